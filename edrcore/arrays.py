@@ -1,0 +1,27 @@
+"""Array types, and row sampling shared by every layer."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+
+
+def sample_rows(n_rows: int, at_most: int, rng: np.random.Generator) -> Ints:
+    """Positions of all rows, or of a uniform sample when there are more than `at_most`, in their original order."""
+    if n_rows <= at_most:
+        return np.arange(n_rows)
+    return np.sort(rng.choice(n_rows, at_most, replace=False))
+
+
+def row_blocks(n_rows: int, width: int, cells: int = 1 << 20) -> Iterator[slice]:
+    """Slices that cover the rows, each small enough for a `width`-column array of about `cells` values."""
+    step = max(1, cells // max(width, 1))
+    return (slice(start, start + step) for start in range(0, n_rows, step))
+
+
+def fold_labels(n_rows: int, n_folds: int, rng: np.random.Generator) -> Ints:
+    """A random fold number for each row, with folds of equal size."""
+    return rng.permutation(n_rows) % n_folds

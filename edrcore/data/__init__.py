@@ -1,0 +1,1 @@
+"""Tables in: reading, column roles, encoding, the built-in data and ways to split one table."""

@@ -1,0 +1,51 @@
+"""One look for every figure: colours that suit colour-blind readers, a projector and both themes."""
+
+import html
+
+import plotly.graph_objects as go
+
+TRAIN = "#D6452F"
+TEST = "#2A7FD4"
+TRAIN_SYMBOL = "circle"
+TEST_SYMBOL = "diamond"
+NEUTRAL = "#8A8F98"  # baselines and reference lines
+MODEL = "#009E73"  # our fitted model, and whatever else the picture is about
+SERIES = (MODEL, "#E69F00", "#A868D6", "#56B4E9", "#CC79A7", "#A6761D", "#B5B52A", "#5F7F8C")
+
+METHOD_COLOURS = {
+    "unweighted": NEUTRAL,
+    "default": MODEL,
+    "jp": "#A868D6",
+    "ulsif": "#E69F00",
+    "lsif": "#C7B26B",
+    "kliep": "#A6761D",
+    "kmm": "#B5B52A",
+    "nearest": "#E8895B",
+    "gaussian": "#7A9A3A",
+    "classifier": "#8C6D62",
+    "rp": "#56B4E9",
+    "sir": "#5F7F8C",
+    "subgroup": "#CC79A7",
+}
+
+
+def literal(text: object) -> str:
+    """A user's name or value, made safe for titles, ticks, legends and hovers, where Plotly reads HTML and `%{}`."""
+    return html.escape(str(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+
+
+def finish(figure: go.Figure, *, x: str | None = None, y: str | None = None, height: int = 360) -> go.Figure:
+    """Apply the shared layout. Titles live in the page, not in the figure, so that they wrap on a phone."""
+    figure.update_layout(
+        height=height,
+        margin={"l": 10, "r": 10, "t": 30, "b": 10},
+        font={"size": 14},
+        legend={"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "title": None},
+    )
+    figure.update_xaxes(automargin=True)
+    figure.update_yaxes(automargin=True)
+    if x is not None:
+        figure.update_xaxes(title_text=x)
+    if y is not None:
+        figure.update_yaxes(title_text=y)
+    return figure

@@ -1,0 +1,1 @@
+"""The joint search for a projection, its weights and its model."""

@@ -1,0 +1,1 @@
+"""Method comparison and the two papers' experiments."""

@@ -1,0 +1,1 @@
+"""Density-ratio estimators, one to a file."""
