@@ -1,0 +1,74 @@
+"""Importance weights: every density-ratio estimator behind one function."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from edrcore.arrays import Floats
+from edrcore.data.encoding import Encoder, Table
+from edrcore.errors import InputError
+from edrcore.weights.classifier import classifier
+from edrcore.weights.gaussian import gaussian
+from edrcore.weights.kernel import mean_one
+from edrcore.weights.kliep import kliep
+from edrcore.weights.kmm import kmm
+from edrcore.weights.lsif import lsif
+from edrcore.weights.nearest import nearest
+from edrcore.weights.ulsif import ulsif
+
+MIN_ROWS = 3  # one for each validation fold
+
+
+@dataclass(frozen=True)
+class Method:
+    """`function(train, test, rng)` takes standardised columns and returns the training rows' ratios, up to a factor."""
+
+    function: Callable[[Floats, Floats, np.random.Generator], Floats]
+    label: str
+
+
+METHODS = {
+    "ulsif": Method(ulsif, "Least squares (uLSIF)"),
+    "lsif": Method(lsif, "Sparse least squares (LSIF)"),
+    "kliep": Method(kliep, "Likelihood (KLIEP)"),
+    "kmm": Method(kmm, "Mean matching (KMM)"),
+    "nearest": Method(nearest, "Nearest neighbours"),
+    "gaussian": Method(gaussian, "Two Gaussians"),
+    "classifier": Method(classifier, "Train-or-test classifier"),
+}
+
+
+def importance_weights(X_train: Table, X_test: Table, method: str = "ulsif", random_state: int | None = 0) -> Floats:
+    """Weights that make the training rows resemble the test rows: one for each training row, at least 0, with mean 1.
+
+    The tables are arrays or DataFrames with the same columns, in any units. `method` is "ulsif", "lsif", "kliep",
+    "kmm", "nearest", "gaussian" or "classifier"; each chooses its own settings from the data. A column that is constant
+    in the training rows is left out, because no weights can move it.
+    """
+    encoder = Encoder.fit(X_train)
+    rng = np.random.default_rng(random_state)
+    return weights_from_encoded(encoder.transform(X_train), encoder.transform(X_test), method, rng)
+
+
+def weights_from_encoded(train: Floats, test: Floats, method: str, rng: np.random.Generator) -> Floats:
+    """`importance_weights` for finite float matrices."""
+    if method not in METHODS:
+        raise InputError(f"There is no weighting method called {method!r}. Choose one of: {', '.join(METHODS)}.")
+    if min(len(train), len(test)) < MIN_ROWS:
+        raise InputError(
+            f"Weights need at least {MIN_ROWS} training rows and {MIN_ROWS} test rows, "
+            f"but there are {len(train)} and {len(test)}. Add more rows."
+        )
+    varies = np.ptp(train, axis=0) > 0
+    if not varies.any():
+        return np.ones(len(train))
+    # Halfway between the populations, so that neither the larger table nor the narrower one sets the unit.
+    train, test = train[:, varies].astype(float, copy=False), test[:, varies].astype(float, copy=False)
+    centre = (train.mean(axis=0) + test.mean(axis=0)) / 2
+    train -= centre
+    test -= centre
+    scale = np.sqrt(sum(np.einsum("ij,ij->j", rows, rows) / len(rows) for rows in (train, test)) / 2)
+    train /= scale
+    test /= scale
+    return mean_one(METHODS[method].function(train, test, rng))
