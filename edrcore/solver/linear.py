@@ -1,0 +1,74 @@
+"""The weighted, regularised linear fit (equation 7).
+
+    minimise  sum_i w_i loss(x_i B + b0, y_i) / sum_i w_i  +  sum_j penalty_j |B_j|²
+
+Coefficients are one (D + 1, C) array whose last row is the intercept b0.
+"""
+
+import numpy as np
+from scipy.optimize import minimize
+
+from edrcore.arrays import Floats, row_blocks
+from edrcore.solver.losses import Loss, Squared
+
+# Softmax is unchanged by adding a constant to every intercept, and a fold may lack a class. This much keeps both finite.
+INTERCEPT_PENALTY = 1e-9
+MAX_NEWTON_SIZE = 400
+
+
+def scores_of(X: Floats, coef: Floats) -> Floats:
+    return X @ coef[:-1] + coef[-1]
+
+
+def penalty_per_row(penalty: float | Floats, n_features: int) -> Floats:
+    per_row = np.full(n_features + 1, INTERCEPT_PENALTY)
+    per_row[:-1] = penalty
+    return per_row
+
+
+def hessian(X: Floats, y: Floats, shares: Floats, coef: Floats, loss: Loss, penalties: Floats) -> Floats:
+    """Second derivative in the flattened coefficients. `shares` are the weights divided by their sum."""
+    size, n_outputs = coef.shape
+    total = np.zeros((size, n_outputs, size, n_outputs))
+    for rows in row_blocks(len(X), size * n_outputs):
+        design = np.column_stack([X[rows], np.ones(len(X[rows]))])
+        bend = loss.curvature(design @ coef, y[rows]) * shares[rows, None, None]
+        for a in range(n_outputs):
+            stacked = (design[:, :, None] * bend[:, a, None, :]).reshape(len(design), -1)
+            total[:, a] += (design.T @ stacked).reshape(size, size, n_outputs)
+    return total.reshape(coef.size, coef.size) + np.diag(np.repeat(2 * penalties, n_outputs))
+
+
+def fit_linear(
+    X: Floats, y: Floats, weights: Floats, loss: Loss, penalty: float | Floats, start: Floats | None = None
+) -> Floats:
+    shares = weights / weights.sum()
+    penalties = penalty_per_row(penalty, X.shape[1])
+    coef = np.zeros((X.shape[1] + 1, y.shape[1])) if start is None else start
+
+    def value_and_slope(coef: Floats) -> tuple[float, Floats]:
+        scores = scores_of(X, coef)
+        pull = loss.slope(scores, y) * shares[:, None]
+        slope = np.vstack([X.T @ pull, pull.sum(axis=0)]) + 2 * penalties[:, None] * coef
+        return float(shares @ loss.value(scores, y) + penalties @ (coef**2).sum(axis=1)), slope
+
+    if coef.size > MAX_NEWTON_SIZE and not isinstance(loss, Squared):
+
+        def flat(vector: Floats) -> tuple[float, Floats]:
+            value, slope = value_and_slope(vector.reshape(coef.shape))
+            return value, slope.ravel()
+
+        return minimize(flat, coef.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": 500}).x.reshape(coef.shape)
+
+    value, slope = value_and_slope(coef)
+    for _ in range(100):
+        step = np.linalg.solve(hessian(X, y, shares, coef, loss, penalties), slope.ravel()).reshape(coef.shape)
+        gain = float((step * slope).sum())
+        if isinstance(loss, Squared) or not gain > 1e-10:
+            return coef - step
+        for length in 0.5 ** np.arange(50):
+            new_value, new_slope = value_and_slope(coef - length * step)
+            if new_value <= value - 1e-4 * length * gain:
+                break
+        coef, value, slope = coef - length * step, new_value, new_slope
+    return coef

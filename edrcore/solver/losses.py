@@ -1,0 +1,101 @@
+"""Losses on scores, with the two derivatives that Newton's method and implicit differentiation need.
+
+Scores and targets are (n, C). C is 1 for regression and for two classes, and the number of classes otherwise. A class
+target is a row of probabilities, so a model's own predictions can stand in for labels.
+"""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from scipy.special import expit
+
+from edrcore.arrays import Floats
+
+
+class Loss(Protocol):
+    def value(self, scores: Floats, y: Floats) -> Floats:
+        """(n,)"""
+
+    def slope(self, scores: Floats, y: Floats) -> Floats:
+        """(n, C)"""
+
+    def curvature(self, scores: Floats, y: Floats) -> Floats:
+        """(n, C, C)"""
+
+    def mean(self, scores: Floats) -> Floats:
+        """The target that the scores predict, (n, C)."""
+
+
+@dataclass(frozen=True)
+class Squared:
+    def value(self, scores: Floats, y: Floats) -> Floats:
+        return (scores - y)[:, 0] ** 2
+
+    def slope(self, scores: Floats, y: Floats) -> Floats:
+        return 2 * (scores - y)
+
+    def curvature(self, scores: Floats, y: Floats) -> Floats:
+        return np.full((len(y), 1, 1), 2.0)
+
+    def mean(self, scores: Floats) -> Floats:
+        return scores
+
+
+@dataclass(frozen=True)
+class Huber:
+    """Squared up to a residual of `delta`, and linear beyond it."""
+
+    delta: float = 1.0
+
+    def value(self, scores: Floats, y: Floats) -> Floats:
+        size = np.abs(scores - y)[:, 0]
+        inner = np.minimum(size, self.delta)
+        return inner * (2 * size - inner)
+
+    def slope(self, scores: Floats, y: Floats) -> Floats:
+        return 2 * np.clip(scores - y, -self.delta, self.delta)
+
+    def curvature(self, scores: Floats, y: Floats) -> Floats:
+        return 2.0 * (np.abs(scores - y) <= self.delta)[:, :, None]
+
+    def mean(self, scores: Floats) -> Floats:
+        return scores
+
+
+@dataclass(frozen=True)
+class Logistic:
+    def value(self, scores: Floats, y: Floats) -> Floats:
+        return (np.logaddexp(0, scores) - y * scores)[:, 0]
+
+    def slope(self, scores: Floats, y: Floats) -> Floats:
+        return expit(scores) - y
+
+    def curvature(self, scores: Floats, y: Floats) -> Floats:
+        p = expit(scores)
+        return (p * (1 - p))[:, :, None]
+
+    def mean(self, scores: Floats) -> Floats:
+        return expit(scores)
+
+
+@dataclass(frozen=True)
+class Multinomial:
+    def value(self, scores: Floats, y: Floats) -> Floats:
+        shifted = scores - scores.max(axis=1, keepdims=True)
+        return np.log(np.exp(shifted).sum(axis=1)) - (y * shifted).sum(axis=1)
+
+    def slope(self, scores: Floats, y: Floats) -> Floats:
+        return self.mean(scores) - y
+
+    def curvature(self, scores: Floats, y: Floats) -> Floats:
+        p = self.mean(scores)
+        return p[:, :, None] * (np.eye(p.shape[1]) - p[:, None, :])
+
+    def mean(self, scores: Floats) -> Floats:
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+
+def is_classification(loss: Loss) -> bool:
+    return isinstance(loss, Logistic | Multinomial)

@@ -1,0 +1,116 @@
+"""The objective of equation 6, as a function of the projection A (D x K, orthonormal columns).
+
+    mean_i w_i loss(x_i A B + b0, y_i)  +  λ mean_i w_i²
+
+The weights w are uLSIF's in the projected space, at mean 1, and (B, b0) is the fit under those weights.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import autograd.numpy as anp
+import numpy as np
+from autograd import make_vjp
+from autograd.tracer import getval
+
+from edrcore.arrays import Floats, Ints, sample_rows
+from edrcore.solver.linear import fit_linear, scores_of
+from edrcore.solver.primitives import UlsifPass, clipped_mean_one, row_losses, ulsif_ratio, weighted_fit
+from edrcore.solver.sample import Sample
+from edrcore.weights.kernel import effective_sample_size, spread
+from edrcore.weights.ulsif import choose_settings
+
+PENALTY_GRID = (1e-1, 1e-2, 1e-3, 1e-4)
+CENTRES_PER_DIMENSION = 30
+MAX_CENTRES = 100
+CHARGE = 1.5
+
+
+@dataclass(frozen=True)
+class Tuning:
+    sigma: float
+    gamma: float
+    penalty: float  # the paper's c
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    projection: Floats
+    tuning: Tuning
+    weights: Floats
+    coef: Floats
+    loss_term: float
+    variance_term: float
+
+    @property
+    def value(self) -> float:
+        return self.loss_term + self.variance_term
+
+    @property
+    def charged(self) -> float:
+        """The value with a BIC-like charge for each free loading: on few effective rows, dense loadings fit noise."""
+        n_used, k = np.count_nonzero(self.projection.any(axis=1)), self.projection.shape[1]
+        rows = max(effective_sample_size(self.weights), 3.0)
+        exponent = CHARGE * k * (n_used - k) * np.log(rows) / rows
+        return float(self.loss_term * np.exp(min(exponent, 50)) + self.variance_term)
+
+
+@dataclass(frozen=True, eq=False)
+class Objective:
+    sample: Sample
+    lam: float
+    centre_rows: Ints  # of the test rows, so the centres move with the projection
+    fold_seed: int  # every projection is validated on the same folds
+
+    @classmethod
+    def build(cls, sample: Sample, n_components: int, lam: float, rng: np.random.Generator) -> "Objective":
+        centre_rows = sample_rows(len(sample.test), min(CENTRES_PER_DIMENSION * n_components, MAX_CENTRES), rng)
+        return cls(sample, lam, centre_rows, int(rng.integers(2**32)))
+
+    def evaluate(self, A: Floats, tuning: Tuning, start: Floats | None = None) -> Evaluation:
+        return self._run(A, tuning, start)[1]
+
+    def with_gradient(
+        self, A: Floats, tuning: Tuning, start: Floats | None = None
+    ) -> tuple[Evaluation, Callable[[], Floats]]:
+        """The evaluation, and a function that runs the reverse pass: a line search seldom needs it."""
+        found = []
+
+        def traced(A: Floats) -> float:
+            value, evaluation = self._run(A, tuning, start)
+            found.append(evaluation)
+            return value
+
+        vjp, _ = make_vjp(traced)(A)
+        return found[0], lambda: vjp(1.0)
+
+    def rough_tuning(self, A: Floats) -> Tuning:
+        """Middling settings, for screening many projections without validating each."""
+        return Tuning(0.5 * spread(self.sample.train @ A, self.sample.test @ A), 0.03, 1e-3)
+
+    def tune(self, A: Floats) -> Tuning:
+        """σ and γ by uLSIF's own 3-fold criterion, then c by 3-fold weighted validation."""
+        rng = np.random.default_rng(self.fold_seed)
+        y, loss = self.sample.y, self.sample.loss
+        train, test = self.sample.train @ A, self.sample.test @ A
+        sigma, gamma = choose_settings(train, test, test[self.centre_rows], rng)
+        weights = clipped_mean_one(ulsif_ratio(train, test, UlsifPass(self.centre_rows, sigma, gamma)))
+        held_out = np.zeros(len(PENALTY_GRID))
+        for held in self.sample.folds(3, rng):
+            if not weights[~held].any():
+                continue
+            coef = None
+            for i, penalty in enumerate(PENALTY_GRID):
+                coef = fit_linear(train[~held], y[~held], weights[~held], loss, penalty, coef)
+                held_out[i] += weights[held] @ loss.value(scores_of(train[held], coef), y[held])
+        return Tuning(sigma, gamma, PENALTY_GRID[held_out.argmin()])
+
+    def _run(self, A: Floats, tuning: Tuning, start: Floats | None) -> tuple[float, Evaluation]:
+        sample = self.sample
+        train, test = anp.dot(sample.train, A), anp.dot(sample.test, A)
+        weights = clipped_mean_one(ulsif_ratio(train, test, UlsifPass(self.centre_rows, tuning.sigma, tuning.gamma)))
+        coef = weighted_fit(train, weights, sample.y, sample.loss, tuning.penalty, start)
+        loss_term = anp.dot(weights, row_losses(train, coef, sample.y, sample.loss)) / len(sample.y)
+        variance_term = anp.dot(weights, weights) * (self.lam / len(sample.y))
+        terms = float(getval(loss_term)), float(getval(variance_term))
+        return loss_term + variance_term, Evaluation(getval(A), tuning, getval(weights), getval(coef), *terms)

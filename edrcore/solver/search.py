@@ -1,0 +1,105 @@
+"""The outer search: restarts from several starts, and the choice of λ."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from edrcore.arrays import Floats
+from edrcore.errors import InputError
+from edrcore.progress import Progress, part_of, silent
+from edrcore.solver.descent import Restart, run_restart
+from edrcore.solver.linear import scores_of
+from edrcore.solver.objective import Evaluation, Objective
+from edrcore.solver.sample import Sample
+from edrcore.solver.starts import Start, random_starts, screened_starts
+from edrcore.weights.ulsif import KernelRatio, fit_ulsif
+
+Starts = Literal["screened", "random"]
+
+LAM_GRID = (0.01, 0.03, 0.1, 0.3, 1.0)
+# Steps allowed after each tuning. Screened starts begin near an answer; the paper's random ones have far to go.
+SCHEDULES = {"screened": (6, 10), "random": (10, 20, 30)}
+MAX_GROWN = 3
+QUICK_RESTARTS = 2
+
+
+@dataclass(frozen=True)
+class SearchSettings:
+    n_components: int
+    lam: float
+    n_restarts: int
+    starts: Starts = "screened"
+    n_jobs: int | None = None
+
+    def quick(self) -> "SearchSettings":
+        """For searches that run many times over, as in validation."""
+        n_restarts = min(self.n_restarts, QUICK_RESTARTS) if self.starts == "screened" else self.n_restarts
+        return replace(self, n_restarts=n_restarts, n_jobs=None)
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    restarts: tuple[Restart, ...]
+    winner: int
+    best: Evaluation
+    centres: Floats  # the test rows that carry the kernels, before projection
+
+    def ratio(self, sample: Sample, evaluation: Evaluation | None = None) -> KernelRatio:
+        """The density ratio on the winner's projection, or on that of another of this search's evaluations."""
+        found = evaluation or self.best
+        train, test, centres = (rows @ found.projection for rows in (sample.train, sample.test, self.centres))
+        return fit_ulsif(train, test, centres, found.tuning.sigma, found.tuning.gamma)
+
+
+def search(sample: Sample, settings: SearchSettings, rng: np.random.Generator, progress: Progress = silent) -> Search:
+    objective = Objective.build(sample, settings.n_components, settings.lam, rng)
+    starts = _starts(objective, settings, rng, progress)
+    screened = settings.starts == "screened"
+    tasks = (delayed(run_restart)(objective, start, SCHEDULES[settings.starts], screened) for start in starts)
+    restarts = []
+    # Never inherit an enclosing joblib configuration: a study's workers each run their own searches.
+    for restart in Parallel(settings.n_jobs or 1, return_as="generator")(tasks):
+        restarts.append(restart)
+        progress(len(restarts) / len(starts))
+    finished = {i: restart.result for i, restart in enumerate(restarts) if restart.result is not None}
+    if not finished:
+        raise InputError(f"Every restart failed ({restarts[0].error}). Check the features for extreme values.")
+    winner = min(finished, key=lambda i: finished[i].charged if screened else finished[i].value)
+    return Search(tuple(restarts), winner, finished[winner], sample.test[objective.centre_rows])
+
+
+def choose_lam(
+    sample: Sample, settings: SearchSettings, rng: np.random.Generator, progress: Progress = silent
+) -> float:
+    """5-fold validation, each held-out row weighted by the ratio on the projection that its fold found."""
+    folds = sample.folds(5, rng)
+    weighted_loss, total_weight = np.zeros(len(LAM_GRID)), np.zeros(len(LAM_GRID))
+    for f, held in enumerate(folds):
+        rest, seed = sample.take(~held), rng.integers(2**32)
+        for i, lam in enumerate(LAM_GRID):
+            found = search(rest, replace(settings.quick(), lam=lam), np.random.default_rng(seed))
+            projected = sample.train[held] @ found.best.projection
+            weights = found.ratio(rest)(projected)
+            weighted_loss[i] += weights @ sample.loss.value(scores_of(projected, found.best.coef), sample.y[held])
+            total_weight[i] += weights.sum()
+            progress((f + (i + 1) / len(LAM_GRID)) / len(folds))
+    risk = np.divide(weighted_loss, total_weight, out=np.full(len(LAM_GRID), np.inf), where=total_weight > 0)
+    # Ties are common, since several λ find the same projection. The largest has the steadiest weights.
+    return LAM_GRID[np.flatnonzero(risk <= risk.min() * 1.02)[-1]]
+
+
+def _starts(
+    objective: Objective, settings: SearchSettings, rng: np.random.Generator, progress: Progress
+) -> list[Start]:
+    n_features, k = objective.sample.train.shape[1], settings.n_components
+    if k == n_features:
+        return [Start("feature", np.eye(k))]
+    if settings.starts == "random":
+        return random_starts(n_features, k, settings.n_restarts, rng)
+    base = np.empty((n_features, 0))
+    if k > 1:
+        smaller = replace(settings.quick(), n_components=min(k - 1, MAX_GROWN))
+        base = search(objective.sample, smaller, rng, part_of(progress, 0, 0)).best.projection
+    return screened_starts(objective, base, k, settings.n_restarts, rng)

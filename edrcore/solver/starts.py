@@ -1,0 +1,106 @@
+"""Starting points for the search. Random ones rarely find the answer, so many cheap guesses are screened first."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.sparse.linalg import lsqr
+
+from edrcore.arrays import Floats, Ints
+from edrcore.solver.losses import is_classification
+from edrcore.solver.objective import Objective
+from edrcore.solver.sample import Sample
+from edrcore.solver.subspaces import orthonormal, random_basis
+
+# Axes, Hessian directions and slices use a shortlist of features, so screening grows only linearly with the width.
+SHORTLIST = 40
+N_SLICES = 10
+WHITENING_RIDGE = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Start:
+    origin: str  # "feature", "linear model", "curvature" (pHd), "slices" (SIR) or "random"
+    projection: Floats
+
+
+def random_starts(n_features: int, n_components: int, count: int, rng: np.random.Generator) -> list[Start]:
+    return [Start("random", random_basis(n_features, n_components, rng)) for _ in range(count)]
+
+
+def screened_starts(
+    objective: Objective, base: Floats, n_components: int, count: int, rng: np.random.Generator
+) -> list[Start]:
+    """The `count` best extensions of `base` (D x k, with k from 0) to `n_components` columns, best first."""
+    n_features = len(base)
+    guesses = _guesses(objective.sample) + random_starts(n_features, 1, max(count, 5), rng)
+    ranked = _rank(objective, [(guess.origin, np.hstack([base, guess.projection])) for guess in guesses])
+    if base.shape[1] + 1 < n_components:
+        spare = np.hstack(
+            [start.projection[:, -1:] for start in ranked] + [random_basis(n_features, n_components, rng)]
+        )
+        ranked = _rank(
+            objective, [(start.origin, _fill(start.projection, spare, n_components)) for start in ranked[:count]]
+        )
+    return ranked[:count]
+
+
+def sliced_directions(X: Floats, y: Floats, classes: bool) -> Floats:
+    """Sliced inverse regression (Li 1991): all D directions, the most informative first."""
+    if classes:
+        slices = y.argmax(axis=1) if y.shape[1] > 1 else y[:, 0].astype(int)
+    else:
+        slices = np.searchsorted(np.quantile(y[:, 0], np.linspace(0, 1, N_SLICES + 1)[1:-1]), y[:, 0])
+    X = X - X.mean(axis=0)
+    means = np.array([X[slices == s].mean(axis=0) * np.sqrt(np.mean(slices == s)) for s in np.unique(slices)])
+    return _leading(means.T @ means, X)
+
+
+def _guesses(sample: Sample) -> list[Start]:
+    X, y = sample.train - sample.train.mean(axis=0), sample.y - sample.y.mean(axis=0)
+    y = y[:, np.argsort(-y.var(axis=0), kind="stable")[:3]]
+    linear = np.column_stack([lsqr(X, column, damp=np.sqrt(0.05 * len(X)), iter_lim=30)[0] for column in y.T])
+    shortlist = _shortlist(X, y)
+    narrow = X[:, shortlist]
+    residual = (y - X @ linear)[:, :1]
+
+    def widen(origin: str, directions: Floats) -> list[Start]:
+        wide = np.zeros((X.shape[1], directions.shape[1]))
+        wide[shortlist] = directions
+        return [Start(origin, column[:, None]) for column in wide.T]
+
+    return [
+        *widen("feature", np.eye(len(shortlist))),
+        *(Start("linear model", column[:, None]) for column in linear.T),
+        *widen("curvature", _leading(narrow.T @ (narrow * residual), narrow)[:, :3]),
+        *widen("slices", sliced_directions(narrow, sample.y, is_classification(sample.loss))[:, :2]),
+    ]
+
+
+def _shortlist(X: Floats, y: Floats) -> Ints:
+    """The features whose value or distance from the mean says most about y."""
+    strength = np.zeros(X.shape[1])
+    for feature in (X, np.abs(X) - np.abs(X).mean(axis=0)):
+        strength += ((y.T @ feature) ** 2).sum(axis=0) / ((feature**2).sum(axis=0) + 1e-12)
+    return np.sort(np.argsort(-strength, kind="stable")[:SHORTLIST])
+
+
+def _leading(matrix: Floats, X: Floats) -> Floats:
+    """Eigenvectors of `matrix` relative to the covariance of centred X, by falling size of eigenvalue."""
+    values, vectors = eigh(matrix, X.T @ X / len(X) + WHITENING_RIDGE * np.eye(X.shape[1]))
+    return vectors[:, np.argsort(-np.abs(values), kind="stable")]
+
+
+def _rank(objective: Objective, candidates: list[tuple[str, Floats]]) -> list[Start]:
+    starts = [Start(origin, basis) for origin, columns in candidates if (basis := orthonormal(columns)) is not None]
+    values = [objective.evaluate(start.projection, objective.rough_tuning(start.projection)).value for start in starts]
+    return [starts[i] for i in np.argsort(values, kind="stable")]
+
+
+def _fill(basis: Floats, spare: Floats, n_components: int) -> Floats:
+    """Add to `basis` the first columns of `spare` that it does not already span."""
+    for column in spare.T:
+        rest = column - basis @ (basis.T @ column)
+        if basis.shape[1] < n_components and np.linalg.norm(rest) > 1e-3:
+            basis = np.column_stack([basis, rest / np.linalg.norm(rest)])
+    return basis

@@ -1,0 +1,36 @@
+"""Bases of subspaces. The objective depends on a projection's span alone."""
+
+import numpy as np
+from scipy.linalg import qr
+
+from edrcore.arrays import Floats
+
+
+def orthonormal(columns: Floats) -> Floats | None:
+    """An orthonormal basis with the same all-zero rows, or None if the columns are not independent."""
+    used = columns.any(axis=1)
+    if used.sum() < columns.shape[1] or not np.isfinite(columns).all():
+        return None
+    q, r = np.linalg.qr(columns[used])
+    if np.abs(np.diag(r)).min() < 1e-6 * np.abs(r).max():
+        return None
+    basis = np.zeros_like(columns)
+    basis[used] = q * np.sign(np.diag(r))
+    return basis
+
+
+def random_basis(n_features: int, n_components: int, rng: np.random.Generator) -> Floats:
+    return np.linalg.qr(rng.standard_normal((n_features, n_components)))[0]
+
+
+def canonical(basis: Floats) -> Floats:
+    """The one basis of this span whose columns each lean on one feature, with that loading positive."""
+    _, r, pivots = qr(basis.T, pivoting=True, mode="economic")
+    rotated = np.empty_like(basis)
+    rotated[pivots] = r.T * np.sign(np.diag(r))
+    return np.where(np.abs(rotated) < 1e-12, 0.0, rotated)
+
+
+def similarity(a: Floats, b: Floats) -> float:
+    """Mean squared cosine of the principal angles: 1 for the same span, 0 for perpendicular ones."""
+    return float(((a.T @ b) ** 2).sum() / a.shape[1])
