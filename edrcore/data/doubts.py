@@ -1,0 +1,73 @@
+"""Features that would make a fit misleading: one that gives the target away, or one that the tables do not share."""
+
+import numpy as np
+import pandas as pd
+
+from edrcore.arrays import sample_rows
+from edrcore.data.encoding import Encoder
+from edrcore.data.names import counted, listing, quote
+from edrcore.data.problem import Note, Task
+from edrcore.data.values import to_numbers
+
+NEARLY_ALL = 0.98
+COPY_CORRELATION = 0.999
+ROWS_CHECKED = 5_000
+
+
+def copies_of_target(X: pd.DataFrame, y: pd.Series, task: Task) -> list[Note]:
+    rows = sample_rows(len(X), ROWS_CHECKED, np.random.default_rng(0))
+    target = y.iloc[rows]
+    numbers = target.to_numpy(float) if task == "regression" else None
+    classes = pd.factorize(target)[0]
+    copies = [
+        name
+        for name, column in X.iloc[rows].items()
+        if _relabels(column, classes) or (numbers is not None and _rescales(column, numbers))
+    ]
+    if not copies:
+        return []
+    finding = f"The target {quote(y.name)} can be read straight from {listing(copies)}."
+    return [Note(f"{finding} Leave out any feature that would not be known when predicting.", warning=True)]
+
+
+def _relabels(column: pd.Series, classes: np.ndarray) -> bool:
+    """Whether a few values of the feature each go with one value of the target."""
+    codes, values = pd.factorize(column)
+    n_classes = classes.max() + 1
+    if not n_classes <= len(values) <= min(len(codes) / 5, 5 * n_classes):
+        return False
+    counts = np.zeros((len(values) + 1, n_classes))
+    np.add.at(counts, (codes, classes), 1)
+    mistakes = len(codes) - counts.max(axis=1).sum()
+    return bool(mistakes <= (1 - NEARLY_ALL) * (len(codes) - counts.sum(axis=0).max()))
+
+
+def _rescales(column: pd.Series, target: np.ndarray) -> bool:
+    """Whether the feature is the target in other units, or in the same order (its logarithm, say)."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return False
+    values = to_numbers(column)[0]
+    pair = np.array([values, target])[:, ~np.isnan(values)]
+    if pair.shape[1] < 10:
+        return False
+    ranks = np.array([np.searchsorted(np.sort(row), row) for row in pair])
+    with np.errstate(all="ignore"):  # a constant has no correlation
+        return any(abs(np.corrcoef(both)[0, 1]) >= COPY_CORRELATION for both in (pair, ranks))
+
+
+def unshared_values(encoder: Encoder, X_test: pd.DataFrame) -> list[Note]:
+    """Notes on test values that the training rows behind `encoder` never had."""
+    outside = encoder.outside_training(X_test)
+    notes, separating = [], []
+    for name, levels in zip(encoder.columns, encoder.levels, strict=True):
+        n_outside = int(outside[name].sum())
+        if n_outside >= NEARLY_ALL * X_test[name].count() > 0:
+            separating.append(name)
+        elif levels and n_outside:
+            unseen = X_test[name][outside[name].to_numpy()].astype(object).fillna("(missing)").unique()
+            finding = f"{quote(name)} has categories that training lacks in {counted(n_outside, 'test row')}"
+            notes.append(Note(f"{finding}: {listing(unseen, 5)}. They are given the effect of an average category."))
+    for name in separating:
+        finding = f"{quote(name)} alone separates the tables: its test values lie outside its training values"
+        notes.append(Note(f"{finding}, which no weights can make up for. Consider leaving it out.", warning=True))
+    return notes

@@ -1,0 +1,36 @@
+"""The largest and smallest tables accepted. Each check runs before the memory that it guards is asked for."""
+
+from edrcore.errors import InputError
+
+MAX_FILE_MB = 200
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 5_000  # as read, and again once categories are encoded
+MAX_CELLS = 100_000_000  # rows times columns: 800 MB as floats
+MAX_CLASSES = 50
+MIN_TRAIN_ROWS = 10
+MIN_TEST_ROWS = 5
+
+
+def check_file_size(n_bytes: int) -> None:
+    if n_bytes > MAX_FILE_MB * 2**20:
+        raise InputError(f"The file holds more than the limit of {MAX_FILE_MB} MB. Use a sample of its rows.")
+
+
+def check_shape(n_rows: int, n_columns: int, columns: str = "columns") -> None:
+    """`columns` is what the message calls them."""
+    if n_rows > MAX_ROWS:
+        raise InputError(f"The table has more than the limit of {MAX_ROWS:,} rows. Use a sample of its rows.")
+    if n_columns > MAX_COLUMNS:
+        raise InputError(f"The table has {n_columns:,} {columns}, and the limit is {MAX_COLUMNS:,}. Use fewer columns.")
+    if n_rows * n_columns > MAX_CELLS:
+        raise InputError(
+            f"The table has {n_rows:,} rows of {n_columns:,} {columns}, and the limit is {MAX_CELLS:,} cells. "
+            "Use fewer rows or columns."
+        )
+
+
+def check_enough_rows(n_train: int, n_test: int) -> None:
+    if n_train < MIN_TRAIN_ROWS:
+        raise InputError(f"Too few training rows have a target: {n_train}. Give at least {MIN_TRAIN_ROWS}.")
+    if n_test < MIN_TEST_ROWS:
+        raise InputError(f"Too few test rows to measure a shift: {n_test}. Give at least {MIN_TEST_ROWS}.")

@@ -1,0 +1,63 @@
+"""Finding columns by name, and quoting the user's names and values in messages."""
+
+from collections.abc import Iterable, Sequence
+
+from edrcore.errors import InputError
+
+
+def name_key(name: object) -> str:
+    """What two spellings of one name share: case and extra spaces do not count."""
+    return " ".join(str(name).split()).casefold()
+
+
+def quote(value: object) -> str:
+    text = " ".join(str(value).split())
+    return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'
+
+
+def listing(values: Iterable[object], at_most: int = 8) -> str:
+    values = list(values)
+    shown = ", ".join(map(quote, values[:at_most]))
+    return shown if len(values) <= at_most else f"{shown} and {len(values) - at_most:,} more"
+
+
+def counted(n: int, noun: str, plural: str = "") -> str:
+    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def find_columns(wanted: Sequence[str], available: Iterable[object]) -> list[int | None]:
+    """The position of each wanted column, or None. An exact match wins, and no column answers to two names."""
+    names = [str(name) for name in available]
+    if names == list(wanted):
+        return list(range(len(names)))
+    claimed = set(wanted)
+    exact: dict[str, list[int]] = {}
+    loose: dict[str, list[int]] = {}
+    for position, name in enumerate(names):
+        exact.setdefault(name, []).append(position)
+        if name not in claimed:
+            loose.setdefault(name_key(name), []).append(position)
+    found: list[int | None] = []
+    for name in wanted:
+        matches = exact.get(name) or loose.pop(name_key(name), [])
+        if len(matches) > 1:
+            raise InputError(f"More than one column could be {quote(name)}. Rename or remove all but one.")
+        found.append(matches[0] if matches else None)
+    return found
+
+
+def require_columns(wanted: Sequence[str], available: Iterable[object], table: str = "table") -> list[int]:
+    """As `find_columns`, but a missing column is an error. `table` is what the message calls the table."""
+    names = list(available)
+    found = find_columns(wanted, names)
+    if missing := [name for name, position in zip(wanted, found, strict=True) if position is None]:
+        others = [name for position, name in enumerate(names) if position not in found]
+        hint = f" It has {listing(others)}." if others else ""
+        raise InputError(f"The {table} has no column {listing(missing)}: check the name, or do without it.{hint}")
+    return [position for position in found if position is not None]
+
+
+def require_distinct(names: Sequence[str]) -> None:
+    if len(set(names)) < len(names):
+        repeated = dict.fromkeys(name for name in names if names.count(name) > 1)
+        raise InputError(f"More than one column is named {listing(repeated)}. Give each its own name.")

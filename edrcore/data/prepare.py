@@ -1,0 +1,67 @@
+"""From two tables as read to a problem that an estimator can take, with a note for everything done on the way.
+
+The training table decides every type, and the test table's labels decide nothing.
+"""
+
+import pandas as pd
+
+from edrcore.data.doubts import copies_of_target, unshared_values
+from edrcore.data.encoding import Encoder
+from edrcore.data.features import choose_features, convert
+from edrcore.data.limits import check_enough_rows, check_shape
+from edrcore.data.names import find_columns, listing, require_columns
+from edrcore.data.problem import Note, Problem
+from edrcore.data.roles import Roles, with_plain_axes
+from edrcore.data.target import read_target, read_test_target, require_variation
+
+__all__ = ["Roles", "prepare"]
+
+
+def prepare(train: pd.DataFrame, test: pd.DataFrame, roles: Roles | str) -> Problem:
+    """`roles` may be just the target's name."""
+    check_shape(*train.shape)
+    check_shape(*test.shape)
+    check_enough_rows(len(train), len(test))
+    train, test = with_plain_axes(train), with_plain_axes(test)
+    roles = (Roles(roles) if isinstance(roles, str) else roles).spelled_as_in(train)
+    test = _with_training_names(test, list(train.columns))
+
+    y, task, notes = read_target(train[roles.target], roles.task, dict(roles.types).get(roles.target))
+    check_enough_rows(len(y), len(test))
+    require_variation(y, task)
+    labelled = train if len(y) == len(train) else train.loc[y.index]
+    features, id_column, choices = choose_features(labelled, roles)
+    notes += choices
+    require_columns([*features, *filter(None, [roles.id_column])], test.columns, "test table")
+    if empty := [name for name in features if test[name].isna().all()]:
+        features = {name: kind for name, kind in features.items() if name not in empty}
+        notes.append(Note(f"Left out for being empty in the test table: {listing(empty)}.", warning=True))
+    if extra := [name for name in test.columns if name not in train.columns]:
+        notes.append(Note(f"Left out for being only in the test table: {listing(extra)}."))
+
+    (X, X_test), conversions = convert({"training table": labelled, "test table": test}, features)
+    encoder = Encoder.fit(X)
+    check_shape(len(X_test), len(encoder.names), "columns once its categories are encoded")
+    notes += [*conversions, *encoder.notes, *copies_of_target(X, y, task), *unshared_values(encoder, X_test)]
+    y_test = None
+    if roles.target in test.columns:
+        y_test, scoring = read_test_target(test[roles.target], y, task)
+        notes += scoring
+    return Problem(
+        X,
+        y,
+        X_test,
+        task,
+        y_test,
+        train_ids=train[id_column] if id_column else None,
+        test_ids=test[id_column] if id_column and id_column in test.columns else None,
+        n_dropped=len(train) - len(y),
+        notes=tuple(notes),
+    )
+
+
+def _with_training_names(test: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    found = find_columns(names, test.columns)
+    return test.rename(
+        columns={test.columns[at]: name for name, at in zip(names, found, strict=True) if at is not None}
+    )
