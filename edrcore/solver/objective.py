@@ -94,7 +94,7 @@ class Objective:
         y, loss = self.sample.y, self.sample.loss
         train, test = self.sample.train @ A, self.sample.test @ A
         sigma, gamma = choose_settings(train, test, test[self.centre_rows], rng)
-        weights = clipped_mean_one(ulsif_ratio(train, test, UlsifPass(self.centre_rows, sigma, gamma)))
+        weights = self._weights(train, test, sigma, gamma)
         held_out = np.zeros(len(PENALTY_GRID))
         for held in self.sample.folds(3, rng):
             if not weights[~held].any():
@@ -105,10 +105,15 @@ class Objective:
                 held_out[i] += weights[held] @ loss.value(scores_of(train[held], coef), y[held])
         return Tuning(sigma, gamma, PENALTY_GRID[held_out.argmin()])
 
+    def _weights(self, train: Floats, test: Floats, sigma: float, gamma: float) -> Floats:
+        if not self.sample.shifted:
+            return np.ones(len(self.sample.y))
+        return clipped_mean_one(ulsif_ratio(train, test, UlsifPass(self.centre_rows, sigma, gamma)))
+
     def _run(self, A: Floats, tuning: Tuning, start: Floats | None) -> tuple[float, Evaluation]:
         sample = self.sample
         train, test = anp.dot(sample.train, A), anp.dot(sample.test, A)
-        weights = clipped_mean_one(ulsif_ratio(train, test, UlsifPass(self.centre_rows, tuning.sigma, tuning.gamma)))
+        weights = self._weights(train, test, tuning.sigma, tuning.gamma)
         coef = weighted_fit(train, weights, sample.y, sample.loss, tuning.penalty, start)
         loss_term = anp.dot(weights, row_losses(train, coef, sample.y, sample.loss)) / len(sample.y)
         variance_term = anp.dot(weights, weights) * (self.lam / len(sample.y))

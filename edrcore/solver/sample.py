@@ -15,6 +15,7 @@ class Sample:
     test: Floats  # (m, D)
     loss: Loss
     groups: Ints | None = None  # (n,); rows of one group share a fold
+    shifted: bool = True  # False when there are no test rows, and `test` is the training rows again
 
     def take(self, rows: np.ndarray) -> "Sample":
         """The same test rows with some of the training rows."""

@@ -1,0 +1,105 @@
+"""One fit with everything that the app, the command line and the report show about it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from edrcore.arrays import Floats
+from edrcore.data.problem import Note, Problem, Task
+from edrcore.diagnostics.metrics import METRICS, Metric, mean_error
+from edrcore.estimators import DEFAULT_LAM, DEFAULT_RESTARTS, EDRClassifier, EDREstimator, EDRRegressor, generator
+from edrcore.model import LinearModel, RegressionLoss, encode
+from edrcore.progress import Progress, part_of, silent
+from edrcore.solver.linear import scores_of
+from edrcore.solver.refit import validated_fit
+from edrcore.solver.search import Starts
+from edrcore.solver.solution import Refit
+from edrcore.weights.estimate import weights_from_encoded
+
+
+@dataclass(frozen=True)
+class Settings:
+    n_components: int = 1
+    lam: float | Literal["cv"] = DEFAULT_LAM
+    n_restarts: int = DEFAULT_RESTARTS
+    refit: Refit = "auto"
+    loss: RegressionLoss = "squared"  # classes always use logistic loss
+    starts: Starts = "screened"
+    random_state: int = 0
+
+    def estimator(self, task: Task) -> EDREstimator:
+        options = dict(vars(self))
+        if task == "regression":
+            return EDRRegressor(**options)
+        del options["loss"]
+        return EDRClassifier(**options)
+
+
+@dataclass(frozen=True)
+class Score:
+    """Errors on the test rows that have labels. No fit saw those labels."""
+
+    metric: Metric
+    n_rows: int
+    final: float
+    projected: float
+    unweighted: float
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    problem: Problem
+    settings: Settings
+    estimator: EDREstimator
+    final: LinearModel
+    projected: LinearModel  # the paper's JP(K)
+    unweighted: LinearModel
+    predictions: pd.DataFrame  # "prediction", then "probability <class>" for each class; one row for each test row
+    train_coordinates: Floats  # (n, K)
+    test_coordinates: Floats
+    projected_coef: Floats  # (K + 1, C): the paper's model on those coordinates
+    full_weights: Floats  # uLSIF on all features, for comparison
+    scores: tuple[Score, ...]  # the headline metric first; empty without test labels
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        return tuple(dict.fromkeys((*self.problem.notes, *self.estimator.notes_)))
+
+
+def analyse(problem: Problem, settings: Settings, progress: Progress = silent) -> Analysis:
+    estimator = settings.estimator(problem.task)
+    estimator.fit(problem.X, problem.y, problem.X_test, groups=problem.groups, progress=part_of(progress, 0, 0.9))
+    solution = estimator._solution
+    encoder, target, sample = encode(problem.X, problem.y, problem.X_test, problem.task, settings.loss, problem.groups)
+    rng = generator(settings.random_state)
+    coefs = solution.coef, solution.projected_coef, validated_fit(sample, np.ones(len(sample.y)), rng)
+    test_scores = [scores_of(sample.test, coef) for coef in coefs]
+
+    predictions = pd.DataFrame({"prediction": target.predictions(test_scores[0])})
+    if target.classes is not None:
+        predictions[[f"probability {label}" for label in target.classes]] = target.probabilities(test_scores[0])
+
+    scores = []
+    if problem.y_test is not None and (known := problem.y_test.notna().to_numpy()).any():
+        for metric in METRICS[problem.task]:
+            errors = (mean_error(metric, target, each[known], problem.y_test[known]) for each in test_scores)
+            scores.append(Score(metric, int(known.sum()), *errors))
+
+    final, projected, unweighted = (LinearModel(encoder, target, coef) for coef in coefs)
+    A = solution.projection
+    return Analysis(
+        problem=problem,
+        settings=settings,
+        estimator=estimator,
+        final=final,
+        projected=projected,
+        unweighted=unweighted,
+        predictions=predictions,
+        train_coordinates=sample.train @ A,
+        test_coordinates=sample.test @ A,
+        projected_coef=np.vstack([A.T @ projected.coef[:-1], projected.coef[-1]]),
+        full_weights=weights_from_encoded(sample.train, sample.test, "ulsif", rng),
+        scores=tuple(scores),
+    )

@@ -1,0 +1,1 @@
+"""Label-free checks of a fit, which end in a verdict."""

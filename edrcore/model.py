@@ -1,0 +1,130 @@
+"""Between the user's tables and the solver's numbers: the target's coding, and linear models in the user's terms."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.stats import median_abs_deviation
+from sklearn.utils.validation import column_or_1d
+
+from edrcore.arrays import Floats
+from edrcore.data.encoding import Encoder, Table
+from edrcore.data.problem import Task
+from edrcore.errors import InputError
+from edrcore.solver.linear import scores_of
+from edrcore.solver.losses import Huber, Logistic, Loss, Multinomial, Squared
+from edrcore.solver.sample import Sample
+
+RegressionLoss = Literal["squared", "huber"]
+
+MIN_TRAIN_ROWS = 10
+MIN_TEST_ROWS = 5
+MAX_CLASSES = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """Codes y as the solver's (n, C) array: a standardised number, or class indicators."""
+
+    loss: Loss
+    classes: np.ndarray | None = None
+    centre: float = 0.0
+    scale: float = 1.0
+
+    @classmethod
+    def fit(cls, y: np.ndarray, task: Task, loss: RegressionLoss = "squared") -> "Target":
+        if pd.isna(y).any():
+            raise InputError(f"The target is missing (NaN) in {pd.isna(y).sum()} rows. Drop those rows.")
+        if task == "classification":
+            classes = _classes_of(y)
+            return cls(Logistic() if len(classes) == 2 else Multinomial(), classes)
+        values = _numbers_of(y)
+        if loss == "huber":
+            scale = median_abs_deviation(values, scale="normal") or values.std() or 1.0
+            return cls(Huber(), None, float(np.median(values)), float(scale))
+        return cls(Squared(), None, float(values.mean()), float(values.std()) or 1.0)
+
+    def encode(self, y: ArrayLike) -> Floats:
+        if self.classes is None:
+            return ((np.asarray(y, float) - self.centre) / self.scale)[:, None]
+        indicators = (np.asarray(y)[:, None] == self.classes).astype(float)
+        return indicators[:, 1:] if len(self.classes) == 2 else indicators
+
+    def predictions(self, scores: Floats) -> np.ndarray:
+        if self.classes is None:
+            return scores[:, 0] * self.scale + self.centre
+        return self.classes[self.probabilities(scores).argmax(axis=1)]
+
+    def probabilities(self, scores: Floats) -> Floats:
+        """One column for each class."""
+        p = self.loss.mean(scores)
+        return np.hstack([1 - p, p]) if p.shape[1] == 1 else p
+
+
+@dataclass(frozen=True, eq=False)
+class LinearModel:
+    encoder: Encoder
+    target: Target
+    coef: Floats  # (D + 1, C) on the encoded columns; the last row is the intercept
+
+    def scores(self, X: Table) -> Floats:
+        return scores_of(self.encoder.transform(X), self.coef)
+
+    def in_user_units(self) -> tuple[Floats, Floats]:
+        """Slopes (C, D) and intercepts (C,): units of the target, or log-odds, per unit of each column."""
+        slopes = self.coef[:-1].T * self.target.scale / self.encoder.scale
+        return slopes, self.coef[-1] * self.target.scale + self.target.centre - slopes @ self.encoder.mean
+
+
+def encode(
+    X: Table,
+    y: ArrayLike,
+    X_test: Table | None,
+    task: Task,
+    loss: RegressionLoss = "squared",
+    groups: ArrayLike | None = None,
+) -> tuple[Encoder, Target, Sample]:
+    if y is None:
+        raise InputError("Fitting requires y to be passed, but the target y is None.")
+    encoder = Encoder.fit(X)
+    labels = column_or_1d(y.to_numpy() if isinstance(y, pd.Series) else y, warn=True)
+    train = encoder.transform(X)
+    test = train if X_test is None else encoder.transform(X_test)
+    if len(labels) != len(train):
+        raise InputError(f"X has {len(train)} rows and y has {len(labels)}. Give one target for each row.")
+    if len(train) < MIN_TRAIN_ROWS:
+        raise InputError(f"Too few training rows (n_samples = {len(train)}). Give at least {MIN_TRAIN_ROWS}.")
+    if len(test) < MIN_TEST_ROWS:
+        raise InputError(f"Too few test rows ({len(test)}) to describe a population. Give at least {MIN_TEST_ROWS}.")
+    target = Target.fit(labels, task, loss)
+    codes = None if groups is None else pd.factorize(np.asarray(groups), use_na_sentinel=False)[0]
+    if codes is not None and len(codes) != len(train):
+        raise InputError(f"X has {len(train)} rows and groups has {len(codes)}. Give one group for each row.")
+    return encoder, target, Sample(train, target.encode(labels), test, target.loss, codes, X_test is not None)
+
+
+def _classes_of(y: np.ndarray) -> np.ndarray:
+    try:
+        classes = np.unique(y)
+    except TypeError:
+        raise InputError("The class labels mix text and numbers. Make them all one or the other.") from None
+    if len(classes) < 2:
+        raise InputError(f"The training rows hold one class only ({classes[0]}). Add rows of another class.")
+    if len(classes) > MAX_CLASSES:
+        raise InputError(
+            f"The target has {len(classes)} distinct values, and the limit is {MAX_CLASSES} classes. "
+            "If it is continuous, use regression."
+        )
+    return classes
+
+
+def _numbers_of(y: np.ndarray) -> Floats:
+    try:
+        values = y.astype(float)
+    except (TypeError, ValueError):
+        raise InputError("The target is not numeric, so it cannot be regressed. Use classification.") from None
+    if not np.isfinite(values).all():
+        raise InputError("The target contains infinity. Drop those rows.")
+    return values
