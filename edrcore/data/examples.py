@@ -1,9 +1,13 @@
-"""Wang & Rudin's two synthetic examples (section 4).
+"""Wang & Rudin's two synthetic examples (section 4), and three variants of the first.
 
 y = 0.2|X1| + |X2| + noise. Training has X1 and X2 on (-1, 1) and the test has them on (0, 1), so a line fitted to
 the training rows sees a V and learns nothing. The other features are shifted too, but say nothing about y. Example 2
 differs in one way: its training rows have X2 = ±X1.
 """
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -50,3 +54,40 @@ def make_example(
     X, y = draw(n_rows, test=False)
     X_test, y_test = draw(n_test or n_rows, test=True)
     return Problem(X, y, X_test, "regression", y_test)
+
+
+def _no_shift(n_rows: int, *, noise: float = 0.1, random_state: int = 0) -> Problem:
+    both = make_example(1, n_rows, noise=noise, n_test=2 * n_rows, random_state=random_state)
+    assert both.y_test is not None
+    X, y = both.X_test, both.y_test
+    return Problem(
+        X[:n_rows], y[:n_rows], X[n_rows:].reset_index(drop=True), both.task, y[n_rows:].reset_index(drop=True)
+    )
+
+
+def _no_overlap(n_rows: int, *, noise: float = 0.1, random_state: int = 0) -> Problem:
+    """The test rows have X2 on (1, 2), where no training row is, and where y turns down again."""
+    problem = make_example(1, n_rows, noise=noise, random_state=random_state)
+    return replace(problem, X_test=problem.X_test.assign(X2=2 - problem.X_test["X2"]))
+
+
+def _changed_rule(n_rows: int, *, noise: float = 0.1, random_state: int = 0) -> Problem:
+    """Example 1's features exactly, but in the test population y falls with X2."""
+    problem = make_example(1, n_rows, noise=noise, random_state=random_state)
+    assert problem.y_test is not None
+    return replace(problem, y_test=problem.y_test + 1 - 2 * problem.X_test["X2"].to_numpy())
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    make: Callable[..., Problem]  # make(n_rows, noise=..., random_state=...)
+
+
+EXAMPLES = {
+    "1": Example("Example 1: a projection helps", partial(make_example, 1)),
+    "2": Example("Example 2: two projections tie", partial(make_example, 2)),
+    "no-overlap": Example("No overlap", _no_overlap),
+    "changed-rule": Example("The rule for y changes", _changed_rule),
+    "no-shift": Example("No shift", _no_shift),
+}
