@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from edrcore.data.dates import are_dates
-from edrcore.data.values import are_measurements, count_labels, factorize, is_quantity, parse_labels, to_numbers
+from edrcore.data.values import are_numbers, factorize, is_quantity, to_numbers
 
 ColumnType = Literal["number", "category", "date", "identifier", "free text", "constant", "empty"]
 Role = Literal["feature", "id", "ignored"]
@@ -74,7 +74,7 @@ def _describe(column: pd.Series) -> tuple[ColumnType, int, int]:
     elif is_quantity(column):
         kind = _number_type(column.name, present, n_distinct)
     else:
-        kind = _text_type(column, labels, count_labels(codes, n_distinct))
+        kind = _text_type(column, codes, labels)
     return kind, n_missing, n_distinct
 
 
@@ -91,13 +91,13 @@ def _number_type(name: object, values: np.ndarray, n_distinct: int) -> ColumnTyp
     return _type_by_name(name, len(values), n_distinct) or ("identifier" if counts_rows else "number")
 
 
-def _text_type(column: pd.Series, labels: list[str], counts: np.ndarray) -> ColumnType:
-    n_present = int(counts.sum())
+def _text_type(column: pd.Series, codes: np.ndarray, labels: list[str]) -> ColumnType:
+    n_present = int(np.count_nonzero(codes >= 0))
     if named := _type_by_name(column.name, n_present, len(labels)):
         return named
     if are_dates(labels):
         return "date"
-    if not isinstance(column.dtype, pd.CategoricalDtype) and _are_numbers(labels, counts):
+    if not isinstance(column.dtype, pd.CategoricalDtype) and are_numbers(codes, labels):
         return "number"
     mostly_distinct = len(labels) > max(FEW_LEVELS, n_present / 2) or len(labels) == n_present >= 10
     sample = labels[:: max(1, len(labels) // 200)]
@@ -105,13 +105,3 @@ def _text_type(column: pd.Series, labels: list[str], counts: np.ndarray) -> Colu
     if has_phrases and (mostly_distinct or _TEXT_NAME.fullmatch(_words(column.name))):
         return "free text"
     return "identifier" if mostly_distinct else "category"
-
-
-def _are_numbers(labels: list[str], counts: np.ndarray) -> bool:
-    """Measurements, or a short scale such as 1 to 5 with a slip in at most one row of twenty."""
-    if len(labels) > FEW_LEVELS:
-        return are_measurements(labels)
-    if any(text.lower() in ("true", "false") or re.fullmatch(r"0\d+", text) for text in labels):
-        return False
-    numbers, is_text = parse_labels(labels)
-    return are_measurements(labels) or (np.isfinite(numbers).sum() > 1 and counts[is_text].sum() <= counts.sum() / 20)

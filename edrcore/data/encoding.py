@@ -17,7 +17,7 @@ from edrcore.data.levels import POOL, Levels
 from edrcore.data.limits import check_shape
 from edrcore.data.names import counted, listing, quote, require_columns, require_distinct
 from edrcore.data.problem import Note
-from edrcore.data.values import are_measurements, factorize, is_quantity, to_numbers
+from edrcore.data.values import are_numbers, factorize, is_quantity, to_numbers
 from edrcore.errors import InputError
 
 Table = pd.DataFrame | ArrayLike
@@ -147,7 +147,7 @@ def _levels(column: pd.Series) -> Levels | None:
     if is_quantity(column):
         return None
     # Numbers with a slip among them must not become a hundred categories: reading them as numbers names the slip.
-    if not isinstance(column.dtype, pd.CategoricalDtype) and are_measurements(factorize(column)[1]):
+    if not isinstance(column.dtype, pd.CategoricalDtype) and are_numbers(*factorize(column)):
         return None
     return Levels.fit(column)
 

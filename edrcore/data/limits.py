@@ -3,6 +3,7 @@
 from edrcore.errors import InputError
 
 MAX_FILE_MB = 200
+MAX_UNPACKED_MB = 1_000  # a workbook is compressed
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 5_000  # as read, and again once categories are encoded
 MAX_CELLS = 100_000_000  # rows times columns: 800 MB as floats
@@ -14,6 +15,11 @@ MIN_TEST_ROWS = 5
 def check_file_size(n_bytes: int) -> None:
     if n_bytes > MAX_FILE_MB * 2**20:
         raise InputError(f"The file holds more than the limit of {MAX_FILE_MB} MB. Use a sample of its rows.")
+
+
+def check_workbook_size(n_unpacked_bytes: int) -> None:
+    if n_unpacked_bytes > MAX_UNPACKED_MB * 2**20:
+        raise InputError(f"The workbook unpacks to more than the limit of {MAX_UNPACKED_MB:,} MB. Save it as CSV.")
 
 
 def check_shape(n_rows: int, n_columns: int, columns: str = "columns") -> None:

@@ -10,9 +10,9 @@ def name_key(name: object) -> str:
     return " ".join(str(name).split()).casefold()
 
 
-def quote(value: object) -> str:
+def quote(value: object, at_most: int = 60) -> str:
     text = " ".join(str(value).split())
-    return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'
+    return f'"{text}"' if len(text) <= at_most else f'"{text[: at_most - 3]}..."'
 
 
 def listing(values: Iterable[object], at_most: int = 8) -> str:

@@ -7,7 +7,7 @@ from edrcore.data.columns import ColumnType
 from edrcore.data.limits import MAX_CLASSES
 from edrcore.data.names import counted, listing, quote
 from edrcore.data.problem import Note, Task
-from edrcore.data.values import MANY_NUMBERS, are_measurements, factorize, is_quantity, label, match_labels, to_numbers
+from edrcore.data.values import MANY_NUMBERS, are_numbers, factorize, is_quantity, label, match_labels, to_numbers
 from edrcore.errors import InputError
 
 
@@ -24,7 +24,7 @@ def read_target(
         task = "regression" if chosen_type == "number" else "classification"
     if task is None:
         if len(text) or isinstance(column.dtype, pd.CategoricalDtype):
-            task = "regression" if len(text) and are_measurements(factorize(column)[1]) else "classification"
+            task = "regression" if y.nunique() > MANY_NUMBERS and are_numbers(*factorize(column)) else "classification"
         else:
             task = "regression" if y.nunique() > 2 else "classification"
         if task == "regression" and y.nunique() <= MANY_NUMBERS:

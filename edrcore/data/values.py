@@ -57,10 +57,6 @@ def _label_key(text: str) -> str:
     return {"true": "1", "false": "0"}.get(key) or (key.lstrip("0") or "0" if key.isdigit() else key)
 
 
-def has_padded_codes(labels: Sequence[str]) -> bool:
-    return any(map(_PADDED.fullmatch, labels))
-
-
 def is_quantity(column: pd.Series) -> bool:
     """Whether the values are numbers, booleans, times or durations as they stand, with no text to interpret."""
     if column.dtype == object:
@@ -87,10 +83,15 @@ def to_numbers(column: pd.Series) -> tuple[Floats, pd.Series]:
     return np.append(numbers, np.nan)[codes], column[np.append(is_text, False)[codes]]
 
 
-def are_measurements(labels: Sequence[str]) -> bool:
-    """Whether distinct labels are many numbers with at most a few words among them."""
-    if len(labels) <= MANY_NUMBERS or has_padded_codes(labels):
+def are_numbers(codes: Ints, labels: Sequence[str]) -> bool:
+    """Whether a factorized column of text is numbers, but for some slips. Few whole numbers alone may well be codes."""
+    if sum(any(map(str.isdigit, text[:2])) for text in labels[:100]) < 2 or any(map(_PADDED.fullmatch, labels)):
         return False
     numbers, is_text = parse_labels(labels)
-    n_numbers = np.count_nonzero(~np.isnan(numbers))
-    return bool(n_numbers > MANY_NUMBERS and n_numbers >= 4 * is_text.sum())
+    is_number = ~np.isnan(numbers)
+    if is_number.sum() > MANY_NUMBERS:
+        return bool(is_number.sum() >= 4 * is_text.sum())
+    if is_number.all():
+        return any("." in text for text in labels)
+    counts = count_labels(codes, len(labels))
+    return bool(is_number.sum() > 1 and counts[~is_number].sum() <= counts.sum() / 20)
