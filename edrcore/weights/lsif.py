@@ -1,37 +1,24 @@
-"""LSIF (Kanamori, Hido & Sugiyama 2009): minimise ½ α'Hα - h'α + γ 1'α over α ≥ 0, with H and h as in uLSIF."""
+"""LSIF (Kanamori, Hido & Sugiyama 2009): minimise ½ α'Hα - h'α + γ 1'α over α ≥ 0, with H and h as in uLSIF.
+
+With H = LL' this is non-negative least squares of L⁻¹(h - γ) on L'. Most of α comes out exactly zero.
+"""
 
 import numpy as np
-from scipy.linalg import solve_triangular
 from scipy.optimize import nnls
 
-from edrcore.arrays import Floats, sample_rows
-from edrcore.weights.kernel import gaussian_kernel, kernel_sum, spread
-from edrcore.weights.ulsif import N_CENTRES, SIGMA_GRID
-from edrcore.weights.validation import held_out_masks, sample_both, separation_loss
+from edrcore.arrays import Floats
+from edrcore.weights.kernel_ratio import kernel_weights
 
-MAX_ROWS = 5_000
-GAMMA = 0.01
-
-
-def fit_lsif(on_train: Floats, on_test: Floats) -> Floats:
-    H, h = on_train.T @ on_train / len(on_train), on_test.mean(axis=0)
-    root = np.linalg.cholesky(H + 1e-4 * np.eye(len(h)))
-    return nnls(root.T, solve_triangular(root, h - GAMMA, lower=True), maxiter=100 * len(h))[0]
+GAMMA_SHARES = np.array([0.0, 0.2])  # of the mean of h, whose size falls steeply with the kernels' width
+JITTER = 1e-4  # H is singular when two centres coincide, or when no training row is near one
 
 
 def lsif(train: Floats, test: Floats, rng: np.random.Generator) -> Floats:
-    some_train, some_test = sample_both(train, test, MAX_ROWS, rng)
-    centres = some_test[sample_rows(len(some_test), N_CENTRES, rng)]
-    sigmas = SIGMA_GRID * spread(some_train, some_test)
-    folds = list(held_out_masks(len(some_train), len(some_test), rng))
-    losses = np.zeros(len(sigmas))
-    for i, sigma in enumerate(sigmas):
-        on_train, on_test = (gaussian_kernel(rows, centres, sigma) for rows in (some_train, some_test))
-        for held_train, held_test in folds:
-            alpha = fit_lsif(on_train[~held_train], on_test[~held_test])
-            losses[i] += separation_loss(
-                *(np.log(k @ alpha + 1e-100) for k in (on_train[held_train], on_test[held_test]))
-            )
-    sigma = sigmas[losses.argmin()]
-    alpha = fit_lsif(*(gaussian_kernel(rows, centres, sigma) for rows in (some_train, some_test)))
-    return kernel_sum(train, centres, sigma, alpha)
+    return kernel_weights(lsif_alphas, train, test, rng)
+
+
+def lsif_alphas(on_train: Floats, on_test: Floats) -> Floats:
+    H, h = on_train.T @ on_train / len(on_train), on_test.mean(axis=0)
+    root = np.linalg.cholesky(H + JITTER * np.eye(len(h)))
+    targets = np.linalg.solve(root, h[:, None] - GAMMA_SHARES * h.mean())
+    return np.column_stack([nnls(root.T, target, maxiter=100 * len(h))[0] for target in targets.T])

@@ -8,14 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edrcore.arrays import Floats, fold_labels, sample_rows
+from edrcore.arrays import Floats, fold_labels
 from edrcore.weights.kernel import gaussian_kernel, kernel_sum, spread
+from edrcore.weights.kernel_ratio import SIGMA_GRID, kernel_weights
+from edrcore.weights.validation import N_FOLDS
 
-SIGMA_GRID = np.array([0.15, 0.25, 0.4, 0.65, 1.0, 2.0])  # in units of the data's spread
 GAMMA_GRID = np.array([1e-3, 1e-2, 1e-1, 1.0])
-N_FOLDS = 3
-N_CENTRES = 100
-MAX_ROWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,11 +28,18 @@ class KernelRatio:
         return np.maximum(kernel_sum(rows, self.centres, self.sigma, self.alpha), 0)
 
 
+def ulsif(train: Floats, test: Floats, rng: np.random.Generator) -> Floats:
+    return kernel_weights(ulsif_alphas, train, test, rng)
+
+
+def ulsif_alphas(on_train: Floats, on_test: Floats, gammas: Floats = GAMMA_GRID) -> Floats:
+    H, h = on_train.T @ on_train / len(on_train), on_test.mean(axis=0)
+    return np.linalg.solve(H + gammas[:, None, None] * np.eye(len(h)), h).T
+
+
 def fit_ulsif(train: Floats, test: Floats, centres: Floats, sigma: float, gamma: float) -> KernelRatio:
-    on_train = gaussian_kernel(train, centres, sigma)
-    H = on_train.T @ on_train / len(train)
-    h = gaussian_kernel(test, centres, sigma).mean(axis=0)
-    return KernelRatio(centres, sigma, np.linalg.solve(H + gamma * np.eye(len(h)), h))
+    on_train, on_test = gaussian_kernel(train, centres, sigma), gaussian_kernel(test, centres, sigma)
+    return KernelRatio(centres, sigma, ulsif_alphas(on_train, on_test, np.array([gamma]))[:, 0])
 
 
 def choose_settings(train: Floats, test: Floats, centres: Floats, rng: np.random.Generator) -> tuple[float, float]:
@@ -55,10 +60,3 @@ def choose_settings(train: Floats, test: Floats, centres: Floats, rng: np.random
             score -= np.maximum(held_test @ alphas, 0).sum(axis=0) / len(test)
     best_sigma, best_gamma = np.unravel_index(scores.argmin(), scores.shape)
     return float(sigmas[best_sigma]), float(GAMMA_GRID[best_gamma])
-
-
-def ulsif(train: Floats, test: Floats, rng: np.random.Generator) -> Floats:
-    centres = test[sample_rows(len(test), N_CENTRES, rng)]
-    some_train, some_test = (rows[sample_rows(len(rows), MAX_ROWS, rng)] for rows in (train, test))
-    sigma, gamma = choose_settings(some_train, some_test, centres, rng)
-    return fit_ulsif(some_train, some_test, centres, sigma, gamma)(train)
