@@ -1,0 +1,64 @@
+"""What a page calls. A page is a file in pages/, listed in `shell.PAGES`, that starts with:
+
+    from edrcore import ui
+
+    ui.begin("The page's title")
+
+The visitor's choices, which survive page changes and are mirrored in the address:
+    current_problem(), current_settings()    the one seed is `current_settings().random_state`
+    current_source()                         the recipe (edrcore.data.sources): `.draw(seed)` gives another replicate
+                                             if `.random`; `.title` needs `plain`
+    current_analysis()                       the fit, or None while its progress or error is shown in that place
+    data_line()                              one line on the current data, with a link to change it
+
+Anything slower than a tenth of a second. Each shows the wait, progress, Cancel and any error where it is called, and
+returns an `Outcome` with `.value` (the result, the partial result or None), `.complete` and `.previous`:
+    background("Checking", key, partial(function, ...))    calls function(..., progress=...) in a worker process
+    background_plan("Comparing", key, lambda: plan)        runs a `Plan` task by task
+    The current data is always part of the key, unless `uses_data=False`. Results are shared: never change one.
+
+Controls that live in the link, where a bad value falls back with a notice:
+    linked_slider("shift", "Test centre", -2.0, 2.0, 1.0, step=0.1)
+    linked_choice("case", "Case", ["a", "b"], "a", format_func=...)
+    seed_input()
+
+Going elsewhere:
+    link_to("diagnostics", "See why")
+    open_button("Open in Fit", ExampleSource("2"), Settings(lam=0.0), page="fit")
+
+Showing things. Streamlit reads Markdown in labels, so pass every name or value from a table through `plain`:
+    plain(text), show_error(error), show_warning(text), show_notes(notes), show_chart(figure)
+
+Use Material icons (":material/name:"), which come with Streamlit. tests/pages/conftest.py opens a page in AppTest,
+and tests/browser/conftest.py in Chromium.
+"""
+
+from edrcore.ui.charts import show_chart
+from edrcore.ui.controls import linked_choice, linked_slider, seed_input
+from edrcore.ui.shell import begin, data_line, link_to, open_button
+from edrcore.ui.state import current_problem, current_settings, current_source
+from edrcore.ui.text import plain, show_error, show_notes, show_warning
+from edrcore.ui.waiting import Outcome, background, background_plan, current_analysis, current_fit
+
+__all__ = [
+    "Outcome",
+    "background",
+    "background_plan",
+    "begin",
+    "current_analysis",
+    "current_fit",
+    "current_problem",
+    "current_settings",
+    "current_source",
+    "data_line",
+    "link_to",
+    "linked_choice",
+    "linked_slider",
+    "open_button",
+    "plain",
+    "seed_input",
+    "show_chart",
+    "show_error",
+    "show_notes",
+    "show_warning",
+]

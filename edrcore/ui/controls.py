@@ -1,0 +1,75 @@
+"""Controls whose values live in the visit and in the link, not in the widget, so that they survive page changes."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from edrcore.ui.links import SETTINGS, SHARED_NAMES, Parameter
+from edrcore.ui.state import change_settings, current_settings, page_link, visit, write_address
+from edrcore.ui.text import show_warning
+
+T = TypeVar("T")
+Number = TypeVar("Number", int, float)
+
+
+def bound(widget: Callable[..., Any], label: str, key: str, value: T, store: Callable[[T], None], **options: Any) -> T:
+    """Draw `widget` showing `value`. A change goes to `store` before the page reruns."""
+
+    def changed() -> None:
+        store(st.session_state[key])
+
+    st.session_state[key] = value
+    widget(label, key=key, on_change=changed, **options)
+    return value
+
+
+def setting(widget: Callable[..., Any], label: str, field: str, **options: Any) -> Any:
+    """A control for one field of the current settings."""
+    value = getattr(current_settings(), field)
+    return bound(widget, label, SETTINGS[field].name, value, lambda new: change_settings(**{field: new}), **options)
+
+
+def limits(parameter: Parameter) -> dict[str, Any]:
+    assert parameter.bounds is not None
+    return dict(zip(("min_value", "max_value"), parameter.bounds, strict=True))
+
+
+def seed_input() -> int:
+    """The one seed, shared by all pages."""
+    text = "Decides every random choice, including the rows of an example."
+    return setting(st.number_input, "Seed", "random_state", help=text, **limits(SETTINGS["random_state"]))
+
+
+def linked_slider(name: str, label: str, low: Number, high: Number, default: Number, **options: Any) -> Number:
+    """A slider of this page, kept in the link under `name`. `options` go to `st.slider`."""
+    parameter = Parameter(name, default, (low, high))
+    return _linked(st.slider, label, parameter, **limits(parameter), **options)
+
+
+def linked_choice(
+    name: str, label: str, choices: Sequence[T], default: T, widget: Callable[..., Any] = st.radio, **options: Any
+) -> T:
+    """One of `choices`, which are short words or numbers, kept in the link under `name`. Word them by `format_func`.
+
+    `widget` may be st.radio, st.selectbox, st.select_slider, or st.segmented_control with `required=True`.
+    """
+    return _linked(widget, label, Parameter(name, default, options=choices), options=choices, **options)
+
+
+def _linked(widget: Callable[..., Any], label: str, parameter: Parameter, /, **options: Any) -> Any:
+    if parameter.name in SHARED_NAMES:
+        raise ValueError(f"{parameter.name} is a parameter of every page. Choose another name.")
+    link = page_link()
+
+    def store(value: Any) -> None:
+        link.pop(parameter.name, None)
+        link.update(parameter.write(value))
+        write_address()
+
+    notices: list[str] = []
+    value = parameter.read(link, notices)
+    for notice in notices:
+        show_warning(notice)
+        store(value)
+    return bound(widget, label, f"{visit().page}.{parameter.name}", value, store, **options)

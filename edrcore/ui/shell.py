@@ -1,0 +1,93 @@
+"""The navigation, and what every page starts with."""
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from edrcore.analysis import Settings
+from edrcore.data.sources import Source
+from edrcore.errors import InputError
+from edrcore.ui.jobs import server_queue
+from edrcore.ui.links import write_link
+from edrcore.ui.state import current_problem, current_source, follow_address
+from edrcore.ui.text import plain, show_error, show_warning
+
+# Each page's path, which is also its file's name in pages/, with its title and icon. The first is the home page.
+PAGES = {
+    "Analyse": {
+        "fit": ("Fit", "scatter_plot"),
+        "data": ("Data", "table"),
+        "diagnostics": ("Diagnostics", "stethoscope"),
+        "compare": ("Compare", "leaderboard"),
+        "validation": ("Validation", "rule"),
+        "studies": ("Studies", "science"),
+    },
+    "Lessons": {
+        "why_weight": ("Why weight?", "balance"),
+        "high_dimensions": ("High dimensions", "deployed_code"),
+        "find_projection": ("Find the projection", "explore"),
+        "when_it_misleads": ("When it misleads", "report"),
+        "method": ("Method", "function"),
+    },
+}
+
+
+def _file(page: str) -> str:
+    return f"pages/{page}.py"
+
+
+def _navigation() -> StreamlitPage:
+    st.set_page_config(layout="wide", initial_sidebar_state=220)
+    groups = {
+        group: [
+            st.Page(_file(page), title=title, icon=f":material/{icon}:", url_path=page, default=page == "fit")
+            for page, (title, icon) in pages.items()
+        ]
+        for group, pages in PAGES.items()
+    }
+    return st.navigation(groups, expanded=True)
+
+
+def run() -> None:
+    page = _navigation()
+    st.session_state["routed_to"] = page.url_path
+    try:
+        page.run()
+    except InputError as error:
+        show_error(error)
+
+
+def begin(title: str) -> None:
+    """The first call of every page."""
+    server_queue()
+    path = st.session_state.pop("routed_to", None)
+    if path is None:
+        # Until st.navigation has been called once, Streamlit runs a file in pages/ by itself, without app.py.
+        path = _navigation().url_path
+    notices = follow_address(path or "fit")
+    st.html("<style>[data-testid=stMainBlockContainer] {padding: 3.2rem min(3rem, 4vw) 4rem}</style>")
+    st.title(title, anchor=False)
+    for notice in notices:
+        show_warning(notice)
+
+
+def link_to(page: str, label: str, icon: str | None = None) -> None:
+    """A link to another page, which keeps the data and the settings."""
+    st.page_link(_file(page), label=label, icon=icon)
+
+
+def open_button(label: str, source: Source, settings: Settings, page: str = "fit", key: str | None = None) -> None:
+    """A button that opens `page` on built-in data and settings."""
+    if st.button(label, key=key, icon=":material/arrow_forward:"):
+        st.switch_page(_file(page), query_params=write_link(source, settings))
+
+
+def data_line() -> None:
+    """One line on the current data, with the way to change it."""
+    problem = current_problem()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            f"**{plain(current_source().title)}** · {len(problem.X):,} training rows, {len(problem.X_test):,} test "
+            f"rows, {problem.X.shape[1]:,} features · predicting {plain(problem.target)}",
+            width="content",
+        )
+        link_to("data", "Change data", ":material/table:")

@@ -1,0 +1,99 @@
+"""What one visitor has chosen. It outlives page changes, and the address mirrors it."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import streamlit as st
+
+from edrcore.analysis import Settings
+from edrcore.data.problem import Problem
+from edrcore.data.sources import ExampleSource, Source
+from edrcore.ui.links import SHARED_NAMES, read_link, travels, write_link
+
+NOT_IN_LINKS = (
+    "This link was made with someone's own data. Uploads, and choices of columns, do not travel in links, "
+    "so an example is shown instead. Choose the data again on the Data page."
+)
+
+
+@dataclass(eq=False)
+class Visit:
+    source: Source = field(default_factory=ExampleSource)
+    settings: Settings = field(default_factory=Settings)
+    page: str = ""
+    page_links: dict[str, dict[str, str]] = field(default_factory=dict)  # each page's own parameters
+    written: dict[str, str] | None = None  # the link as it was last put in the address
+    drawn: tuple[tuple[Source, int | None], Problem] | None = None
+
+
+def visit() -> Visit:
+    if "visit" not in st.session_state:
+        st.session_state["visit"] = Visit()
+    return st.session_state["visit"]
+
+
+def current_source() -> Source:
+    return visit().source
+
+
+def current_settings() -> Settings:
+    return visit().settings
+
+
+def data_key() -> tuple[Source, int | None]:
+    """Equal exactly when the current problem is."""
+    return _key_of(current_source())
+
+
+def _key_of(source: Source) -> tuple[Source, int | None]:
+    return source, current_settings().random_state if source.random else None
+
+
+def _draw(source: Source) -> Problem:
+    here, key = visit(), _key_of(source)
+    if here.drawn is None or here.drawn[0] != key:
+        here.drawn = key, source.draw(here.settings.random_state)
+    return here.drawn[1]
+
+
+def current_problem() -> Problem:
+    return _draw(current_source())
+
+
+def set_source(source: Source) -> None:
+    """Raises InputError, and changes nothing, if the source gives no problem."""
+    _draw(source)
+    visit().source = source
+    write_address()
+
+
+def change_settings(**changes: Any) -> None:
+    visit().settings = replace(current_settings(), **changes)
+    write_address()
+
+
+def page_link() -> dict[str, str]:
+    return visit().page_links.setdefault(visit().page, {})
+
+
+def write_address() -> None:
+    here = visit()
+    here.written = write_link(here.source, here.settings) | page_link()
+    if st.query_params.to_dict() != here.written:
+        st.query_params.from_dict(here.written)
+
+
+def follow_address(page: str) -> list[str]:
+    """Take on a link that this visit did not write, and return notices about its bad values."""
+    here, link = visit(), st.query_params.to_dict()
+    here.page = page
+    notices: list[str] = []
+    if link and link != here.written:  # the navigation empties the link, which must not undo the visitor's choices
+        source, here.settings = read_link(link, notices)
+        if source is not None:
+            here.source = source
+        elif travels(here.source):
+            notices.append(NOT_IN_LINKS)
+        here.page_links[page] = {name: text for name, text in link.items() if name not in SHARED_NAMES}
+    write_address()
+    return notices

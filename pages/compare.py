@@ -1,0 +1,3 @@
+from edrcore import ui
+
+ui.begin("Compare")
