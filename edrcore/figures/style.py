@@ -26,6 +26,9 @@ METHOD_COLOURS = {
     "rp": "#56B4E9",
     "sir": "#5F7F8C",
     "subgroup": "#CC79A7",
+    "true": "#A868D6",
+    "target": TEST,
+    "imputed": MODEL,
 }
 
 

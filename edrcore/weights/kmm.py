@@ -10,34 +10,42 @@ from scipy.optimize import minimize
 
 from edrcore.arrays import Floats
 from edrcore.weights.kernel import gaussian_kernel, spread
-from edrcore.weights.validation import Ratios, shuffled_sample, validated_ratio
+from edrcore.weights.validation import Basis, on_every_row, shuffled_sample
 
 SIGMA = np.sqrt(0.5)  # in units of the data's spread: scikit-learn's "scale" width
 RIDGES = (4.0, 0.5, 0.06)  # γ times the number of training rows
+SHIFT_THRESHOLD = 2.5  # standard deviations of a skewed statistic; a smaller gap is left alone
 GOOD_BALANCE = 0.75  # the gap that may remain, as a share of the gap between two samples of one population
 
 
 def kmm(train: Floats, test: Floats, rng: np.random.Generator) -> Floats:
-    samples = shuffled_sample(train, rng), shuffled_sample(test, rng)
-    sigma = SIGMA * spread(*samples)
-    centres = np.vstack([rows[: int(2 * np.sqrt(len(samples[0])))] for rows in samples])
+    """Take the largest ridge, and so the flattest weights, that leaves a gap below the sampling noise."""
+    some_train, some_test = shuffled_sample(train, rng), shuffled_sample(test, rng)
+    basis = nystrom_basis(some_train, some_test)
+    on_train, on_test = basis(some_train), basis(some_test)
+    mean = on_train.mean(axis=0)
+    features, gap = on_train - mean, on_test.mean(axis=0) - mean
+    covariance = features.T @ features / len(features)
+
+    # With no shift, |gap|² has the mean trace(noise) and the variance 2 trace(noise²).
+    noise = covariance / len(on_test) + np.cov(on_test.T) / len(on_train)
+    if gap @ gap <= noise.trace() + SHIFT_THRESHOLD * np.sqrt(2) * np.linalg.norm(noise):
+        return np.ones(len(train))
+    for ridge in np.divide(RIDGES, len(features)):
+        b, theta = solve_dual(features, covariance, gap, ridge)
+        if ridge * np.linalg.norm(theta) <= GOOD_BALANCE * np.sqrt(noise.trace()):  # the remaining gap is γθ
+            break
+    return on_every_row(lambda rows: np.maximum(b + (basis(rows) - mean) @ theta, 0), train, some_train)
+
+
+def nystrom_basis(train: Floats, test: Floats) -> Basis:
+    """Features whose inner products approximate the kernel, from the first rows of both tables."""
+    sigma = SIGMA * spread(train, test)
+    centres = np.vstack([rows[: int(2 * np.sqrt(len(train)))] for rows in (train, test)])
     values, vectors = np.linalg.eigh(gaussian_kernel(centres, centres, sigma))
     kept = values > 1e-8 * values[-1]
     whiten = vectors[:, kept] / np.sqrt(values[kept])
-    return validated_ratio(fit_kmm, train, test, rng, [lambda rows: gaussian_kernel(rows, centres, sigma) @ whiten])
-
-
-def fit_kmm(train: Floats, test: Floats) -> Ratios:
-    """Take the largest ridge, and so the flattest weights, that leaves a gap below the sampling noise."""
-    mean = train.mean(axis=0)
-    features, gap = train - mean, test.mean(axis=0) - mean
-    covariance = features.T @ features / len(train)
-    noise = np.sqrt(covariance.trace() * (1 / len(train) + 1 / len(test)))
-    for ridge in np.divide(RIDGES, len(train)):
-        b, theta = solve_dual(features, covariance, gap, ridge)
-        if ridge * np.linalg.norm(theta) <= GOOD_BALANCE * noise:  # at the optimum, the remaining gap is γθ
-            break
-    return lambda rows: np.maximum(b - mean @ theta + rows @ theta, 0)[:, None]
+    return lambda rows: gaussian_kernel(rows, centres, sigma) @ whiten
 
 
 def solve_dual(features: Floats, covariance: Floats, gap: Floats, ridge: float) -> tuple[float, Floats]:

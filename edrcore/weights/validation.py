@@ -1,4 +1,4 @@
-"""How every estimator chooses its settings: by how well its ratio tells held-out test rows from training rows.
+"""How an estimator chooses its settings: by how well its ratio tells held-out test rows from training rows.
 
 A ratio w says that a row is a test row with probability w / (1 + w), and the true ratio has the lowest Brier score.
 That score is bounded, so one lucky huge ratio cannot win, as it can under a squared error or a likelihood.
@@ -38,14 +38,18 @@ def validated_ratio(
         return np.ones(len(train))
     position, setting = divmod(best, on_train.shape[1] // len(bases))
     basis = bases[position]
-    features = basis(some_train)
-    ratios = fit(features, basis(some_test))
-    blocks = row_blocks(len(train), max(train.shape[1], BASIS_WIDTH))
-    weights = np.concatenate([ratios(basis(train[block]))[:, setting].copy() for block in blocks])
-    if len(some_train) < len(train):
-        # An outlier that the fit never saw could otherwise take all the weight.
-        return np.minimum(weights, ratios(features)[:, setting].max())
-    return weights
+    ratios = fit(basis(some_train), basis(some_test))
+    return on_every_row(lambda rows: ratios(basis(rows))[:, setting].copy(), train, some_train)
+
+
+def on_every_row(ratio: Callable[[Floats], Floats], train: Floats, fitted: Floats) -> Floats:
+    """Apply a ratio that was fitted on a sample, `fitted`, to all the training rows in bounded memory."""
+
+    def in_blocks(rows: Floats) -> Floats:
+        return np.concatenate([ratio(rows[block]) for block in row_blocks(len(rows), max(rows.shape[1], BASIS_WIDTH))])
+
+    # An outlier that the fit never saw could otherwise take all the weight.
+    return np.minimum(in_blocks(train), in_blocks(fitted).max() if len(fitted) < len(train) else np.inf)
 
 
 def shuffled_sample(rows: Floats, rng: np.random.Generator, max_rows: int = MAX_ROWS) -> Floats:
