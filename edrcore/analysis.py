@@ -13,7 +13,6 @@ from edrcore.estimators import DEFAULT_LAM, DEFAULT_RESTARTS, EDRClassifier, EDR
 from edrcore.model import LinearModel, RegressionLoss, encode
 from edrcore.progress import Progress, part_of, silent
 from edrcore.solver.linear import scores_of
-from edrcore.solver.refit import validated_fit
 from edrcore.solver.search import Starts
 from edrcore.solver.solution import Refit
 from edrcore.weights.estimate import weights_from_encoded
@@ -74,7 +73,7 @@ def analyse(problem: Problem, settings: Settings, progress: Progress = silent) -
     solution = estimator._solution
     encoder, target, sample = encode(problem.X, problem.y, problem.X_test, problem.task, settings.loss, problem.groups)
     rng = generator(settings.random_state)
-    coefs = solution.coef, solution.projected_coef, validated_fit(sample, np.ones(len(sample.y)), rng)
+    coefs = solution.coef, solution.projected_coef, solution.unweighted_coef
     test_scores = [scores_of(sample.test, coef) for coef in coefs]
 
     predictions = pd.DataFrame({"prediction": target.predictions(test_scores[0])})

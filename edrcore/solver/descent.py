@@ -1,7 +1,6 @@
 """One restart: conjugate gradient on the Grassmann manifold, with σ, γ and c re-chosen between runs."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
@@ -16,6 +15,7 @@ from edrcore.solver.subspaces import orthonormal
 
 MIN_GRADIENT = 1e-3
 MIN_STEP = 1e-4
+LEVEL = 2e-3  # a relative fall over two steps, below which a descent counts as converged
 
 
 class Stop(StrEnum):
@@ -61,9 +61,8 @@ def _descend(
         steps.extend(path[1:])
         A = path[-1][0]
         last = _finite(objective.evaluate(A, objective.tune(A), last.coef))
-        if converged and (last.tuning.gamma, last.tuning.penalty) == (tuning.gamma, tuning.penalty):
-            if abs(np.log(last.tuning.sigma / tuning.sigma)) < 0.1:
-                break
+        if converged and last.tuning.gamma == tuning.gamma and abs(np.log(last.tuning.sigma / tuning.sigma)) < 0.1:
+            break
     stop = Stop.CONVERGED if converged else Stop.STEP_LIMIT
     if not prefer_sparse:
         return last, stop
@@ -105,7 +104,8 @@ def _conjugate_gradient(
     )
     outcome = optimizer.run(problem, initial_point=start.projection)
     log = outcome.log["iterations"]
-    return list(zip(log["point"], log["cost"], strict=True)), outcome.iterations <= max_steps
+    levelled = log["cost"][-3:][0] - log["cost"][-1] < LEVEL * log["cost"][-1]
+    return list(zip(log["point"], log["cost"], strict=True)), outcome.iterations <= max_steps or levelled
 
 
 class _Latest:

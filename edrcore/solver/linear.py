@@ -1,6 +1,6 @@
 """The weighted, regularised linear fit (equation 7).
 
-    minimise  sum_i w_i loss(x_i B + b0, y_i) / sum_i w_i  +  sum_j penalty_j |B_j|²
+    minimise  sum_i w_i loss(x_i B + b0, y_i) / sum_i w_i  +  sum_j penalty_j |B_j - prior_j|²
 
 Coefficients are one (D + 1, C) array whose last row is the intercept b0.
 """
@@ -40,8 +40,16 @@ def hessian(X: Floats, y: Floats, shares: Floats, coef: Floats, loss: Loss, pena
 
 
 def fit_linear(
-    X: Floats, y: Floats, weights: Floats, loss: Loss, penalty: float | Floats, start: Floats | None = None
+    X: Floats,
+    y: Floats,
+    weights: Floats,
+    loss: Loss,
+    penalty: float | Floats,
+    start: Floats | None = None,
+    prior: Floats | float = 0.0,
+    tolerance: float = 1e-10,
 ) -> Floats:
+    """Newton's method, which takes one last step once it expects to gain less than `tolerance`."""
     shares = weights / weights.sum()
     penalties = penalty_per_row(penalty, X.shape[1])
     coef = np.zeros((X.shape[1] + 1, y.shape[1])) if start is None else start
@@ -49,8 +57,8 @@ def fit_linear(
     def value_and_slope(coef: Floats) -> tuple[float, Floats]:
         scores = scores_of(X, coef)
         pull = loss.slope(scores, y) * shares[:, None]
-        slope = np.vstack([X.T @ pull, pull.sum(axis=0)]) + 2 * penalties[:, None] * coef
-        return float(shares @ loss.value(scores, y) + penalties @ (coef**2).sum(axis=1)), slope
+        slope = np.vstack([X.T @ pull, pull.sum(axis=0)]) + 2 * penalties[:, None] * (coef - prior)
+        return float(shares @ loss.value(scores, y) + penalties @ ((coef - prior) ** 2).sum(axis=1)), slope
 
     if coef.size > MAX_NEWTON_SIZE and not isinstance(loss, Squared):
 
@@ -58,13 +66,14 @@ def fit_linear(
             value, slope = value_and_slope(vector.reshape(coef.shape))
             return value, slope.ravel()
 
-        return minimize(flat, coef.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": 500}).x.reshape(coef.shape)
+        options = {"maxiter": 300, "ftol": tolerance / 100}
+        return minimize(flat, coef.ravel(), jac=True, method="L-BFGS-B", options=options).x.reshape(coef.shape)
 
     value, slope = value_and_slope(coef)
     for _ in range(100):
         step = np.linalg.solve(hessian(X, y, shares, coef, loss, penalties), slope.ravel()).reshape(coef.shape)
         gain = float((step * slope).sum())
-        if isinstance(loss, Squared) or not gain > 1e-10:
+        if isinstance(loss, Squared) or not gain > tolerance:
             return coef - step
         for length in 0.5 ** np.arange(50):
             new_value, new_slope = value_and_slope(coef - length * step)

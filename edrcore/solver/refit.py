@@ -1,29 +1,98 @@
-"""Final models on all features."""
+"""Linear models on all features, with the ridge penalty chosen by weighted validation."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from edrcore.arrays import Floats
+from edrcore.arrays import Floats, sample_rows
 from edrcore.solver.linear import fit_linear, scores_of
+from edrcore.solver.losses import Loss, Squared, is_classification
 from edrcore.solver.sample import Sample
+from edrcore.weights.kernel import effective_sample_size, mean_one
 
-PENALTY_GRID = np.logspace(1, -4, 11)
+PENALTIES = np.logspace(1.5, -6.5, 17)
+N_FOLDS = 5
 MAX_VALIDATION_ROWS = 5000
+HOPELESS = 8.0  # log-likelihood below the best, past which smaller penalties are not tried
+
+
+@dataclass(frozen=True, eq=False)
+class Validated:
+    coef: Floats  # (D + 1, C), fitted on every row
+    fold_coefs: Floats  # (folds, D + 1, C)
+    held_out_scores: Floats  # (validation rows, C)
+
+
+class Validation:
+    """One set of folds, on a sample of a large table, shared by several fits."""
+
+    def __init__(self, sample: Sample, rng: np.random.Generator) -> None:
+        self.sample = sample
+        self.rows = sample_rows(len(sample.y), MAX_VALIDATION_ROWS, rng)
+        self.part = sample.take(self.rows)
+        self.folds = self.part.folds(N_FOLDS, rng)
+
+    def fit(self, weights: Floats, towards: Validated | None = None) -> Validated:
+        """The weighted fit, shrunk towards zero or towards an earlier fit.
+
+        Penalties are averaged by their held-out likelihood: on a few hundred rows, the single best one is noisy.
+        """
+        X, y, loss = self.part.train, self.part.y, self.part.loss
+        w = mean_one(weights[self.rows])
+        priors = np.zeros((len(self.folds), X.shape[1] + 1, y.shape[1])) if towards is None else towards.fold_coefs
+        paths = [_path(X, y, mean_one(w * ~held), loss, prior) for held, prior in zip(self.folds, priors, strict=True)]
+        coefs, risks = [], []
+        for fold_coefs in zip(*paths, strict=True):
+            coefs.append(fold_coefs)
+            risks.append(w @ loss.value(self._held_out_scores(fold_coefs), y) / len(y))
+            if self._shortfall(np.array(risks), w)[-1] > HOPELESS:
+                break
+        shares = np.exp(-self._shortfall(np.array(risks), w))
+        shares /= shares.sum()
+        penalty = np.exp(shares @ np.log(PENALTIES[: len(shares)])) * len(y) / len(weights)
+        averaged = np.tensordot(shares, np.array(coefs), 1)
+        prior = 0.0 if towards is None else towards.coef
+        coef = fit_linear(self.sample.train, self.sample.y, weights, loss, penalty, averaged.mean(axis=0), prior)
+        return Validated(coef, averaged, self._held_out_scores(tuple(averaged)))
+
+    def _held_out_scores(self, fold_coefs: tuple[Floats, ...]) -> Floats:
+        scores = np.empty_like(self.part.y)
+        for held, coef in zip(self.folds, fold_coefs, strict=True):
+            scores[held] = scores_of(self.part.train[held], coef)
+        return scores
+
+    def _shortfall(self, risks: Floats, weights: Floats) -> Floats:
+        """How far each risk's log-likelihood falls below the best one's."""
+        per_unit = 1.0 if is_classification(self.part.loss) else 0.5 / (risks.min() + 1e-12)
+        return (risks - risks.min()) * per_unit * effective_sample_size(weights)
 
 
 def validated_fit(sample: Sample, weights: Floats, rng: np.random.Generator) -> Floats:
-    """The weighted fit on every column of `sample.train`, with its ridge penalty chosen by weighted validation."""
-    X, y, loss = sample.train, sample.y, sample.loss
-    held_out = np.zeros(len(PENALTY_GRID))
-    for held in sample.folds(5, rng):
-        if not weights[~held].any():
-            continue
-        coef = None
-        for i, penalty in enumerate(PENALTY_GRID):
-            coef = fit_linear(X[~held], y[~held], weights[~held], loss, penalty, coef)
-            held_out[i] += weights[held] @ loss.value(scores_of(X[held], coef), y[held])
-    return fit_linear(X, y, weights, loss, PENALTY_GRID[held_out.argmin()])
+    """The weighted ridge fit on every column of `sample.train`."""
+    return Validation(sample, rng).fit(weights).coef
 
 
 def widen(projection: Floats, coef: Floats) -> Floats:
     """Coefficients on the projected rows, restated on the features."""
     return np.vstack([projection @ coef[:-1], coef[-1]])
+
+
+def _path(X: Floats, y: Floats, weights: Floats, loss: Loss, prior: Floats) -> Iterator[Floats]:
+    """The fit at each of `PENALTIES` in turn."""
+    if not isinstance(loss, Squared):
+        coef = prior
+        for penalty in PENALTIES:
+            coef = fit_linear(X, y, weights, loss, penalty, coef, prior, tolerance=1e-4)
+            yield coef
+        return
+    # One eigendecomposition serves every penalty.
+    shares, residual = weights / weights.sum(), y - scores_of(X, prior)
+    centre, offset = shares @ X, shares @ residual
+    rooted = (X - centre) * np.sqrt(shares)[:, None]
+    values, vectors = np.linalg.eigh(rooted.T @ rooted)
+    pull = vectors.T @ (rooted.T @ ((residual - offset) * np.sqrt(shares)[:, None]))
+    del rooted
+    for penalty in PENALTIES:
+        slopes = vectors @ (pull / (values + penalty)[:, None])
+        yield prior + np.vstack([slopes, offset - centre @ slopes])

@@ -7,8 +7,9 @@ import numpy as np
 
 from edrcore.arrays import Floats
 from edrcore.progress import Progress, part_of, silent
+from edrcore.solver.blend import blended_fit
 from edrcore.solver.linear import fit_linear
-from edrcore.solver.refit import validated_fit, widen
+from edrcore.solver.refit import Validation, widen
 from edrcore.solver.sample import Sample
 from edrcore.solver.search import Search, SearchSettings, choose_lam, search
 from edrcore.solver.subspaces import canonical
@@ -27,6 +28,7 @@ class Solution:
     weights: Floats
     coef: Floats  # (D + 1, C), the final model
     projected_coef: Floats  # the paper's model, also on the features
+    unweighted_coef: Floats  # the baseline
 
 
 def solve(
@@ -48,6 +50,16 @@ def solve(
     projected = sample.train @ best.projection
     weights = mean_one(found.ratio(sample)(projected)) if sample.shifted else np.ones(len(projected))
     projected_coef = widen(best.projection, fit_linear(projected, sample.y, weights, sample.loss, best.tuning.penalty))
-    coef = projected_coef if refit == "projected" else validated_fit(sample, weights, refit_rng)
+    validation = Validation(sample, refit_rng)
+    unweighted = validation.fit(np.ones(len(weights)))
+    progress(0.85)
+    if refit == "projected":
+        coef = projected_coef
+    elif not sample.shifted:
+        coef = unweighted.coef
+    elif refit == "all":
+        coef = validation.fit(weights).coef
+    else:
+        coef = blended_fit(validation, unweighted, weights, best.projection, refit_rng)
     progress(1)
-    return Solution(settings, found, canonical(best.projection), weights, coef, projected_coef)
+    return Solution(settings, found, canonical(best.projection), weights, coef, projected_coef, unweighted.coef)
