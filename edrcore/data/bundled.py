@@ -82,7 +82,6 @@ def sample_files() -> tuple[bytes, bytes]:
     table["sex"] = table["sex"].map({1: "A", 2: "B"})  # the source does not say which is which
     table.insert(0, "patient_id", [f"P{number:03}" for number in range(1, len(table) + 1)])
     problem = induce_shift(table, "progression", n_train=200, n_test=100)
-    train, test = (table[table["patient_id"].isin(ids)] for ids in (problem.train_ids, problem.test_ids))
-    return train.to_csv(index=False, lineterminator="\n").encode(), test.to_csv(
-        index=False, lineterminator="\n"
-    ).encode()
+    parts = (table.merge(pd.DataFrame(ids)) for ids in (problem.train_ids, problem.test_ids))
+    train, test = (part.to_csv(index=False, lineterminator="\n").encode() for part in parts)
+    return train, test

@@ -5,6 +5,7 @@ other columns do.
 """
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -16,7 +17,7 @@ from edrcore.data.problem import Note
 from edrcore.data.values import NUMBER_GAPS
 from edrcore.errors import InputError
 
-Cells = pa.ChunkedArray
+Cells: TypeAlias = pa.ChunkedArray
 
 TEXT_GAPS = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "<NA>", "NULL", "null", "\\N", "?")
 DECIMALS = {"point": ".", "comma": ","}
@@ -30,6 +31,7 @@ def _number_pattern(decimal: str, thousands: str) -> str:
 
 
 _PATTERNS = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+_PLAIN = r"^-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d+)?$"
 _EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 
 
@@ -42,6 +44,7 @@ class _Numbers:
     unit: str
     shown: dict[str, str]  # each decimal mark that some cell can only be read with, and such a cell
     doubtful: str | None  # a cell that reads differently with each mark
+    is_plain: bool = False  # every cell is a number as programs write them, so that no more need be checked
 
 
 def typed_table(
@@ -89,8 +92,14 @@ def _without(cells: Cells, gaps: Cells) -> Cells:
 
 
 def _as_numbers(name: str, cells: Cells, notes: list[Note]) -> _Numbers | None:
-    cells = _without(cells, pc.is_in(pc.utf8_lower(cells), pa.array(NUMBER_GAPS)))
+    cells = _without(cells, pc.is_in(pc.ascii_lower(cells), pa.array(NUMBER_GAPS)))
     n_values = len(cells) - cells.null_count
+    if _count(_matches(cells, _PLAIN)) == n_values > 0:
+        if not _count(pc.match_substring(cells, ".")):
+            return _Numbers(name, cells, "", {}, None, is_plain=True)
+        top = cells[:1_000]
+        if proof := _first(top, pc.and_not(pc.match_substring(top, "."), _matches(top, _EITHER_WAY))):
+            return _Numbers(name, cells, "", {".": proof}, None, is_plain=True)
     unit = ""
     fits = {".": _matches(cells, _PATTERNS["."])}
     if _count(fits["."]) < n_values:
@@ -151,6 +160,8 @@ def _decimal_mark(column: _Numbers, in_file: set[str], usual: str | None, notes:
 
 def _convert(column: _Numbers, written: Cells, mark: str, notes: list[Note]) -> pd.Series:
     cells = column.cells
+    if column.is_plain and mark == ".":
+        return _cast(cells, may_be_whole=not column.shown)
     fits = _matches(cells, _PATTERNS[mark])
     if _count(_matches(cells, f"[,+{_SPACERS}]" if mark == "." else f"[,.+{_SPACERS}]")):
         cells = pc.replace_substring_regex(cells, f"[{',' if mark == '.' else '.'}{_SPACERS}]|^[+]", "")
@@ -162,12 +173,16 @@ def _convert(column: _Numbers, written: Cells, mark: str, notes: list[Note]) -> 
     if column.unit:
         how = "as fractions: 50% is 0.5" if column.unit == "%" else f"as numbers, without {quote(column.unit)}"
         notes.append(Note(f"Read {quote(column.name)} {how}."))
-    if n_words := _count(pc.invert(fits)):
-        words = pc.invert(fits)
+    words = pc.invert(fits)
+    if n_words := _count(words):
         found = f"{counted(n_words, 'cell')} of text, such as {quote(_first(written, words))}"
         notes.append(Note(f"The column {quote(column.name)} is mostly numbers but has {found}.", warning=True))
         return _text_or_booleans(pc.if_else(pc.fill_null(fits, False), cells, written))
-    whole = not cells.null_count and _count(_matches(cells, r"^-?\d{1,18}$")) == len(cells)
+    return _cast(cells)
+
+
+def _cast(cells: Cells, may_be_whole: bool = True) -> pd.Series:
+    whole = may_be_whole and _count(_matches(cells, r"^-?\d{1,18}$")) == len(cells)
     return pd.Series(cells.cast(pa.int64() if whole else pa.float64()).to_numpy())
 
 

@@ -35,7 +35,7 @@ def to_dates(column: pd.Series) -> pd.Series:
         day_first = _day_comes_first(others, column.name)
         dates[others.index] = pd.to_datetime(others, format="mixed", dayfirst=day_first, errors="coerce", utc=True)
     found = dates.dt.tz_localize(None).set_axis(pd.Index(distinct)).reindex(text)
-    return found.set_axis(column.index).rename(column.name)
+    return pd.Series(found.to_numpy(), column.index, name=column.name)
 
 
 def _day_comes_first(dates: pd.Series, name: object) -> bool:
@@ -45,7 +45,8 @@ def _day_comes_first(dates: pd.Series, name: object) -> bool:
         return False
     if (first > 12).any() != (second > 12).any():
         return bool((first > 12).any())
+    example = dates.loc[parts.index[first != second]].iloc[0]
     raise InputError(
-        f"The dates in {quote(name)}, such as {quote(dates[(first != second).idxmax()])}, do not show whether the day "
+        f"The dates in {quote(name)}, such as {quote(example)}, do not show whether the day "
         "or the month comes first. Write them as year-month-day, or leave the column out."
     )

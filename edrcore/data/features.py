@@ -1,5 +1,6 @@
 """Choosing the feature columns, and giving each the same type in every table."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -10,9 +11,18 @@ from edrcore.data.dates import to_dates
 from edrcore.data.names import counted, listing, quote
 from edrcore.data.problem import Note
 from edrcore.data.roles import Roles
-from edrcore.data.values import count_labels, factorize, is_quantity, match_labels, parse_labels, to_numbers
+from edrcore.data.values import (
+    MANY_NUMBERS,
+    count_labels,
+    factorize,
+    is_quantity,
+    match_labels,
+    parse_labels,
+    to_numbers,
+)
 from edrcore.errors import InputError
 
+_AMOUNT = re.compile(r"[$€£¥]\s?[\d.,]+|-?[\d.,]+\s?[^\d\s]{1,6}")
 _LEFT_OUT: dict[ColumnType, str] = {
     "identifier": "Left out as identifiers: {}.",
     "free text": "Left out as free text: {}.",
@@ -47,6 +57,14 @@ def choose_features(train: pd.DataFrame, roles: Roles) -> tuple[dict[str, Column
     if dates := [name for name, kind in features.items() if kind == "date"]:
         notes.append(Note(f"Dates are used as a number of days: {listing(dates)}."))
     return features, id_column, notes
+
+
+def ids_as_written(table: pd.DataFrame, id_column: str | None) -> pd.Series | None:
+    """A gap turns whole numbers into floats, which would come out as 17.0."""
+    if id_column is None or id_column not in table.columns:
+        return None
+    ids = table[id_column]
+    return ids.convert_dtypes() if ids.dtype.kind == "f" and ids.hasnans else ids
 
 
 def convert(
@@ -121,7 +139,10 @@ def _doubt_category(column: pd.Series) -> list[Note]:
     if is_quantity(column) or isinstance(column.dtype, pd.CategoricalDtype):
         return []
     codes, labels = factorize(column)
-    is_text = parse_labels(labels)[1] | np.isin(np.char.lower(np.array(labels, str)), ["true", "false"])
+    if len(labels) > MANY_NUMBERS and all(map(_AMOUNT.fullmatch, labels)):
+        reading = f"{quote(column.name)} is read as categories, since its cells have units, as in {quote(labels[0])}."
+        return [Note(f"{reading} Remove the units to use it as a number.", warning=True)]
+    is_text = parse_labels(labels)[1] | np.array([text.lower() in ("true", "false") for text in labels], bool)
     counts = count_labels(codes, len(labels))
     if not 0 < counts[is_text].sum() < counts[~is_text].sum():
         return []

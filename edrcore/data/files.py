@@ -29,7 +29,10 @@ SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": 
 HEAD_ROWS = 200  # rows from which the layout is worked out
 _LONGEST_LINE = 1 << 21
 _SAVE_AS = "Save the table as CSV or as an Excel .xlsx workbook."
-_NO_TABLE = re.compile(r"\s*(%PDF|\{\s*[\"\\]|\[\s*[\[{]|<(!doctype|\?xml|html|table))|[^\0]*\0", re.IGNORECASE)
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_NOT_TEXT = f"The file is not a table of text in UTF-8, UTF-16 or Windows-1252. {_SAVE_AS}"
+_DOCUMENT = re.compile(r"\s*(%PDF|\{\s*[\"\\]|\[\s*[\[{]|<(!doctype|\?xml|html|table))", re.IGNORECASE)
+_BINARY = re.compile(r"^[^\n]*\x00|[\x01-\x06]")
 
 
 def read_bytes(source: Source) -> bytes:
@@ -62,16 +65,17 @@ def is_workbook(raw: bytes) -> bool:
 
 def text_rows(raw: bytes, separator: str | None) -> tuple[Iterator[Row], str]:
     """The rows of a delimited file, and its separator."""
-    decoded = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    if decoded is None:
-        raise InputError(f"The file is not a table of text in UTF-8, UTF-16 or Windows-1252. {_SAVE_AS}")
-    text = io.TextIOWrapper(io.BytesIO(raw), decoded.encoding, newline=None)
+    # The guesser's sense of what prose looks like is no help with tables, so the first encoding that decodes wins.
+    possible = {match.encoding for match in from_bytes(raw, cp_isolation=_ENCODINGS, threshold=10)}
+    if not possible:
+        raise InputError(_NOT_TEXT)
+    text = io.TextIOWrapper(io.BytesIO(raw), min(possible, key=_ENCODINGS.index), newline=None)
     lines = iter(partial(text.readline, _LONGEST_LINE), "")
     head = [line.lstrip("\ufeff") for line in islice(lines, 1)]
     if head and len(head[0]) == _LONGEST_LINE:
         raise InputError(f"The file's first line is too long to be a row of a table. {_SAVE_AS}")
     head += islice(lines, HEAD_ROWS)
-    if _NO_TABLE.match("".join(head)):
+    if _DOCUMENT.match("".join(head)) or _BINARY.search("".join(head)):
         raise InputError(f"The file is not a table: it looks like a document, JSON or binary data. {_SAVE_AS}")
     separator = _find_separator(head) if separator is None else _named_separator(separator)
     # Counting line ends refuses an oversized file at once. Titles and blank lines get the benefit of the doubt.
@@ -92,28 +96,33 @@ def _find_separator(head: list[str]) -> str:
     lines = [line.strip() for line in head if line.strip()]
     if lines and "," not in lines[0] and all(re.fullmatch(r"-?[\d.]+(,\d+)?", line) for line in lines[1:]):
         return ";"  # one column, perhaps with decimal commas
-    agreement = {mark: n_rows for mark in "\t;|," for width, n_rows in [_usual_width(head, mark)] if width > 1}
+    agreement = {mark: share for mark in "\t;|," for width, share in [_usual_width(head, mark)] if width > 1}
     return max(agreement, key=agreement.__getitem__, default=",")
 
 
-def _usual_width(lines: list[str], separator: str) -> tuple[int, int]:
-    """The commonest number of cells in a row, and how many rows have it."""
+def _usual_width(lines: list[str], separator: str) -> tuple[int, float]:
+    """The commonest number of cells in a row, and the share of the rows that have it."""
     widths: Counter[int] = Counter()
     with suppress(csv.Error):  # the wrong separator, or an error that the full reading will place
         for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True):
             widths[len(cells)] += any(map(str.strip, cells))
     split = Counter({width: n_rows for width, n_rows in widths.items() if width > 1})
     # Titles and footnotes may outnumber the rows of a short table.
-    return split.most_common(1)[0] if 2 * split.total() > widths[1] else (1, widths[1])
+    width = split.most_common(1)[0][0] if 2 * split.total() > widths[1] else 1
+    return width, widths[width] / max(widths.total(), 1)
 
 
 def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        (line.replace("\0", "") for line in lines), delimiter=separator, skipinitialspace=True, strict=True
+    )
     line = 1
     try:
         for cells in reader:
             yield line, cells
             line = reader.line_num + 1
+    except UnicodeError:  # the encoding of a large file is judged from samples
+        raise InputError(_NOT_TEXT) from None
     except csv.Error:
         raise InputError(
             f"Line {line:,} has a quotation mark that is not closed at the end of its cell, or an overlong cell. "
@@ -122,7 +131,7 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
 
 
 def sheet_rows(raw: bytes, sheet: str | int | None, decimal: str | None, notes: list[Note]) -> Iterator[Row]:
-    """The rows of the chosen sheet, or of the first that has any."""
+    """The rows of the chosen sheet, or of the first that looks like a table."""
     from openpyxl import load_workbook  # slow to import, and most files are CSV
 
     try:
@@ -132,6 +141,7 @@ def sheet_rows(raw: bytes, sheet: str | int | None, decimal: str | None, notes: 
         for page in book.worksheets:
             page.reset_dimensions()  # some programs record the wrong size
         filled = [page for page in book.worksheets if page.sheet_state == "visible" and any(map(any, page.values))]
+        filled.sort(key=lambda page: not _looks_like_table(page.values))
         if sheet is not None:
             page = book.worksheets[_sheet_position(sheet, [page.title for page in book.worksheets])]
         else:
@@ -145,6 +155,11 @@ def sheet_rows(raw: bytes, sheet: str | int | None, decimal: str | None, notes: 
         raise
     except Exception as error:  # a damaged workbook can fail in the zip, XML or Excel layer, each in many ways
         raise InputError(f"The file is an archive or a damaged workbook. {_SAVE_AS}") from error
+
+
+def _looks_like_table(rows: Iterable[tuple]) -> bool:
+    """Unlike a sheet of notes, several of its rows have more than one cell."""
+    return sum(len(row) - row.count(None) > 1 for row in islice(rows, HEAD_ROWS)) >= 5
 
 
 def _sheet_position(sheet: str | int, titles: list[str]) -> int:

@@ -22,6 +22,11 @@ def is_word(cell: str) -> bool:
     return cell.lower() not in NUMBER_GAPS and not is_number(cell)
 
 
+def _n_filled(cells: list[str]) -> int:
+    """The first cell always counts, since an index column has no name."""
+    return 1 + sum(map(bool, cells[1:]))
+
+
 @dataclass(frozen=True)
 class Body:
     """What the later rows of a sample look like, clear of any titles."""
@@ -40,14 +45,17 @@ class Body:
         return cls(used, [j for j in used if sum(map(is_number, columns[j])) > sum(map(is_word, columns[j]))])
 
     def is_spanned_by(self, cells: list[str]) -> bool:
-        """Whether a row is as wide as the table, unlike a title. An index column has no name."""
-        n_filled = sum(map(bool, cells)) + (not cells[0] and self.used[0] == 0)
-        return n_filled > len(self.used) / 2
+        """Whether a row is as wide as the table, unlike a title."""
+        return (_n_filled(cells) if self.used[0] == 0 else sum(map(bool, cells))) > len(self.used) / 2
 
     def in_numeric(self, cells: list[str]) -> tuple[list[str], list[str]]:
         """The numbers and the words that a row has in the numeric columns."""
         own = [cells[j] for j in self.numeric if j < len(cells)]
         return list(filter(is_number, own)), list(filter(is_word, own))
+
+    def are_units(self, cells: list[str]) -> bool:
+        numbers, words = self.in_numeric(cells)
+        return not numbers and (len(words) >= max(2, len(self.numeric) / 2) or set(cells) <= {"", "-"})
 
     def fits(self, cells: list[str]) -> bool:
         numbers, words = self.in_numeric(cells)
@@ -65,8 +73,7 @@ def find_header(head: list[Row], body: Body, header: bool | int | None) -> tuple
     fitting = [body.fits(cells) and body.is_spanned_by(cells) for _, cells in head]
     data_start = next((at for at, pair in enumerate(pairwise([*fitting, True])) if all(pair)), len(head))
     if not body.numeric:  # then only its width tells the header from a title
-        above = wide[:1] + [at for at in wide[1:5] if head[at][0] - at > head[wide[0]][0] - wide[0]][:1]
-        above = above if len(head[above[-1]][1]) > sum(map(bool, head[above[0]][1])) else above[:1]
+        above = [at for at in wide[:10] if _n_filled(head[at][1]) >= len(body.used)][:1] or wide[:1]
     else:
         above = [at for at in wide if at < data_start and body.in_numeric(head[at][1])[1]]
     if header is not None and not header:

@@ -16,7 +16,7 @@ from edrcore.data.problem import Note
 from edrcore.errors import InputError
 
 _CHUNK_CELLS = 1 << 18
-_TOTAL = re.compile(r"((grand )?totals?|sum|average|mean):?", re.IGNORECASE)
+_TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
 _UNNAMED = re.compile(r"(Unnamed: 0(\.\d+)?)?")
 
 
@@ -33,8 +33,10 @@ def text_columns(
     if start:
         notes.append(Note(f"Skipped {counted(start, 'line')} above the table, from {quote(' '.join(head[0][1]))}."))
     top, data = head[start][1], head[start + has_names :]
+    if has_names and len(data) > 1 and body.are_units(data[0][1]):
+        notes.append(Note(f"Skipped line {data.pop(0)[0]}, which looks like units under the names.", warning=True))
     if not data:
-        raise InputError("The file has a single line and no rows of data. Choose a file that holds a table.")
+        raise InputError("The file has no rows of data. Choose a file that holds a table.")
     usual = Counter(len(cells) for _, cells in data).most_common(1)[0][0]
     if has_names:
         names = [" ".join(cell.split()) for cell in [top[0].removeprefix("# "), *top[1:]]]
@@ -109,14 +111,16 @@ def _ragged(row: Row, width: int) -> InputError:
 def _without_footer(rows: Iterator[list[str]], body: Body, notes: list[Note]) -> Iterator[list[str]]:
     """Holds back what looks like a total or a footnote, and lets it through if an ordinary row follows."""
     held: list[list[str]] = []
+    ordinary: set[str] = set()  # "Total" is a category if it also stands among the rows
     for cells in rows:
         first = cells[0]
-        is_total = _TOTAL.fullmatch(first) and body.numeric
+        is_total = _TOTAL.fullmatch(first) and body.numeric and first not in ordinary
         is_remark = len(cells) > 1 and not cells[1] and not any(cells[2:]) and is_word(first)
         if len(held) < 10 and (is_total or (is_remark and (0 in body.numeric or (" " in first and len(cells) > 2)))):
             held.append(cells)
             continue
         if held:
+            ordinary.update(row[0] for row in held)
             yield from held
             held = []
         yield cells

@@ -28,7 +28,7 @@ class Levels:
         common = np.flatnonzero(counts >= min(max(len(codes) // 100, 2), 10))
         kept = sorted(common, key=lambda at: (-counts[at], labels[at]))[:MAX_LEVELS]
         if len(kept) == len(labels) - 1:  # a pool of one would only hide its name
-            kept = list(range(len(labels)))
+            kept = list(np.arange(len(labels)))
         kept.sort(key=labels.__getitem__)
         names = [labels[at] for at in kept]
         indicators = np.full(len(labels) + 1, len(kept))

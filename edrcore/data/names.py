@@ -1,13 +1,14 @@
 """Finding columns by name, and quoting the user's names and values in messages."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from edrcore.errors import InputError
 
 
 def name_key(name: object) -> str:
-    """What two spellings of one name share: case and extra spaces do not count."""
-    return " ".join(str(name).split()).casefold()
+    """What two spellings of one name share: case, extra spaces and how an accent is stored do not count."""
+    return " ".join(unicodedata.normalize("NFKC", str(name)).split()).casefold()
 
 
 def quote(value: object, at_most: int = 60) -> str:

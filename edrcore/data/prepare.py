@@ -7,9 +7,9 @@ import pandas as pd
 
 from edrcore.data.doubts import copies_of_target, unshared_values
 from edrcore.data.encoding import Encoder
-from edrcore.data.features import choose_features, convert
+from edrcore.data.features import choose_features, convert, ids_as_written
 from edrcore.data.limits import check_enough_rows, check_shape
-from edrcore.data.names import find_columns, listing, require_columns
+from edrcore.data.names import find_columns, listing, quote, require_columns
 from edrcore.data.problem import Note, Problem
 from edrcore.data.roles import Roles, with_plain_axes
 from edrcore.data.target import read_target, read_test_target, require_variation
@@ -32,7 +32,9 @@ def prepare(train: pd.DataFrame, test: pd.DataFrame, roles: Roles | str) -> Prob
     labelled = train if len(y) == len(train) else train.loc[y.index]
     features, id_column, choices = choose_features(labelled, roles)
     notes += choices
-    require_columns([*features, *filter(None, [roles.id_column])], test.columns, "test table")
+    require_columns(list(features), test.columns, "test table")
+    if id_column is not None and id_column not in test.columns:
+        notes.append(Note(f"The test table has no {quote(id_column)}, so its rows have no ids.", warning=True))
     if empty := [name for name in features if test[name].isna().all()]:
         features = {name: kind for name, kind in features.items() if name not in empty}
         notes.append(Note(f"Left out for being empty in the test table: {listing(empty)}.", warning=True))
@@ -53,8 +55,8 @@ def prepare(train: pd.DataFrame, test: pd.DataFrame, roles: Roles | str) -> Prob
         X_test,
         task,
         y_test,
-        train_ids=train[id_column] if id_column else None,
-        test_ids=test[id_column] if id_column and id_column in test.columns else None,
+        train_ids=ids_as_written(train, id_column),
+        test_ids=ids_as_written(test, id_column),
         n_dropped=len(train) - len(y),
         notes=tuple(notes),
     )

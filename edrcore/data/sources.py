@@ -1,12 +1,13 @@
 """Recipes for a problem. Each is hashable and picklable, and `draw(seed)` makes the problem."""
 
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import ClassVar
 
 import pandas as pd
 
 from edrcore.data.bundled import BUNDLED
+from edrcore.data.columns import ColumnProfile, profile
 from edrcore.data.examples import EXAMPLES
 from edrcore.data.prepare import prepare
 from edrcore.data.problem import Problem
@@ -20,6 +21,10 @@ class NamedTable:
     key: str  # tells tables apart, so that the rows need never be compared
     rows: pd.DataFrame = field(compare=False, repr=False)
     private: bool = True
+
+    @cached_property
+    def columns(self) -> tuple[ColumnProfile, ...]:
+        return profile(self.rows)
 
 
 @cache

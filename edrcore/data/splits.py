@@ -3,7 +3,7 @@
 `Subgroup` and `InducedShift` do the work on the table once, so that each `draw` of a replicate is cheap.
 """
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +13,7 @@ from scipy.special import softmax
 from edrcore.arrays import Floats, Ints, row_blocks, sample_rows
 from edrcore.data.doubts import copies_of_target
 from edrcore.data.encoding import Encoder
-from edrcore.data.features import choose_features, convert
+from edrcore.data.features import choose_features, convert, ids_as_written
 from edrcore.data.limits import MIN_TEST_ROWS, MIN_TRAIN_ROWS, check_enough_rows, check_shape
 from edrcore.data.names import counted, listing, quote, require_columns
 from edrcore.data.prepare import prepare
@@ -194,7 +194,7 @@ class InducedShift:
 class _LabelledRows:
     """The rows of one table that have a target, converted once and then dealt into problems."""
 
-    def __init__(self, table: pd.DataFrame, roles: Roles, no_features: list) -> None:
+    def __init__(self, table: pd.DataFrame, roles: Roles, no_features: list[Hashable]) -> None:
         check_enough_rows(len(table), len(table))
         self.y, self.task, notes = read_target(table[roles.target], roles.task, dict(roles.types).get(roles.target))
         if len(self.y) < MIN_TRAIN_ROWS + MIN_TEST_ROWS:
@@ -207,7 +207,11 @@ class _LabelledRows:
             features = {name: kind for name, kind in features.items() if name not in no_features}
         (self.X,), conversions = convert({"table": labelled}, features)
         self.encoder = Encoder.fit(self.X)
-        self.ids = (table[id_column] if id_column else _row_numbers(table)).iloc[self.positions]
+        ids = ids_as_written(table, id_column)
+        self.ids = (_row_numbers(table) if ids is None else ids).iloc[self.positions]
+        if id_column not in no_features and self.ids.dropna().duplicated().any():
+            leak = "rows with one id can fall in both tables, which flatters the test scores"
+            notes.append(Note(f"Values of {quote(id_column)} repeat, so {leak}.", warning=True))
         self.notes = (*notes, *choices, *conversions, *copies_of_target(self.X, self.y, self.task))
 
     def training_size(self, asked: int | None, default: int) -> int:

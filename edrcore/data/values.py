@@ -1,6 +1,7 @@
 """A column's values seen as labels or as numbers, whichever dtype they arrived in."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -23,16 +24,16 @@ _PADDED = re.compile(r"0\d+")
 
 def label(value: object) -> str:
     """One spelling for 1, 1.0, "1" and " 1.0"."""
-    text = str(value).strip()
+    text = unicodedata.normalize("NFC", str(value)).replace("\xa0", " ").strip()
     return whole[1] if (whole := _WHOLE.fullmatch(text)) else text
 
 
 def factorize(column: pd.Series) -> tuple[Ints, list[str]]:
     """Each row's position among the column's distinct labels, with -1 for a gap or a blank, and those labels."""
     try:
-        codes, values = pd.factorize(column.array)
+        codes, values = column.factorize()
     except TypeError:  # cells that hold lists or dicts
-        codes, values = pd.factorize(column.astype("str").array)
+        codes, values = column.astype("str").factorize()
     seen: dict[str, int] = {}
     merged = [seen.setdefault(text, len(seen)) if text else -1 for text in map(label, values.tolist())]
     return np.array([*merged, -1], np.intp)[codes], list(seen)
@@ -85,7 +86,7 @@ def to_numbers(column: pd.Series) -> tuple[Floats, pd.Series]:
 
 def are_numbers(codes: Ints, labels: Sequence[str]) -> bool:
     """Whether a factorized column of text is numbers, but for some slips. Few whole numbers alone may well be codes."""
-    if sum(any(map(str.isdigit, text[:2])) for text in labels[:100]) < 2 or any(map(_PADDED.fullmatch, labels)):
+    if sum(text.lstrip("-+.")[:1].isdigit() for text in labels[:100]) < 2 or any(map(_PADDED.fullmatch, labels)):
         return False
     numbers, is_text = parse_labels(labels)
     is_number = ~np.isnan(numbers)
