@@ -1,3 +1,101 @@
-from edrcore import ui
+from functools import partial
 
-ui.begin("Studies")
+import streamlit as st
+
+from edrcore import ui
+from edrcore.data.bundled import BUNDLED
+from edrcore.data.sources import bundled_table
+from edrcore.figures.cv_shift import study_figure
+from edrcore.figures.sweeps import examples_figure, subgroup_figure, sweep_figure
+from edrcore.studies import published, wang_rudin
+from edrcore.studies.cv_shift import QUICK_REPEATS, cv_shift_plan
+
+REPEATS = 6
+TITLES = {
+    "examples": "Two examples",
+    "dimensions": "How many dimensions?",
+    "subgroup": "A model for a subgroup",
+    "cv-shift": "Validation under shift",
+}
+
+
+def examples(seed: int) -> None:
+    st.markdown(
+        "**Can the search find the one feature that matters?** The paper finds it in Example 1, and about halves the "
+        "error. In Example 2 two features look equally good, and it is fooled half the time (Tables 1 and 2)."
+    )
+    plan = partial(wang_rudin.examples_plan, REPEATS, seed, sizes=(50, 200))
+    if results := ui.background_plan("Running the study", ("examples", seed), plan, uses_data=False).value:
+        ui.show_chart(examples_figure(results))
+        ui.show_notes(results.notes)
+        st.markdown(f"**Mean absolute error (and its spread)**: the paper's 50 repeats beside up to {REPEATS} here")
+        st.dataframe(published.errors_beside(results.table), hide_index=True, height="content")
+        st.markdown("**How far JP(1) leans on X1 and X2** at N = 200. The best answer is 0 and 1.")
+        st.dataframe(published.loadings_beside(results.table), hide_index=True)
+
+
+def dimensions(seed: int) -> None:
+    st.markdown(
+        "**Do fewer dimensions help on real data?** The paper finds that it depends on the table: often some K beats "
+        "both baselines, and from K = 2 to K = 1 the effective sample size and the spread both tend to rise (Figure 4)."
+    )
+    keys = list(BUNDLED)
+    key = ui.linked_choice("table", "Table", keys, keys[0], st.selectbox, format_func=lambda key: BUNDLED[key].title)
+    table, roles = bundled_table(key).rows, BUNDLED[key].roles
+    plan = partial(wang_rudin.dimensions_plan, table, roles, REPEATS, seed, dimensions=(1, 2, 3, 5))
+    if results := ui.background_plan("Running the study", (key, seed), plan, uses_data=False).value:
+        ui.show_chart(sweep_figure(results, "k", results.headline))
+        ui.show_notes(results.notes)
+    st.caption(
+        f"The paper's tables do not come with the app, so this induces a shift in another: {BUNDLED[key].credit}."
+    )
+
+
+def subgroup(seed: int) -> None:
+    st.markdown(
+        "**Can everyone's data improve a model for a small group?** Predicting depression at ages 18 to 24, the paper "
+        "finds JP(1) best when labels are scarce, with nearly every row effective, and the subgroup alone far worse "
+        "(Figure 5)."
+    )
+    stand_in = BUNDLED[wang_rudin.STAND_IN_TABLE]
+    table = bundled_table(wang_rudin.STAND_IN_TABLE).rows
+    plan = partial(wang_rudin.subgroup_plan, table, stand_in.roles, wang_rudin.STAND_IN_SUBGROUP, REPEATS, seed)
+    if results := ui.background_plan("Running the study", ("subgroup", seed), plan, uses_data=False).value:
+        ui.show_chart(subgroup_figure(results, results.headline))
+        ui.show_notes(results.notes)
+    st.caption(
+        "The paper's survey does not come with the app, so this predicts the progression of diabetes for patients up "
+        f"to 35 years old: {stand_in.credit}."
+    )
+
+
+def cv_shift(seed: int) -> None:
+    st.markdown(
+        "**Does weighted validation choose the right ridge penalty?** Kouw & Loog find that it chooses far too little "
+        "when the test rows are more spread out than the training rows, even with exact weights."
+    )
+    plan = partial(cv_shift_plan, QUICK_REPEATS, random_state=seed)
+    if result := ui.background_plan("Running the study", ("cv-shift", seed), plan, uses_data=False).value:
+        ui.show_chart(study_figure(result))
+        st.markdown(f"**Mean chosen penalty**: the authors' 50 repeats beside {result.repeats} here, for each spread")
+        st.dataframe(published.penalties_beside(result.table), hide_index=True)
+    ui.link_to("validation", "Explore this on the Validation page", ":material/rule:")
+
+
+ui.begin("The papers' experiments")
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    name = ui.linked_choice(
+        "study",
+        "Study",
+        list(TITLES),
+        "examples",
+        st.segmented_control,
+        format_func=TITLES.get,
+        required=True,
+        label_visibility="collapsed",
+    )
+    with st.popover("Options", icon=":material/tune:"):
+        seed = ui.seed_input()
+{"examples": examples, "dimensions": dimensions, "subgroup": subgroup, "cv-shift": cv_shift}[name](seed)
+st.markdown("This is a quick run, so expect noise. For the full size:")
+st.code(f"edr study {name}{' TABLE.csv' * (name in ('dimensions', 'subgroup'))} --out results", language=None)
