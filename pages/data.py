@@ -1,3 +1,27 @@
-from edrcore import ui
+import streamlit as st
 
-ui.begin("Data")
+from edrcore import ui
+from edrcore.ui import data_panels
+from edrcore.ui.controls import bound
+from edrcore.ui.data_draft import draft
+
+PANELS = {
+    "two files": ("Upload two files", data_panels.two_files_panel),
+    "one file": ("Upload one table", data_panels.one_file_panel),
+    "example": ("Example", data_panels.example_panel),
+    "bundled": ("Real table", data_panels.bundled_panel),
+}
+
+ui.begin("Choose the data")
+origin = bound(
+    st.segmented_control,
+    "Where the data comes from",
+    "origin",
+    draft().origin,
+    lambda chosen: setattr(draft(), "origin", chosen),
+    options=list(PANELS),
+    format_func=lambda name: PANELS[name][0],
+    required=True,
+    label_visibility="collapsed",
+)
+PANELS[origin][1]()

@@ -1,7 +1,40 @@
-from edrcore import ui
+import streamlit as st
 
-ui.begin("Fit")
+from edrcore import ui
+from edrcore.ui import fit_results
+from edrcore.ui.data_draft import upload_button
+from edrcore.ui.settings_panel import settings_panel
+
+ui.begin("Fit a model for the test population")
 ui.data_line()
-ui.seed_input()
-if analysis := ui.current_analysis():
-    ui.show_notes(analysis.notes)
+
+# The results come first so that a phone opens on the picture.
+results, controls = st.columns([3, 1], gap="medium")
+with controls:
+    upload_button()
+    download = st.container()
+    settings_panel()
+
+with results:
+    fit = ui.current_fit()
+    analysis = fit.value or fit.previous
+    stale = not fit.complete
+    marks = st.container()
+
+if analysis is not None:
+    if stale:
+        marks.warning("Stale: this result is for earlier data or settings.", icon=":material/history:")
+    with results:
+        fit_results.show_headline(analysis)
+        fit_results.show_projection(analysis)
+        fit_results.show_form(analysis)
+        ui.show_notes(note for note in analysis.notes if note.warning)
+    with download:
+        fit_results.download_predictions(analysis, stale)
+    fit_results.show_details(analysis)
+    if analysis.scores:
+        fit_results.show_scores(analysis)
+    fit_results.show_predictions(analysis)
+    if remarks := [note for note in analysis.notes if not note.warning]:
+        st.subheader("What was done to the data", anchor=False)
+        ui.show_notes(remarks)

@@ -6,6 +6,7 @@ from streamlit.navigation.page import StreamlitPage
 from edrcore.analysis import Settings
 from edrcore.data.sources import Source
 from edrcore.errors import InputError
+from edrcore.figures.style import TEST, TRAIN
 from edrcore.ui.jobs import server_queue
 from edrcore.ui.links import write_link
 from edrcore.ui.state import current_problem, current_source, follow_address
@@ -29,6 +30,11 @@ PAGES = {
         "method": ("Method", "function"),
     },
 }
+# Without one of our own, the browser would fetch each page's icon from the internet.
+FAVICON = (
+    f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><circle cx="5" cy="11" r="4.5" fill="{TRAIN}"/>'
+    f'<path d="M11 0l5 5-5 5-5-5z" fill="{TEST}"/></svg>'
+)
 
 
 def _file(page: str) -> str:
@@ -36,7 +42,7 @@ def _file(page: str) -> str:
 
 
 def _navigation() -> StreamlitPage:
-    st.set_page_config(layout="wide", initial_sidebar_state=220)
+    st.set_page_config(page_icon=FAVICON, layout="wide", initial_sidebar_state=220)
     groups = {
         group: [
             st.Page(_file(page), title=title, icon=f":material/{icon}:", url_path=page, default=page == "fit")

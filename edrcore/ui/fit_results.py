@@ -1,0 +1,139 @@
+"""The parts of a fit's results."""
+
+import pandas as pd
+import streamlit as st
+
+from edrcore.analysis import Analysis
+from edrcore.diagnostics.metrics import LABELS
+from edrcore.export.spreadsheet import safe_csv
+from edrcore.figures.descent import descent_caption, descent_figure, restarts_table
+from edrcore.figures.loadings import loadings_caption, loadings_figure
+from edrcore.figures.projection import projection_caption, projection_figure
+from edrcore.figures.weights import WEIGHTS_CAPTION, weights_figure
+from edrcore.ui.charts import show_chart
+from edrcore.weights.kernel import effective_sample_size
+
+PREVIEW_ROWS = 200
+FORMS = {
+    "auto": "automatic, a linear model on all features that leans on the weights where they help",
+    "all": "a linear model on all features, fitted with the projection's weights",
+    "projected": "the paper's JP({k}), a linear model on the projection alone",
+}
+
+
+def show_headline(analysis: Analysis) -> None:
+    error, rows = st.columns(2)
+    if analysis.scores:
+        score = analysis.scores[0]
+        _number(
+            error,
+            f"{LABELS[score.metric]} on the test rows",
+            f"{score.final:.3g}",
+            f"Unweighted: {score.unweighted:.3g}",
+            "Lower is better. The test labels were used for scoring only, never for fitting.",
+        )
+    else:
+        _number(
+            error,
+            "Test rows predicted",
+            f"{len(analysis.predictions):,}",
+            "No labels to score them by",
+            "The Diagnostics page estimates the error without labels.",
+        )
+    _number(
+        rows,
+        "Effective sample size",
+        f"{analysis.estimator.ess_:,.0f} of {len(analysis.problem.X):,}",
+        f"Weighting on all features: {effective_sample_size(analysis.full_weights):,.0f}",
+        "How many equally weighted rows the weighted training rows are worth. The baseline is uLSIF on all features.",
+    )
+
+
+def _number(place: st.delta_generator.DeltaGenerator, label: str, value: str, baseline: str, text: str) -> None:
+    place.metric(label, value, baseline, delta_color="off", delta_arrow="off", help=text)
+
+
+def show_projection(analysis: Analysis) -> None:
+    picture, directions = st.container(), (0, 1)
+    if (k := analysis.settings.n_components) > 2:
+        left, right = st.columns(2)
+        across = left.selectbox("Across", range(k), format_func=_direction)
+        up = right.selectbox("Up", [other for other in range(k) if other != across], format_func=_direction)
+        directions = across, up
+    with picture:
+        show_chart(projection_figure(analysis, directions), "projection")
+    st.caption(projection_caption(analysis))
+
+
+def _direction(k: int) -> str:
+    return f"Direction {k + 1}"
+
+
+def show_form(analysis: Analysis) -> None:
+    settings = analysis.settings
+    chosen = f" Validation chose λ = {analysis.estimator.lam_:.3g}." if settings.lam == "cv" else ""
+    st.markdown(f"**Final model:** {FORMS[settings.refit].format(k=settings.n_components)}.{chosen}")
+
+
+def show_details(analysis: Analysis) -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader("What the projection uses", anchor=False)
+        show_chart(loadings_figure(analysis), "loadings")
+        st.caption(loadings_caption(analysis))
+    with right:
+        st.subheader("How even the weights are", anchor=False)
+        show_chart(weights_figure(analysis), "weights")
+        st.caption(WEIGHTS_CAPTION)
+    st.subheader("Each restart's descent", anchor=False)
+    left, right = st.columns(2, gap="large")
+    with left:
+        show_chart(descent_figure(analysis), "descent")
+    right.dataframe(restarts_table(analysis), hide_index=True)
+    st.caption(descent_caption(analysis))
+
+
+def show_scores(analysis: Analysis) -> None:
+    st.subheader("Errors on the test rows", anchor=False)
+    table = pd.DataFrame(
+        {
+            "Error": LABELS[score.metric],
+            "Final model": score.final,
+            f"Paper's JP({analysis.settings.n_components})": score.projected,
+            "Unweighted": score.unweighted,
+        }
+        for score in analysis.scores
+    )
+    st.dataframe(table.style.format("{:.3g}", subset=list(table.columns[1:])), hide_index=True)
+    st.caption(
+        f"Lower is better. The labels of {analysis.scores[0].n_rows:,} test rows were used for scoring only, "
+        "never for fitting."
+    )
+
+
+def _predictions(analysis: Analysis) -> pd.DataFrame:
+    ids = analysis.problem.test_ids
+    if ids is None:
+        return analysis.predictions
+    name = f"{ids.name} (id)" if ids.name in analysis.predictions else str(ids.name)
+    return pd.concat([ids.rename(name), analysis.predictions], axis=1)
+
+
+def show_predictions(analysis: Analysis) -> None:
+    st.subheader("Predictions", anchor=False)
+    table = _predictions(analysis)
+    st.dataframe(table.head(PREVIEW_ROWS), hide_index=True, height=220)
+    more = f" These are the first {PREVIEW_ROWS}; the download has all {len(table):,}." * (len(table) > PREVIEW_ROWS)
+    st.caption(f"One for each test row, in order.{more}")
+
+
+def download_predictions(analysis: Analysis, stale: bool) -> None:
+    st.download_button(
+        "Download stale predictions" if stale else "Download predictions",
+        lambda: safe_csv(_predictions(analysis)),
+        "predictions.csv",
+        "text/csv",
+        on_click="ignore",
+        icon=":material/download:",
+        width="stretch",
+    )
