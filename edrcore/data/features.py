@@ -142,9 +142,10 @@ def _doubt_category(column: pd.Series) -> list[Note]:
     if len(labels) > MANY_NUMBERS and all(map(_AMOUNT.fullmatch, labels)):
         reading = f"{quote(column.name)} is read as categories, since its cells have units, as in {quote(labels[0])}."
         return [Note(f"{reading} Remove the units to use it as a number.", warning=True)]
-    is_text = parse_labels(labels)[1] | np.array([text.lower() in ("true", "false") for text in labels], bool)
+    numbers, is_text = parse_labels(labels)
+    is_number = ~np.isnan(numbers) & np.array([not text.isalpha() for text in labels], bool)  # unlike "true"
     counts = count_labels(codes, len(labels))
-    if not 0 < counts[is_text].sum() < counts[~is_text].sum():
+    if not 0 < counts[is_text].sum() < counts[is_number].sum():
         return []
     words = listing((text for text, word in zip(labels, is_text, strict=True) if word), 3)
     reading = f"{quote(column.name)} is mostly numbers, but is read as categories because of {words}."

@@ -152,3 +152,13 @@ def test_unseen_categories_are_listed():
 def test_errors(train, test, roles, message):
     with pytest.raises(InputError, match=message):
         prepare(train, test, roles)
+
+
+def test_a_common_answer_of_none_is_no_sign_of_numbers():
+    answers = {"group": ["None", "None", "Several"] * 20}
+    assert said(prepare(TRAIN.assign(**answers), TEST.assign(**answers), "y"), warning=True) == ""
+
+
+def test_accents_and_spaces_match_however_they_are_stored():
+    problem = prepare(TRAIN.assign(group=["S\u00e3o Paulo", "b"] * 30), TEST.assign(group="Sa\u0303o\xa0Paulo"), "y")
+    assert set(problem.X_test["group"]) == {"S\u00e3o Paulo"}
