@@ -9,6 +9,7 @@ import pandas as pd
 from edrcore.arrays import Floats
 from edrcore.data.problem import Note, Problem, Task
 from edrcore.diagnostics.metrics import METRICS, Metric, mean_error
+from edrcore.diagnostics.report import Report, diagnose
 from edrcore.estimators import DEFAULT_LAM, DEFAULT_RESTARTS, EDRClassifier, EDREstimator, EDRRegressor, generator
 from edrcore.model import LinearModel, RegressionLoss, encode
 from edrcore.progress import Progress, part_of, silent
@@ -102,3 +103,8 @@ def analyse(problem: Problem, settings: Settings, progress: Progress = silent) -
         full_weights=weights_from_encoded(sample.train, sample.test, "ulsif", rng),
         scores=tuple(scores),
     )
+
+
+def diagnose_analysis(analysis: Analysis, progress: Progress = silent) -> Report:
+    problem = analysis.problem
+    return diagnose(analysis.estimator, problem.X, problem.y, problem.X_test, groups=problem.groups, progress=progress)

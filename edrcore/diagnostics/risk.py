@@ -19,7 +19,7 @@ def risk_weights(train: Floats, test: Floats, losses: Floats, rng: np.random.Gen
     forest = ExtraTreesRegressor(
         N_TREES, min_samples_leaf=max(5, len(train) // 200), max_features=min(train.shape[1], 30)
     )
-    forest.set_params(random_state=int(rng.integers(2**31))).fit(train, losses.squeeze())
+    forest.set_params(random_state=int(rng.integers(2**31)), n_jobs=1).fit(train, losses.squeeze())
     test = test[sample_rows(len(test), MAX_TEST_ROWS, rng)]
     weights = np.zeros(len(train))
     for train_leaves, test_leaves in zip(forest.apply(train).T, forest.apply(test).T, strict=True):

@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from edrcore.arrays import Floats, row_blocks
 from edrcore.solver.losses import Loss, Squared
 
-# Softmax is unchanged by adding a constant to every intercept, and a fold may lack a class. This much keeps both finite.
+# Softmax ignores a constant added to every intercept, and a fold may lack a class. This much keeps both finite.
 INTERCEPT_PENALTY = 1e-9
 MAX_NEWTON_SIZE = 400
 

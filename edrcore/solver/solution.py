@@ -23,6 +23,8 @@ MAX_SEARCH_ROWS = 4000
 @dataclass(frozen=True, eq=False)
 class Solution:
     settings: SearchSettings  # with the λ that was used
+    refit: Refit
+    shifted: bool
     search: Search
     projection: Floats  # (D, K), in its canonical basis
     weights: Floats
@@ -62,4 +64,14 @@ def solve(
     else:
         coef = blended_fit(validation, unweighted, weights, best.projection, refit_rng)
     progress(1)
-    return Solution(settings, found, canonical(best.projection), weights, coef, projected_coef, unweighted.coef)
+    return Solution(
+        settings,
+        refit,
+        sample.shifted,
+        found,
+        canonical(best.projection),
+        weights,
+        coef,
+        projected_coef,
+        unweighted.coef,
+    )
