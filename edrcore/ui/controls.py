@@ -13,7 +13,9 @@ T = TypeVar("T")
 Number = TypeVar("Number", int, float)
 
 
-def bound(widget: Callable[..., Any], label: str, key: str, value: T, store: Callable[[T], None], **options: Any) -> T:
+def bound(
+    widget: Callable[..., Any], label: str, key: str, value: T, store: Callable[[T], None], /, **options: Any
+) -> T:
     """Draw `widget` showing `value`. A change goes to `store` before the page reruns."""
 
     def changed() -> None:

@@ -13,6 +13,7 @@ from edrcore.data.sources import NamedTable
 from edrcore.ui.controls import bound
 from edrcore.ui.data_draft import ReadOptions, Upload, draft
 from edrcore.ui.text import plain, show_error, show_notes
+from edrcore.ui.visitors import forget_after_visit
 
 AUTOMATIC = "Automatic"
 LIMITS = (
@@ -31,6 +32,7 @@ def file_input(slot: str, label: str) -> NamedTable | None:
             uploads.pop(slot, None)
         else:
             uploads[slot] = Upload(file.name, file.getvalue())
+            forget_after_visit()
 
     st.file_uploader(label, key=key, on_change=keep)
     if slot not in uploads:

@@ -90,7 +90,11 @@ def _tables(table: NamedTable, test: NamedTable | None, guess: Roles) -> None:
     choices = draft().choices_for(table)
     roles = role_inputs(table, choices, guess)
     if test is None:
-        problem = _use(OneTable(table, roles, split_inputs(table, choices, roles.target)))
+        split = split_inputs(table, choices, roles.target)
+        if split is None:
+            _still_using()
+            return
+        problem = _use(OneTable(table, roles, split))
     else:
         problem = _use(TwoTables(table, test, roles))
     features_input(table, choices, roles, problem)

@@ -10,12 +10,12 @@ import streamlit as st
 from edrcore.data.columns import ColumnProfile
 from edrcore.data.sources import ByColumn, ForSubgroup, Induced, NamedTable, Split
 from edrcore.data.values import factorize, to_numbers
-from edrcore.errors import InputError
 from edrcore.ui.controls import bound, limits, seed_input
 from edrcore.ui.data_draft import Choices
 from edrcore.ui.links import SHIFT
+from edrcore.ui.text import show_error
 
-MAX_VALUES = 200  # that a list offers
+MAX_VALUES = 100  # that a list offers
 FEW_NUMBERS = 10  # a numeric column with more values than this is divided by a range
 WAYS: dict[type[Split], tuple[str, str]] = {
     ByColumn: ("Split by a column", "Train on some of its values, such as sites or years, and predict for others."),
@@ -24,7 +24,7 @@ WAYS: dict[type[Split], tuple[str, str]] = {
 }
 
 
-def split_inputs(table: NamedTable, choices: Choices, target: str) -> Split:
+def split_inputs(table: NamedTable, choices: Choices, target: str) -> Split | None:
     usable = [column for column in table.columns if column.name != target and column.n_distinct > 1]
     usable.sort(key=lambda column: (column.type != "category", column.n_distinct > FEW_NUMBERS))
     listable = [column for column in usable if column.n_distinct <= MAX_VALUES]
@@ -41,9 +41,11 @@ def split_inputs(table: NamedTable, choices: Choices, target: str) -> Split:
     )
     if way is Induced:
         return _induced(choices)
-    if way is ByColumn:
-        return _by_column(table, choices, listable)
-    return _subgroup(table, choices, [column for column in usable if column.type == "number" or column in listable])
+    columns = listable if way is ByColumn else [each for each in usable if each.type == "number" or each in listable]
+    if not columns:
+        show_error(f"No column has from 2 to {MAX_VALUES} values to divide the rows by. Induce a shift instead.")
+        return None
+    return (_by_column if way is ByColumn else _subgroup)(table, choices, columns)
 
 
 def _field(widget: Callable[..., Any], label: str, choices: Choices, split: Any, name: str, **options: Any) -> None:
@@ -59,8 +61,6 @@ def _column(
     label: str, choices: Choices, way: type[Split], columns: list[ColumnProfile], start: Callable[[ColumnProfile], Any]
 ) -> Any:
     """The split so far. `start` makes one for a newly chosen column."""
-    if not columns:
-        raise InputError(f"No column has from 2 to {MAX_VALUES} values to divide the rows by. Induce a shift instead.")
     by_name = {column.name: column for column in columns}
     split = choices.splits.get(way)
     if split is None or split.column not in by_name:

@@ -1,5 +1,7 @@
 """The parts of a fit's results."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -15,7 +17,7 @@ from edrcore.weights.kernel import effective_sample_size
 
 PREVIEW_ROWS = 200
 FORMS = {
-    "auto": "automatic, a linear model on all features that leans on the weights where they help",
+    "auto": "automatic, a linear model on all features. It is our default, not the paper's JP({k})",
     "all": "a linear model on all features, fitted with the projection's weights",
     "projected": "the paper's JP({k}), a linear model on the projection alone",
 }
@@ -28,8 +30,8 @@ def show_headline(analysis: Analysis) -> None:
         _number(
             error,
             f"{LABELS[score.metric]} on the test rows",
-            f"{score.final:.3g}",
-            f"Unweighted: {score.unweighted:.3g}",
+            _three_digits(score.final),
+            f"Unweighted: {_three_digits(score.unweighted)}",
             "Lower is better. The test labels were used for scoring only, never for fitting.",
         )
     else:
@@ -47,6 +49,10 @@ def show_headline(analysis: Analysis) -> None:
         f"Weighting on all features: {effective_sample_size(analysis.full_weights):,.0f}",
         "How many equally weighted rows the weighted training rows are worth. The baseline is uLSIF on all features.",
     )
+
+
+def _three_digits(value: Any) -> str:
+    return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
 
 
 def _number(place: st.delta_generator.DeltaGenerator, label: str, value: str, baseline: str, text: str) -> None:
@@ -104,7 +110,7 @@ def show_scores(analysis: Analysis) -> None:
         }
         for score in analysis.scores
     )
-    st.dataframe(table.style.format("{:.3g}", subset=list(table.columns[1:])), hide_index=True)
+    st.dataframe(table.style.format(dict.fromkeys(table.columns[1:], _three_digits)), hide_index=True)
     st.caption(
         f"Lower is better. The labels of {analysis.scores[0].n_rows:,} test rows were used for scoring only, "
         "never for fitting."
@@ -122,7 +128,7 @@ def _predictions(analysis: Analysis) -> pd.DataFrame:
 def show_predictions(analysis: Analysis) -> None:
     st.subheader("Predictions", anchor=False)
     table = _predictions(analysis)
-    st.dataframe(table.head(PREVIEW_ROWS), hide_index=True, height=220)
+    st.dataframe(table.head(PREVIEW_ROWS), hide_index=True, height=220, width="content")
     more = f" These are the first {PREVIEW_ROWS}; the download has all {len(table):,}." * (len(table) > PREVIEW_ROWS)
     st.caption(f"One for each test row, in order.{more}")
 

@@ -1,5 +1,7 @@
 """The navigation, and what every page starts with."""
 
+import logging
+
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
@@ -60,6 +62,11 @@ def run() -> None:
         page.run()
     except InputError as error:
         show_error(error)
+    except Exception:
+        if st.get_option("client.showErrorDetails") == "full" or st.get_option("global.appTest"):
+            raise
+        logging.getLogger(__name__).exception("A page failed")
+        show_error("This page failed, which is a bug in edrcore. Your data and settings are kept; the log has details.")
 
 
 def begin(title: str) -> None:

@@ -7,8 +7,6 @@ from functools import partial
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
-from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from edrcore.analysis import Analysis, analyse
 from edrcore.data.names import counted
@@ -17,6 +15,7 @@ from edrcore.studies.plan import Plan
 from edrcore.ui.jobs import Job, Visitor, server_queue
 from edrcore.ui.state import current_problem, current_settings, current_source, data_key
 from edrcore.ui.text import show_error
+from edrcore.ui.visitors import this_visitor
 from edrcore.ui.worker import Task
 
 T = TypeVar("T")
@@ -88,7 +87,7 @@ def current_analysis() -> Analysis | None:
 
 
 def _follow(label: str, key: Hashable, make: Callable[[], Task | Plan], uses_data: bool, quick: bool) -> Outcome:
-    slot = st.session_state.setdefault(f"slot {label}", _Slot(_this_visitor()))
+    slot = st.session_state.setdefault(f"slot {label}", _Slot(this_visitor()))
     key = label, key, data_key() if uses_data else None
     if slot.key != key or (slot.job is not None and slot.job.abandoned):  # abandoned: the connection had dropped
         slot.release()
@@ -142,9 +141,3 @@ def _progress(label: str, job: Job, n_drawn: int, drawn_at: float) -> None:
     # Waiting here shows a result the moment that it comes, without more frequent polls.
     if job.ended.wait(0.8 * POLL_EVERY) or (len(job.parts) > n_drawn and age > REDRAW_EVERY):
         st.rerun()
-
-
-def _this_visitor() -> Visitor:
-    context = get_script_run_ctx()
-    assert context is not None
-    return partial(runtime.get_instance().is_active_session, context.session_id)

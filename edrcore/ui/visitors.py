@@ -1,0 +1,43 @@
+"""Telling when a visitor has gone, and forgetting their uploads."""
+
+import gc
+from functools import partial
+
+import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from edrcore.ui.jobs import Visitor
+
+CHECK_EVERY = 10.0  # seconds
+CHECKS_AWAY = 9  # long enough for a dropped connection to come back, and within Streamlit's own two minutes
+
+
+def _session_id() -> str:
+    context = get_script_run_ctx()
+    assert context is not None
+    return context.session_id
+
+
+def this_visitor() -> Visitor:
+    return partial(runtime.get_instance().is_active_session, _session_id())
+
+
+def forget_after_visit() -> None:
+    """Streamlit keeps a closed tab's session, uploads included, until some other tab closes. This ends it on time."""
+    if st.session_state.get("watched"):
+        return
+    st.session_state["watched"] = True
+    server, session_id = runtime.get_instance(), _session_id()
+    loop = server.stopped.get_loop()
+
+    def check(n_away: int) -> None:
+        if n_away < CHECKS_AWAY:
+            loop.call_later(CHECK_EVERY, check, 0 if server.is_active_session(session_id) else n_away + 1)
+        elif server.is_active_session(session_id):
+            check(0)
+        else:
+            server.close_session(session_id)
+            loop.call_later(CHECK_EVERY, gc.collect)
+
+    loop.call_soon_threadsafe(check, 0)
