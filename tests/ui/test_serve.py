@@ -1,0 +1,17 @@
+from streamlit import net_util
+
+from edrcore.cli import main
+from edrcore.ui import serve
+
+
+def test_edr_app_passes_flags_on_and_never_looks_up_its_public_address(monkeypatch):
+    launched, requests = [], []
+    monkeypatch.setattr(net_util, "_make_blocking_http_get", lambda url, timeout: requests.append(url))
+    monkeypatch.setattr(net_util, "get_external_ip", net_util.get_external_ip)  # restored afterwards
+    monkeypatch.setattr(serve, "server_queue", lambda: None)
+    monkeypatch.setattr(serve.cli, "main", lambda args, prog_name: launched.append(args))
+    assert main(["app", "--server.port", "8600"]) == 0
+    assert launched == [["run", str(serve.app_file()), "--server.port", "8600"]]
+    assert serve.app_file().exists()
+    assert net_util.get_external_ip() is None
+    assert requests == []
