@@ -10,6 +10,7 @@ from edrcore.arrays import Floats
 from edrcore.data.problem import Note, Problem, Task
 from edrcore.diagnostics.metrics import METRICS, Metric, mean_error
 from edrcore.diagnostics.report import Report, diagnose
+from edrcore.diagnostics.simulation import Draw, Truth, simulate
 from edrcore.estimators import DEFAULT_LAM, DEFAULT_RESTARTS, EDRClassifier, EDREstimator, EDRRegressor, generator
 from edrcore.model import LinearModel, RegressionLoss, encode
 from edrcore.progress import Progress, part_of, silent
@@ -108,3 +109,10 @@ def analyse(problem: Problem, settings: Settings, progress: Progress = silent) -
 def diagnose_analysis(analysis: Analysis, progress: Progress = silent) -> Report:
     problem = analysis.problem
     return diagnose(analysis.estimator, problem.X, problem.y, problem.X_test, groups=problem.groups, progress=progress)
+
+
+def simulate_analysis(analysis: Analysis, draw: Draw, progress: Progress = silent) -> Truth:
+    problem, rng = analysis.problem, generator(analysis.settings.random_state)
+    return simulate(
+        draw, analysis.final, analysis.estimator.components_.T, METRICS[problem.task][0], len(problem.y), rng
+    )

@@ -52,10 +52,14 @@ class Target:
         indicators = (np.asarray(y)[:, None] == self.classes).astype(float)
         return indicators[:, 1:] if len(self.classes) == 2 else indicators
 
-    def predictions(self, scores: Floats) -> np.ndarray:
+    def labels(self, coded: Floats) -> np.ndarray:
+        """The inverse of `encode`."""
         if self.classes is None:
-            return scores[:, 0] * self.scale + self.centre
-        return self.classes[self.probabilities(scores).argmax(axis=1)]
+            return coded[:, 0] * self.scale + self.centre
+        return self.classes[coded.argmax(axis=1) if coded.shape[1] > 1 else (coded[:, 0] > 0.5).astype(int)]
+
+    def predictions(self, scores: Floats) -> np.ndarray:
+        return self.labels(self.loss.mean(scores))
 
     def probabilities(self, scores: Floats) -> Floats:
         """One column for each class."""

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from edrcore.arrays import Floats
+from edrcore.diagnostics.metrics import Metric, row_errors
+from edrcore.diagnostics.risk import risk_weights
+from edrcore.model import Target
 from edrcore.progress import Progress, part_of
 from edrcore.solver.linear import scores_of
 from edrcore.solver.sample import Sample
@@ -36,3 +39,23 @@ def cross_fit(
         unweighted[held] = scores_of(sample.train[held], solution.unweighted_coef)
         projections.append(solution.projection)
     return CrossFit(final, unweighted, tuple(projections))
+
+
+def held_out_errors(
+    sample: Sample,
+    target: Target,
+    metric: Metric,
+    held_out: CrossFit,
+    projection: Floats,
+    coef: Floats,
+    rng: np.random.Generator,
+) -> tuple[Floats, Floats]:
+    """The model's and the unweighted model's error on each row, (n, 2), and the weights that carry them to the test."""
+    labels = target.labels(sample.y)
+    errors = np.column_stack(
+        [row_errors(metric, target, scores, labels) for scores in (held_out.final, held_out.unweighted)]
+    )
+    # Errors often grow with the prediction, or along the projection, so the forest may split on both.
+    train = np.hstack([sample.train, sample.train @ projection, held_out.final])
+    test = np.hstack([sample.test, sample.test @ projection, scores_of(sample.test, coef)])
+    return errors, risk_weights(train, test, errors, rng)

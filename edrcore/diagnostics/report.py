@@ -2,27 +2,23 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from edrcore.arrays import Floats, sample_rows
+from edrcore.arrays import sample_rows
 from edrcore.data.encoding import Table
 from edrcore.diagnostics.bias import Bias, check_bias
-from edrcore.diagnostics.crossfit import CrossFit, cross_fit
+from edrcore.diagnostics.crossfit import cross_fit, held_out_errors
 from edrcore.diagnostics.loss import Interval, estimate_losses
-from edrcore.diagnostics.metrics import METRICS, Metric, row_errors
-from edrcore.diagnostics.risk import risk_weights
+from edrcore.diagnostics.metrics import METRICS, Metric
 from edrcore.diagnostics.rivals import Rival, find_rivals
 from edrcore.diagnostics.shift import Shift, check_shift
 from edrcore.diagnostics.variance import Variance, check_variance
 from edrcore.diagnostics.verdict import HEADLINES, Verdict, judge
 from edrcore.errors import InputError
 from edrcore.estimators import EDREstimator, generator
-from edrcore.model import Target, encode
+from edrcore.model import encode
 from edrcore.progress import Progress, part_of, silent
-from edrcore.solver.linear import scores_of
-from edrcore.solver.sample import Sample
 from edrcore.solver.solution import MAX_SEARCH_ROWS
 from edrcore.weights.estimate import weights_from_encoded
 from edrcore.weights.kernel import mean_one
@@ -76,11 +72,11 @@ def diagnose(
     rows = sample_rows(len(whole.y), MAX_SEARCH_ROWS, rng)
     n_test, sample = len(whole.test), whole.take(rows).thinned(MAX_SEARCH_ROWS, rng)
     del whole
-    labels, weights = np.ravel(np.asarray(y))[rows], mean_one(solution.weights[rows])
+    weights = mean_one(solution.weights[rows])
 
     held_out = cross_fit(sample, solution.settings, solution.refit, rng, part_of(progress, 0, 0.85))
     metric = METRICS[model._task][0]
-    errors, shares = held_out_errors(sample, labels, target, metric, held_out, solution.projection, solution.coef, rng)
+    errors, shares = held_out_errors(sample, target, metric, held_out, solution.projection, solution.coef, rng)
     losses = estimate_losses(metric, errors, shares, n_test, sample.groups)
     shift = check_shift(encoder, sample, weights, X_test, rng)
     progress(0.92)
@@ -105,23 +101,3 @@ def diagnose(
         rivals=rivals,
         n_rows_checked=len(rows),
     )
-
-
-def held_out_errors(
-    sample: Sample,
-    labels: np.ndarray,
-    target: Target,
-    metric: Metric,
-    held_out: CrossFit,
-    projection: Floats,
-    coef: Floats,
-    rng: np.random.Generator,
-) -> tuple[Floats, Floats]:
-    """The model's and the unweighted model's error on each row, (n, 2), and the weights that carry them to the test."""
-    errors = np.column_stack(
-        [row_errors(metric, target, scores, labels) for scores in (held_out.final, held_out.unweighted)]
-    )
-    # Errors often grow with the prediction, or along the projection, so the forest may split on both.
-    train = np.hstack([sample.train, sample.train @ projection, held_out.final])
-    test = np.hstack([sample.test, sample.test @ projection, scores_of(sample.test, coef)])
-    return errors, risk_weights(train, test, errors, rng)

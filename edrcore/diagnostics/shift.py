@@ -12,7 +12,7 @@ from edrcore.data.encoding import Encoder, Table
 from edrcore.solver.sample import Sample
 from edrcore.weights.kernel import squared_distances
 
-SIGNIFICANCE = 0.05
+SIGNIFICANCE = 0.01  # a shift too faint for this is too faint to correct
 N_PERMUTATIONS = 999
 MAX_KERNEL_ROWS = 400
 MAX_RELEVANCE_ROWS = 1000

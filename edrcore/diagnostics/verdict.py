@@ -7,7 +7,7 @@ from edrcore.data.names import listing, quote
 from edrcore.diagnostics.loss import LossEstimates
 from edrcore.diagnostics.metrics import LABELS
 from edrcore.diagnostics.rivals import Rival
-from edrcore.diagnostics.shift import Shift
+from edrcore.diagnostics.shift import SIGNIFICANCE, Shift
 from edrcore.diagnostics.variance import Variance
 
 MIN_EFFECTIVE_ROWS = 15
@@ -44,7 +44,7 @@ class Judgement:
 
 def judge(shift: Shift, losses: LossEstimates, variance: Variance, rivals: tuple[Rival, ...]) -> Judgement:
     if not shift.detected:
-        reasons = [f"The two tables look like samples of one population (p = {shift.p_value:.2f})."]
+        reasons = [f"The tables show no clear difference ({p_text(shift.p_value)}; a shift needs p < {SIGNIFICANCE})."]
         if min(variance.n_rows, shift.n_test) < FEW_ROWS:
             reasons.append("With so few rows, only a large shift would show.")
         return Judgement(Verdict.NO_SHIFT, tuple(reasons), "Use the unweighted model; ordinary validation applies.")

@@ -1,0 +1,134 @@
+"""Pictures of a diagnostic report."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from edrcore.analysis import Analysis
+from edrcore.diagnostics.metrics import LABELS
+from edrcore.diagnostics.report import Report
+from edrcore.diagnostics.rivals import Rival
+from edrcore.diagnostics.tradeoff import Knob, TradeOff
+from edrcore.figures.style import MODEL, NEUTRAL, SERIES, TEST, TEST_SYMBOL, finish, literal
+
+MAX_COLUMNS = 15
+
+
+def loss_figure(analysis: Analysis, report: Report) -> go.Figure:
+    figure = go.Figure()
+    names = ["Reweighted", "Unweighted"]
+    for name, interval, colour in zip(names, (report.test_loss, report.unweighted_loss), (MODEL, NEUTRAL), strict=True):
+        reach = {"array": [interval.high - interval.estimate], "arrayminus": [interval.estimate - interval.low]}
+        figure.add_scatter(
+            x=[interval.estimate],
+            y=[name],
+            mode="markers",
+            name="Estimate, with its 90% interval",
+            showlegend=colour == MODEL,
+            marker={"color": colour, "size": 14},
+            error_x={**reach, "thickness": 3, "width": 8},
+            hovertemplate="%{x:.3g}<extra></extra>",
+        )
+    if analysis.scores:
+        score = analysis.scores[0]
+        marker = {"color": TEST, "symbol": f"{TEST_SYMBOL}-open", "size": 16, "line": {"width": 3}}
+        figure.add_scatter(
+            x=[score.final, score.unweighted], y=names, mode="markers", name="Real, from the test labels", marker=marker
+        )
+    figure.update_xaxes(rangemode="tozero")
+    figure.update_yaxes(range=[1.5, -0.5])
+    return finish(figure, x=f"{LABELS[report.metric]} on the test rows", height=230)
+
+
+def balance_figure(report: Report) -> go.Figure:
+    """A love plot of the columns that matter most and of those that moved most."""
+    columns = sorted(report.shift.columns, key=lambda column: (not column.matters, -abs(column.gap_before)))[
+        :MAX_COLUMNS
+    ]
+    names = [f"<b>{literal(each.name)} ★</b>" if each.matters else literal(each.name) for each in columns]
+    figure = go.Figure()
+    figure.add_vrect(x0=-0.1, x1=0.1, fillcolor=NEUTRAL, opacity=0.2, line_width=0)
+    for name, gaps, marker in (
+        (
+            "Before weighting",
+            [each.gap_before for each in columns],
+            {"color": NEUTRAL, "symbol": "circle-open", "line": {"width": 2}},
+        ),
+        ("After", [each.gap_after for each in columns], {"color": MODEL}),
+    ):
+        figure.add_scatter(
+            x=gaps, y=names, mode="markers", name=name, marker={"size": 11, **marker}, hovertemplate="%{x:.2f}"
+        )
+    figure.update_yaxes(type="category", autorange="reversed", dtick=1)
+    return finish(figure, x="Test mean − training mean, in standard deviations", height=max(260, 110 + 22 * len(names)))
+
+
+def histogram_figure(analysis: Analysis) -> go.Figure:
+    counts, edges = np.histogram(
+        analysis.estimator.weights_, bins=30, range=(0, max(analysis.estimator.weights_.max(), 2))
+    )
+    figure = go.Figure(
+        go.Bar(x=(edges[1:] + edges[:-1]) / 2, y=counts, marker_color=MODEL, hovertemplate="%{y:,} rows<extra></extra>")
+    )
+    figure.add_vline(1, line={"color": NEUTRAL, "dash": "dot"}, annotation_text="unweighted")
+    return finish(figure, x="Weight", y="Training rows", height=280)
+
+
+def stability_figure(analysis: Analysis, report: Report) -> go.Figure:
+    """Each column's share of the subspace, which does not depend on the choice of basis."""
+    k = analysis.settings.n_components
+    chosen = (analysis.estimator.components_**2).sum(axis=0) / k
+    resampled = (report.variance.resample_loadings**2).sum(axis=2) / k
+    shown = np.argsort(-(chosen + resampled.mean(axis=0)), kind="stable")[:8]
+    names = [literal(name) for name in analysis.estimator.encoded_names_[shown]]
+    figure = go.Figure(
+        go.Bar(x=chosen[shown], y=names, orientation="h", name="This fit", marker_color=MODEL, opacity=0.6)
+    )
+    marker = {"color": SERIES[1], "size": 9, "opacity": 0.7}
+    figure.add_scatter(
+        x=resampled[:, shown].ravel(), y=names * len(resampled), mode="markers", name="Resamples", marker=marker
+    )
+    figure.update_xaxes(tickformat=".0%", range=[-0.03, 1.03])
+    figure.update_yaxes(type="category", autorange="reversed", dtick=1)
+    return finish(figure, x="Share of the projection", height=300)
+
+
+def rival_figure(rival: Rival) -> go.Figure:
+    x, y = rival.chosen.test_predictions, rival.other.test_predictions
+    ends = [min(x.min(), y.min()), max(x.max(), y.max())]
+    figure = go.Figure(
+        go.Scatter(x=ends, y=ends, mode="lines", name="Agreement", line={"color": NEUTRAL, "dash": "dot"})
+    )
+    figure.add_scatter(
+        x=x, y=y, mode="markers", name="Test rows", marker={"color": TEST, "symbol": TEST_SYMBOL, "opacity": 0.6}
+    )
+    return finish(
+        figure, x=f"Predicted from {literal(rival.chosen.name)}", y=f"From {literal(rival.other.name)}", height=320
+    )
+
+
+def tradeoff_figure(points: Sequence[TradeOff], knob: Knob, report: Report) -> go.Figure:
+    points = [point for point in points if point.knob == knob]
+    x = [point.value for point in points]
+    truths = [point.truth for point in points if point.truth]
+    figure = go.Figure()
+    for name, colour, estimated, true in (
+        ("Bias", SERIES[1], [abs(point.bias) for point in points], [abs(truth.bias) for truth in truths]),
+        (
+            "Standard error",
+            SERIES[2],
+            [point.standard_error for point in points],
+            [each.standard_error for each in truths],
+        ),
+    ):
+        figure.add_scatter(
+            x=x, y=estimated, mode="lines+markers", name=f"{name}, estimated", line={"color": colour, "width": 3}
+        )
+        if true:
+            line, marker = {"color": colour, "dash": "dot"}, {"symbol": "diamond-open", "size": 10}
+            figure.add_scatter(x=x, y=true, mode="lines+markers", name=f"{name}, true", line=line, marker=marker)
+    figure.update_xaxes(type="log" if knob == "lam" else "linear", tickvals=x)
+    figure.update_yaxes(rangemode="tozero")
+    title = "Dimensions kept (K)" if knob == "k" else "Price of uneven weights (λ)"
+    return finish(figure, x=title, y=LABELS[report.metric], height=340)

@@ -1,0 +1,18 @@
+"""The bias-variance trade-off of one fit, as a plan."""
+
+from functools import partial
+
+from edrcore.analysis import Analysis
+from edrcore.diagnostics.simulation import Draw
+from edrcore.diagnostics.tradeoff import TradeOff, settings_to_try, trade_off
+from edrcore.studies.plan import Plan
+
+
+def tradeoff_plan(analysis: Analysis, draw: Draw | None = None) -> Plan[TradeOff, tuple[TradeOff, ...]]:
+    """With `draw`, each setting also gets its true bias and variance."""
+    given, solution = analysis.settings, analysis.estimator._solution
+    tasks = [
+        partial(trade_off, analysis.problem, given.loss, knob, settings, draw, given.random_state)
+        for knob, settings in settings_to_try(solution.settings, len(solution.projection))
+    ]
+    return Plan(tasks, tuple)
