@@ -66,24 +66,24 @@ def domains_figure(sample: CvShiftSample) -> go.Figure:
 def curves_figure(curves: Curves, selectors: Collection[str] = SELECTORS) -> go.Figure:
     """Error against the ridge penalty, with a marker on each curve's minimum."""
     figure = go.Figure()
-    shown = curves.errors[[name for name in curves.errors if name in selectors]]
-    for name in shown:
-        errors = shown[name]
-        figure.add_scatter(
-            x=errors.index,
-            y=errors,
-            mode="lines+markers",
-            name=f"{SELECTORS[name]}: {errors.idxmin():,.4g}",
-            line=_line(name),
-            marker=_marker(name) | {"size": np.where(errors.index == errors.idxmin(), 15, 0), "opacity": 1},
-            hovertemplate="Ridge penalty %{x:,.4~r}<br>Error %{y:.4~r}",
-        )
+    shown = curves.errors[[name for name in curves.errors.columns if name in selectors]]
+    hover = "Ridge penalty %{x:,.3~r}<br>Error %{y:.4~r}"
+    styles = {name: {"line": _line(name), "legendgroup": name, "hovertemplate": hover} for name in shown.columns}
+    for name, style in styles.items():
+        figure.add_scatter(x=shown.index, y=shown[name], mode="lines", name=SELECTORS[name], showlegend=False, **style)
+    for name, style in styles.items():  # after every line, so that none covers a marker
+        penalty = shown[name].idxmin()
+        label = f"{SELECTORS[name]}: {float(f'{penalty:.3g}'):,g}"
+        marker = _marker(name, size=13)
+        figure.add_scatter(x=[penalty], y=[shown[name].min()], mode="lines+markers", name=label, marker=marker, **style)
     if curves.log_spaced:
         figure.update_xaxes(type="log", dtick=1, tickformat=",~r")
     # A curve can start many times above the rest, which would flatten every minimum.
     low, high = shown.min().min(), min(shown.max().max(), 3 * shown.min().max())
     figure.update_yaxes(range=[low - 0.06 * (high - low), high + 0.03 * (high - low)])
-    return finish(figure, x="Ridge penalty (markers show each choice)", y="Mean squared error", height=520)
+    return finish(
+        figure, x="Ridge penalty (markers show each choice)", y="Mean squared error", height=540
+    ).update_layout(legend_tracegroupgap=0)
 
 
 def choices_figure(choices: pd.DataFrame, log_spaced: bool = False) -> go.Figure:
@@ -141,7 +141,7 @@ def _line(selector: str) -> dict[str, object]:
     return {"color": METHOD_COLOURS[selector], "width": 3.5 if selector in HEADLINE else 1.5, "dash": dash}
 
 
-def _marker(selector: str) -> dict[str, object]:
+def _marker(selector: str, size: int = 9) -> dict[str, object]:
     outline = {"color": METHOD_COLOURS[selector], "width": 3 if selector == "imputed" else 0}
-    size = 15 if selector == "imputed" else 9
+    size += 6 if selector == "imputed" else 0  # a ring around the optimum
     return {"color": METHOD_COLOURS[selector], "symbol": SYMBOLS[selector], "size": size, "line": outline}

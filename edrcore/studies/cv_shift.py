@@ -121,7 +121,7 @@ def exact_weights(x: Floats, target_sd: float) -> Floats:
 
 def voronoi_weights(x: Floats, target_x: Floats) -> Floats:
     """The paper's nearest-neighbour weights: one more than the number of target rows that are nearest to each row."""
-    return 1.0 + np.bincount(np.abs(target_x[:, None] - x).argmin(axis=1), minlength=len(x))
+    return np.bincount(np.abs(target_x[:, None] - x).argmin(axis=1), minlength=len(x)).astype(float) + 1
 
 
 def check_repeats(repeats: int) -> None:
