@@ -1,7 +1,9 @@
 """Learning under covariate shift with importance weights estimated on a learned projection."""
 
 from edrcore.data.examples import make_example
+from edrcore.data.prepare import prepare
 from edrcore.data.reading import read_table
+from edrcore.data.roles import Roles
 from edrcore.data.splits import induce_shift, split_by_column, split_subgroup
 from edrcore.diagnostics.report import diagnose
 from edrcore.diagnostics.verdict import Verdict
@@ -15,11 +17,13 @@ __all__ = [
     "EDRRegressor",
     "InputError",
     "NoShiftWarning",
+    "Roles",
     "Verdict",
     "diagnose",
     "importance_weights",
     "induce_shift",
     "make_example",
+    "prepare",
     "read_table",
     "split_by_column",
     "split_subgroup",

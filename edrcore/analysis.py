@@ -19,6 +19,12 @@ from edrcore.solver.search import Starts
 from edrcore.solver.solution import Refit
 from edrcore.weights.estimate import weights_from_encoded
 
+FORMS = {
+    "auto": "automatic, a linear model on all features that blends the weighted fit with a forest's test predictions",
+    "all": "a linear model on all features, fitted with the projection's weights",
+    "projected": "the paper's JP({k}), a linear model on the projection alone",
+}
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -57,12 +63,16 @@ class Analysis:
     final: LinearModel
     projected: LinearModel  # the paper's JP(K)
     unweighted: LinearModel
-    predictions: pd.DataFrame  # "prediction", then "probability <class>" for each class; one row for each test row
+    predictions: pd.DataFrame  # the final model's, for each test row
     train_coordinates: Floats  # (n, K)
     test_coordinates: Floats
     projected_coef: Floats  # (K + 1, C): the paper's model on those coordinates
     full_weights: Floats  # uLSIF on all features, for comparison
     scores: tuple[Score, ...]  # the headline metric first; empty without test labels
+
+    @property
+    def form(self) -> str:
+        return FORMS[self.settings.refit].format(k=self.settings.n_components)
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -74,13 +84,8 @@ def analyse(problem: Problem, settings: Settings, progress: Progress = silent) -
     estimator.fit(problem.X, problem.y, problem.X_test, groups=problem.groups, progress=part_of(progress, 0, 0.9))
     solution = estimator._solution
     encoder, target, sample = encode(problem.X, problem.y, problem.X_test, problem.task, settings.loss, problem.groups)
-    rng = generator(settings.random_state)
     coefs = solution.coef, solution.projected_coef, solution.unweighted_coef
     test_scores = [scores_of(sample.test, coef) for coef in coefs]
-
-    predictions = pd.DataFrame({"prediction": target.predictions(test_scores[0])})
-    if target.classes is not None:
-        predictions[[f"probability {label}" for label in target.classes]] = target.probabilities(test_scores[0])
 
     scores = []
     if problem.y_test is not None and (known := problem.y_test.notna().to_numpy()).any():
@@ -97,11 +102,11 @@ def analyse(problem: Problem, settings: Settings, progress: Progress = silent) -
         final=final,
         projected=projected,
         unweighted=unweighted,
-        predictions=predictions,
+        predictions=final.predictions(problem.X_test),
         train_coordinates=sample.train @ A,
         test_coordinates=sample.test @ A,
         projected_coef=np.vstack([A.T @ projected.coef[:-1], projected.coef[-1]]),
-        full_weights=weights_from_encoded(sample.train, sample.test, "ulsif", rng),
+        full_weights=weights_from_encoded(sample.train, sample.test, "ulsif", generator(settings.random_state)),
         scores=tuple(scores),
     )
 

@@ -76,6 +76,14 @@ class LinearModel:
     def scores(self, X: Table) -> Floats:
         return scores_of(self.encoder.transform(X), self.coef)
 
+    def predictions(self, X: Table) -> pd.DataFrame:
+        """The column "prediction", then "probability <class>" for each class."""
+        scores = self.scores(X)
+        table = pd.DataFrame({"prediction": self.target.predictions(scores)})
+        if self.target.classes is not None:
+            table[[f"probability {label}" for label in self.target.classes]] = self.target.probabilities(scores)
+        return table
+
     def in_user_units(self) -> tuple[Floats, Floats]:
         """Slopes (C, D) and intercepts (C,): units of the target, or log-odds, per unit of each column."""
         slopes = self.coef[:-1].T * self.target.scale / self.encoder.scale

@@ -1,5 +1,116 @@
+"""`edr fit TRAIN TEST --target COLUMN --out DIR`: the app's fit, verdict and download, from the terminal."""
+
 import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import get_args
+
+from tqdm import tqdm
+
+from edrcore.analysis import Settings, analyse, diagnose_analysis
+from edrcore.cli.output import check_writable, print_notes, write_files
+from edrcore.data.columns import COLUMN_TYPES
+from edrcore.data.names import quote
+from edrcore.data.problem import Note, Task
+from edrcore.data.reading import read_table_with_notes
+from edrcore.data.roles import Roles
+from edrcore.data.sources import NamedTable, TwoTables
+from edrcore.errors import InputError
+from edrcore.model import RegressionLoss
+from edrcore.progress import Progress
+from edrcore.solver.search import Starts
+from edrcore.solver.solution import Refit
+
+READ_OPTIONS = ("separator", "decimal", "header", "sheet")
 
 
 def add_parser(subparsers: argparse._SubParsersAction) -> None:
-    subparsers.add_parser("fit")
+    about = "predict a test file from a training file, and judge the result"
+    parser = subparsers.add_parser("fit", help=about, description=f"{about.capitalize()}.")
+    parser.set_defaults(run=run, **vars(Settings()))
+    parser.add_argument("train", type=Path, metavar="TRAIN", help="labelled rows: CSV or .xlsx")
+    parser.add_argument("test", type=Path, metavar="TEST", help="rows to predict; any labels are used for scoring only")
+    parser.add_argument("--target", required=True, metavar="COLUMN", help="the column to predict")
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the predictions and the report")
+
+    add = parser.add_argument_group("columns").add_argument
+    add("--task", choices=get_args(Task), help="(default: told from the target)")
+    add("--features", nargs="+", metavar="COLUMN", help="(default: every number and category)")
+    add("--id", metavar="COLUMN", help="copied to the output (default: the first identifier)")
+    add("--type", action="append", default=[], metavar="COLUMN=TYPE", help=f"one of: {', '.join(COLUMN_TYPES)}")
+
+    add = parser.add_argument_group("model").add_argument
+    default = "(default: %(default)s)"
+    add("--k", dest="n_components", type=int, metavar="K", help=f"dimensions kept {default}")
+    add("--lam", type=number_or_cv, help=f"λ, the price of uneven weights, or cv to choose it {default}")
+    add("--restarts", dest="n_restarts", type=int, metavar="N", help=f"descents {default}")
+    add("--refit", choices=get_args(Refit), help=f"the final model; projected is the paper's {default}")
+    add("--loss", choices=get_args(RegressionLoss), help=f"for regression {default}")
+    add("--starts", choices=get_args(Starts), help=f"random is the paper's {default}")
+    add("--seed", dest="random_state", type=int, metavar="N", help=default)
+
+    add = parser.add_argument_group("reading both files, each worked out unless given").add_argument
+    add("--separator", help="comma, semicolon, tab, bar, space or one character")
+    add("--decimal", help="point or comma")
+    add("--header", type=int, metavar="LINE", help="the line of column names, from 1; 0 if there is none")
+    add("--sheet", metavar="NAME", help="in an .xlsx file")
+
+
+def number_or_cv(text: str) -> float | str:
+    return text if text == "cv" else float(text)
+
+
+def run(args: argparse.Namespace) -> None:
+    from edrcore.export.bundle import result_files  # Plotly would slow every other command's start
+
+    settings = Settings(**{field.name: getattr(args, field.name) for field in fields(Settings)})
+    if untyped := [text for text in args.type if "=" not in text]:
+        raise InputError(f"--type {quote(untyped[0])} is not COLUMN=TYPE. Write it as zip=category.")
+    roles = Roles(args.target, args.task, args.features, args.id, tuple(text.rsplit("=", 1) for text in args.type))
+    check_writable(args.out)
+    (train, train_notes), (test, test_notes) = _read(args.train, args), _read(args.test, args)
+    source = TwoTables(train, test, roles)
+    problem = source.draw(settings.random_state)
+
+    with _bar("Fitting") as progress:
+        analysis = analyse(problem, settings, progress)
+    with _bar("Checking") as progress:
+        report = diagnose_analysis(analysis, progress)
+    files = result_files(analysis, report, source)
+    inputs = {args.train.resolve(), args.test.resolve()}
+    if clashes := [name for name in files if (args.out / name).resolve() in inputs]:
+        raise InputError(f"The output would overwrite your input {quote(clashes[0])}. Choose another --out.")
+    write_files(args.out, files)
+    print_notes([*train_notes, *test_notes, *analysis.notes])
+    print(f"Verdict: {report.verdict}\n{report}\nWrote {', '.join(files)} in {args.out}")
+
+
+def _read(path: Path, args: argparse.Namespace) -> tuple[NamedTable, list[Note]]:
+    options = {name: getattr(args, name) for name in READ_OPTIONS}
+    try:
+        rows, notes = read_table_with_notes(path, **options)
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from None
+    location = str(path.resolve())
+    table = NamedTable(path.name, location, rows, read_with=tuple(options.items()), path=location)
+    return table, [Note(f"{path.name}: {note.text}", note.warning) for note in notes]
+
+
+@contextmanager
+def _bar(label: str) -> Iterator[Progress]:
+    """Drawn at the first report, so that input refused before any work gets its one line alone."""
+    bars: list[tqdm] = []
+
+    def progress(share: float) -> None:
+        if not bars:
+            bars.append(tqdm(total=100, desc=label, bar_format="{desc:9}{percentage:3.0f}% |{bar:30}| {elapsed}"))
+        bars[0].update(int(100 * share) - bars[0].n)
+
+    try:
+        yield progress
+        progress(1)
+    finally:
+        for bar in bars:
+            bar.close()

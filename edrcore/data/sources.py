@@ -21,6 +21,8 @@ class NamedTable:
     key: str  # tells tables apart, so that the rows need never be compared
     rows: pd.DataFrame = field(compare=False, repr=False)
     private: bool = True
+    read_with: tuple[tuple[str, object], ...] = ()  # the options that `read_table` was given
+    path: str | None = None  # unknown for an upload
 
     @cached_property
     def columns(self) -> tuple[ColumnProfile, ...]:

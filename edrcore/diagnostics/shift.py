@@ -52,7 +52,7 @@ class Shift:
 
 
 def check_shift(encoder: Encoder, sample: Sample, weights: Floats, X_test: Table, rng: np.random.Generator) -> Shift:
-    """Two tests, Bonferroni-combined: each column's distribution, and the joint one, which sees changed correlations."""
+    """Two tests, Bonferroni-combined: one on each column, and a joint one that sees changed correlations."""
     train, test = sample.train, sample.test
     independent = train if sample.groups is None else train[np.unique(sample.groups, return_index=True)[1]]
     p_values = _column_p_values(independent, test)

@@ -98,7 +98,8 @@ def variance_panels(analysis: Analysis, report: Report) -> tuple[Panel, Panel, P
         Panel(
             "Is the projection steady?",
             f"Refitted on resamples, the projection overlaps this one by {steady:.0%} on average (the least is "
-            f"{min(variance.resample_similarity):.0%}), and the restarts' by {np.mean(variance.restart_similarity):.0%}. "
+            f"{min(variance.resample_similarity):.0%}), and the restarts' answers by "
+            f"{np.mean(variance.restart_similarity):.0%}. "
             + ("It is steady." if steady >= 0.8 else "Do not read much into the loadings."),
             stability_figure(analysis, report),
         ),

@@ -1,0 +1,59 @@
+"""report.html: one file that opens offline, for a reader who has never seen the app."""
+
+from itertools import count
+
+import pandas as pd
+import plotly.graph_objects as go
+from jinja2 import Environment, PackageLoader
+from plotly.offline import get_plotlyjs
+
+from edrcore.analysis import Analysis
+from edrcore.diagnostics.report import Report
+from edrcore.diagnostics.verdict import BLIND_SPOT, number
+from edrcore.export.summary import versions
+from edrcore.export.tables import coefficients_table
+from edrcore.figures.evidence import Panel, bias_panels, loss_panel, shift_panels, variance_panels
+from edrcore.figures.loadings import loadings_caption, loadings_figure
+from edrcore.figures.projection import projection_caption, projection_figure
+
+MAX_TABLE_ROWS = 40
+
+
+def report_html(analysis: Analysis, report: Report, title: str) -> str:
+    units = "Change in the target" if analysis.problem.task == "regression" else "Change in the class's log-odds"
+    sections = {
+        "The error to expect": [loss_panel(analysis, report)],
+        "The model": [
+            Panel("The projection", projection_caption(analysis), projection_figure(analysis)),
+            Panel("What the projection uses", loadings_caption(analysis), loadings_figure(analysis)),
+            Panel("Coefficients", f"{units} for one unit of each column.", table=coefficients_table(analysis)),
+        ],
+        "The shift": shift_panels(report),
+        "What the weights cost": variance_panels(analysis, report),
+        "What could mislead": bias_panels(report),
+    }
+    chart_numbers = count()
+
+    def chart(figure: go.Figure) -> str:
+        figure.update_layout(template="plotly_white")
+        name = f"chart-{next(chart_numbers)}"
+        return figure.to_html(full_html=False, include_plotlyjs=False, div_id=name, config={"displayModeBar": False})
+
+    environment = Environment(loader=PackageLoader("edrcore.export", "."), autoescape=True, trim_blocks=True)
+    return environment.get_template("report.html.jinja").render(
+        title=title,
+        analysis=analysis,
+        problem=analysis.problem,
+        report=report,
+        sections=sections,
+        blind_spot=BLIND_SPOT,
+        versions=versions(),
+        plotly=get_plotlyjs(),
+        chart=chart,
+        cells=_cells,
+    )
+
+
+def _cells(table: pd.DataFrame) -> list[list[object]]:
+    rows = table.head(MAX_TABLE_ROWS).itertuples(index=False)
+    return [[number(cell) if isinstance(cell, float) else cell for cell in row] for row in rows]

@@ -1,0 +1,59 @@
+"""A fit's results as tables."""
+
+import numpy as np
+import pandas as pd
+
+from edrcore.analysis import Analysis
+from edrcore.model import LinearModel
+
+INTERCEPT = "(intercept)"
+
+
+def predictions_table(analysis: Analysis) -> pd.DataFrame:
+    return _with_ids(analysis.predictions, analysis.problem.test_ids)
+
+
+def unweighted_predictions_table(analysis: Analysis) -> pd.DataFrame:
+    return _with_ids(analysis.unweighted.predictions(analysis.problem.X_test), analysis.problem.test_ids)
+
+
+def weights_table(analysis: Analysis) -> pd.DataFrame:
+    """One row for each row of the training file. A row with no target took no part, and its weight is empty."""
+    problem = analysis.problem
+    weights = np.full(len(problem.X) + problem.n_dropped, np.nan)
+    weights[problem.X.index if problem.n_dropped else slice(None)] = analysis.estimator.weights_
+    return _with_ids(pd.DataFrame({"weight": weights}), problem.train_ids)
+
+
+def loadings_table(analysis: Analysis) -> pd.DataFrame:
+    estimator = analysis.estimator
+    table = pd.DataFrame(estimator.components_.T, columns=estimator.get_feature_names_out())
+    table.insert(0, "feature", estimator.encoded_names_)
+    return table
+
+
+def coefficients_table(analysis: Analysis) -> pd.DataFrame:
+    """In the user's units, beside the unweighted model's. For classes they are log-odds of the class named."""
+
+    def stacked(model: LinearModel) -> np.ndarray:
+        return np.column_stack(model.in_user_units()).ravel()
+
+    terms, classes = [*analysis.final.encoder.names, INTERCEPT], analysis.final.target.classes
+    n_outputs = analysis.final.coef.shape[1]
+    table = pd.DataFrame(
+        {
+            "feature": terms * n_outputs,
+            "coefficient": stacked(analysis.final),
+            "unweighted": stacked(analysis.unweighted),
+        }
+    )
+    if classes is not None:
+        table.insert(1, "class", np.repeat(classes[-n_outputs:], len(terms)))
+    return table
+
+
+def _with_ids(table: pd.DataFrame, ids: pd.Series | None) -> pd.DataFrame:
+    if ids is None:
+        return table
+    name = f"{ids.name} (id)" if ids.name in table else str(ids.name)
+    return pd.concat([ids.rename(name).reset_index(drop=True), table], axis=1)
