@@ -18,19 +18,20 @@ with controls:
 with results:
     fit = ui.current_fit()
     analysis = fit.value or fit.previous
-    stale = not fit.complete
-    marks = st.container()
-
-if analysis is not None:
-    if stale:
-        marks.warning("Stale: this result is for earlier data or settings.", icon=":material/history:")
-    with results:
+    stale = fit.previous is not None
+    with st.container():  # what to know before reading the results
+        if stale:
+            st.warning("Stale: this result is for earlier data or settings.", icon=":material/history:")
+    if analysis is not None:
         fit_results.show_headline(analysis)
         fit_results.show_projection(analysis)
         fit_results.show_form(analysis)
         ui.show_notes(note for note in analysis.notes if note.warning)
-    with download:
-        fit_results.download_predictions(analysis, stale)
+
+with download:
+    fit_results.download_predictions(analysis, stale)
+
+if analysis is not None:
     fit_results.show_details(analysis)
     if analysis.scores:
         fit_results.show_scores(analysis)

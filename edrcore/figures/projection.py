@@ -7,7 +7,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from edrcore.analysis import Analysis
 from edrcore.arrays import Floats, Ints, sample_rows
-from edrcore.figures.style import MODEL, NEUTRAL, SERIES, TEST, TEST_SYMBOL, TRAIN, TRAIN_SYMBOL, finish, literal
+from edrcore.figures.style import MODEL, SERIES, TEST, TEST_SYMBOL, TRAIN, TRAIN_SYMBOL, finish, literal
 from edrcore.solver.linear import scores_of
 
 MAX_POINTS = 1500  # of each table
@@ -119,12 +119,14 @@ def _on_plane(analysis: Analysis, train: Ints, test: Ints, across: int, up: int)
 def _shade_classes(figure: go.Figure, xs: Floats, ys: Floats, predicted: Ints, classes: np.ndarray) -> None:
     predicted = predicted.reshape(len(ys), len(xs))
     scale = [[at / (len(classes) - 1), SERIES[at % len(SERIES)]] for at in range(len(classes))]
-    shading = {"zmin": 0, "zmax": len(classes) - 1, "colorscale": scale, "opacity": 0.2, "showscale": False}
+    shading = {"zmin": 0, "zmax": len(classes) - 1, "colorscale": scale, "opacity": 0.13, "showscale": False}
     figure.add_heatmap(x=xs, y=ys, z=predicted, hoverinfo="skip", **shading)
     for at in np.unique(predicted):
         rows, columns = np.nonzero(predicted == at)
         place = {"x": xs[columns].mean(), "y": ys[rows].mean(), "showarrow": False}
-        figure.add_annotation(text=literal(classes[at]), bgcolor=NEUTRAL, font={"color": "white"}, **place)
+        figure.add_annotation(
+            text=literal(classes[at]), font={"color": SERIES[at % len(SERIES)], "weight": 700}, **place
+        )
 
 
 def _train_points(x: Floats, y: Floats, weights: Floats) -> go.Scatter:
@@ -134,14 +136,14 @@ def _train_points(x: Floats, y: Floats, weights: Floats) -> go.Scatter:
         y=y,
         mode="markers",
         name="Training",
-        marker={"color": TRAIN, "symbol": TRAIN_SYMBOL, "size": size, "opacity": 0.55, "line": {"width": 0}},
+        marker={"color": TRAIN, "symbol": TRAIN_SYMBOL, "size": size, "opacity": 0.65, "line": {"width": 0}},
         customdata=weights,
         hovertemplate="weight %{customdata:.2f}",
     )
 
 
 def _test_points(x: Floats, y: Floats) -> go.Scatter:
-    marker = {"color": TEST, "symbol": TEST_SYMBOL, "size": 5, "opacity": 0.6}
+    marker = {"color": TEST, "symbol": TEST_SYMBOL, "size": 5, "opacity": 0.75}
     return go.Scatter(x=x, y=y, mode="markers", name="Test", marker=marker, hoverinfo="skip")
 
 

@@ -19,9 +19,12 @@ def bound(
     """Draw `widget` showing `value`. A change goes to `store` before the page reruns."""
 
     def changed() -> None:
+        visit().notices, visit().touched = [], key
         store(st.session_state[key])
 
-    st.session_state[key] = value
+    # Echoing a value back to the control in use would undo the next of several quick clicks.
+    if key != visit().touched or key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
     widget(label, key=key, on_change=changed, **options)
     return value
 
@@ -73,5 +76,6 @@ def _linked(widget: Callable[..., Any], label: str, parameter: Parameter, /, **o
     value = parameter.read(link, notices)
     for notice in notices:
         show_warning(notice)
+        visit().notices.append(notice)
         store(value)
     return bound(widget, label, f"{visit().page}.{parameter.name}", value, store, **options)

@@ -150,4 +150,4 @@ def _in_test(names: list[str], test: NamedTable) -> list[str]:
 
 def preview(title: str, rows: pd.DataFrame) -> None:
     st.markdown(f"**{title}**" + f" (the first {PREVIEW_ROWS} of {len(rows):,})" * (len(rows) > PREVIEW_ROWS))
-    st.dataframe(rows.head(PREVIEW_ROWS), hide_index=True, height=250)
+    st.dataframe(rows.head(PREVIEW_ROWS), hide_index=True, height=250, placeholder="")

@@ -1,12 +1,12 @@
 """The parts of a fit's results."""
 
-from typing import Any
-
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from edrcore.analysis import Analysis
 from edrcore.diagnostics.metrics import LABELS
+from edrcore.diagnostics.verdict import number
 from edrcore.export.spreadsheet import safe_csv
 from edrcore.figures.descent import descent_caption, descent_figure, restarts_table
 from edrcore.figures.loadings import loadings_caption, loadings_figure
@@ -27,22 +27,22 @@ def show_headline(analysis: Analysis) -> None:
     error, rows = st.columns(2)
     if analysis.scores:
         score = analysis.scores[0]
-        _number(
+        _beside_baseline(
             error,
             f"{LABELS[score.metric]} on the test rows",
-            _three_digits(score.final),
-            f"Unweighted: {_three_digits(score.unweighted)}",
+            number(score.final),
+            f"Unweighted: {number(score.unweighted)}",
             "Lower is better. The test labels were used for scoring only, never for fitting.",
         )
     else:
-        _number(
+        _beside_baseline(
             error,
             "Test rows predicted",
             f"{len(analysis.predictions):,}",
             "No labels to score them by",
             "The Diagnostics page estimates the error without labels.",
         )
-    _number(
+    _beside_baseline(
         rows,
         "Effective sample size",
         f"{analysis.estimator.ess_:,.0f} of {len(analysis.problem.X):,}",
@@ -51,11 +51,7 @@ def show_headline(analysis: Analysis) -> None:
     )
 
 
-def _three_digits(value: Any) -> str:
-    return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
-
-
-def _number(place: st.delta_generator.DeltaGenerator, label: str, value: str, baseline: str, text: str) -> None:
+def _beside_baseline(place: DeltaGenerator, label: str, value: str, baseline: str, text: str) -> None:
     place.metric(label, value, baseline, delta_color="off", delta_arrow="off", help=text)
 
 
@@ -104,13 +100,13 @@ def show_scores(analysis: Analysis) -> None:
     table = pd.DataFrame(
         {
             "Error": LABELS[score.metric],
-            "Final model": score.final,
-            f"Paper's JP({analysis.settings.n_components})": score.projected,
-            "Unweighted": score.unweighted,
+            "Final model": number(score.final),
+            f"Paper's JP({analysis.settings.n_components})": number(score.projected),
+            "Unweighted": number(score.unweighted),
         }
         for score in analysis.scores
     )
-    st.dataframe(table.style.format(dict.fromkeys(table.columns[1:], _three_digits)), hide_index=True)
+    st.dataframe(table, hide_index=True)
     st.caption(
         f"Lower is better. The labels of {analysis.scores[0].n_rows:,} test rows were used for scoring only, "
         "never for fitting."
@@ -133,13 +129,15 @@ def show_predictions(analysis: Analysis) -> None:
     st.caption(f"One for each test row, in order.{more}")
 
 
-def download_predictions(analysis: Analysis, stale: bool) -> None:
+def download_predictions(analysis: Analysis | None, stale: bool) -> None:
+    """Drawn even with nothing to download, so that the controls below it stay where they are."""
     st.download_button(
         "Download stale predictions" if stale else "Download predictions",
-        lambda: safe_csv(_predictions(analysis)),
+        b"" if analysis is None else lambda: safe_csv(_predictions(analysis)),
         "predictions.csv",
         "text/csv",
         on_click="ignore",
+        disabled=analysis is None,
         icon=":material/download:",
         width="stretch",
     )

@@ -11,7 +11,7 @@ from edrcore.errors import InputError
 from edrcore.figures.style import TEST, TRAIN
 from edrcore.ui.jobs import server_queue
 from edrcore.ui.links import write_link
-from edrcore.ui.state import current_problem, current_source, follow_address
+from edrcore.ui.state import current_problem, current_source, follow_address, visit
 from edrcore.ui.text import plain, show_error, show_warning
 
 # Each page's path, which is also its file's name in pages/, with its title and icon. The first is the home page.
@@ -76,11 +76,12 @@ def begin(title: str) -> None:
     if path is None:
         # Until st.navigation has been called once, Streamlit runs a file in pages/ by itself, without app.py.
         path = _navigation().url_path
-    notices = follow_address(path or "fit")
+    follow_address(path or "fit")
     st.html("<style>[data-testid=stMainBlockContainer] {padding: 3.2rem min(3rem, 4vw) 4rem}</style>")
     st.title(title, anchor=False)
-    for notice in notices:
-        show_warning(notice)
+    with st.container():
+        for notice in visit().notices:
+            show_warning(notice)
 
 
 def link_to(page: str, label: str, icon: str | None = None) -> None:

@@ -11,8 +11,8 @@ from edrcore.data.sources import ExampleSource, Source
 from edrcore.ui.links import SHARED_NAMES, read_link, travels, write_link
 
 NOT_IN_LINKS = (
-    "This link was made with someone's own data. Uploads, and choices of columns, do not travel in links, "
-    "so an example is shown instead. Choose the data again on the Data page."
+    "Uploads and choices of columns do not travel in links, or outlast a reload, so built-in data is shown instead. "
+    "Choose the data again on the Data page."
 )
 
 
@@ -23,6 +23,8 @@ class Visit:
     page: str = ""
     page_links: dict[str, dict[str, str]] = field(default_factory=dict)  # each page's own parameters
     written: dict[str, str] | None = None  # the link as it was last put in the address
+    notices: list[str] = field(default_factory=list)  # about the link; they stay until the visitor moves on
+    touched: str | None = None  # the key of the control that was last changed on this page
     drawn: tuple[tuple[Source, int | None], Problem] | None = None
 
 
@@ -83,17 +85,17 @@ def write_address() -> None:
         st.query_params.from_dict(here.written)
 
 
-def follow_address(page: str) -> list[str]:
-    """Take on a link that this visit did not write, and return notices about its bad values."""
+def follow_address(page: str) -> None:
+    """Take on a link that this visit did not write."""
     here, link = visit(), st.query_params.to_dict()
-    here.page = page
-    notices: list[str] = []
+    if page != here.page:
+        here.page, here.notices, here.touched = page, [], None
     if link and link != here.written:  # the navigation empties the link, which must not undo the visitor's choices
-        source, here.settings = read_link(link, notices)
+        here.notices = []
+        source, here.settings = read_link(link, here.notices)
         if source is not None:
             here.source = source
         elif travels(here.source):
-            notices.append(NOT_IN_LINKS)
+            here.notices.append(NOT_IN_LINKS)
         here.page_links[page] = {name: text for name, text in link.items() if name not in SHARED_NAMES}
     write_address()
-    return notices

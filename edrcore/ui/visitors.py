@@ -1,7 +1,9 @@
 """Telling when a visitor has gone, and forgetting their uploads."""
 
 import gc
+from asyncio import Future
 from functools import partial
+from typing import cast
 
 import streamlit as st
 from streamlit import runtime
@@ -29,7 +31,7 @@ def forget_after_visit() -> None:
         return
     st.session_state["watched"] = True
     server, session_id = runtime.get_instance(), _session_id()
-    loop = server.stopped.get_loop()
+    loop = cast(Future, server.stopped).get_loop()  # sessions may be closed only on the server's event loop
 
     def check(n_away: int) -> None:
         if n_away < CHECKS_AWAY:

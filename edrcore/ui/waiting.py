@@ -23,6 +23,7 @@ T = TypeVar("T")
 FIRST_WAIT = 0.8  # seconds; work that ends within it is drawn without a progress bar
 POLL_EVERY = 1.0
 REDRAW_EVERY = 2.0  # for partial results
+QUICK_EFFORT = 20_000  # rows × restarts × K; a larger fit must not hold up a class
 
 
 @dataclass(frozen=True)
@@ -77,8 +78,10 @@ def background_plan(
 
 
 def current_fit() -> Outcome[Analysis]:
-    settings = current_settings()
-    return _follow("Fitting", settings, lambda: partial(analyse, current_problem(), settings), True, True)
+    problem, settings = current_problem(), current_settings()
+    effort = len(problem.X) * settings.n_restarts * settings.n_components
+    quick = settings.lam != "cv" and effort <= QUICK_EFFORT
+    return background("Fitting", settings, partial(analyse, problem, settings), quick=quick)
 
 
 def current_analysis() -> Analysis | None:

@@ -46,10 +46,11 @@ class Worker:
         assert self._process.stdin is not None
         assert self._process.stdout is not None
         self._orders, self._replies = self._process.stdin, self._process.stdout
+        self._killed = False
 
     @property
     def alive(self) -> bool:
-        return self._process.poll() is None
+        return not self._killed and self._process.poll() is None
 
     def wait_until_ready(self) -> None:
         with suppress(EOFError):  # a worker that cannot start fails its first task
@@ -75,6 +76,7 @@ class Worker:
         return pickle.loads(content), len(content)
 
     def kill(self) -> None:
+        self._killed = True
         self._process.kill()
 
     def close(self) -> None:

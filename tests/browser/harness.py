@@ -26,7 +26,7 @@ def serve(command=STREAMLIT_RUN, cwd=ROOT):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     flags = [f"--server.port={port}", "--server.headless=true"]
-    process = subprocess.Popen([*command, *flags], cwd=cwd, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen([*command, *flags], cwd=cwd, stdout=sys.__stderr__)
     try:
         deadline = time.monotonic() + 120
         while not _listening(port):

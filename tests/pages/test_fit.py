@@ -48,11 +48,11 @@ def test_controls_refit_and_are_kept_in_the_link_and_across_pages(open_page, set
 
 
 @pytest.mark.parametrize(("link", "notice"), [({"k": "many"}, "many"), ({"example": "own"}, "do not travel in links")])
-def test_a_bad_link_falls_back_with_a_notice(link, notice):
-    app = AppTest.from_file(APP, default_timeout=60)
-    app.query_params.update(link)
+def test_a_bad_link_falls_back_with_a_notice_that_outlasts_the_fit(open_page, link, notice):
+    app = open_page(**link)
     assert notice in texts(app.run().warning)
     assert app.query_params == {"example": "1"}
+    assert notice not in texts(app.number_input(key="restarts").set_value(1).run().warning)
 
 
 def test_an_impossible_setting_keeps_the_last_result_as_stale(open_page, settle):

@@ -1,0 +1,75 @@
+import io
+import re
+
+import numpy as np
+import pandas as pd
+import psutil
+from playwright.sync_api import expect
+
+from edrcore.analysis import Settings, analyse
+from edrcore.data.bundled import sample_files
+from edrcore.data.prepare import prepare
+from edrcore.data.reading import read_table
+from tests.browser.harness import EDR_APP, serve
+
+
+def picture(page):
+    return page.locator(".js-plotly-plot").first
+
+
+def go_to(page, title):
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+
+
+def upload(page, at, name, content):
+    page.locator("input[type=file]").nth(at).set_input_files({"name": name, "mimeType": "text/csv", "buffer": content})
+    expect(page.get_by_text(re.compile(rf"{name}\s+has \d+ rows"))).to_be_visible()
+
+
+def test_an_inner_link_as_a_fresh_servers_first_visit_and_workers_that_die_with_it(page, tmp_path):
+    with serve(EDR_APP, cwd=tmp_path) as server:
+        page.goto(f"{server.url}/data?example=2&size=80&k=2&noise=loud")
+        expect(page.get_by_text("with 80 training rows")).to_be_visible()
+        expect(page.get_by_text('The link gives noise as "loud"')).to_be_visible()
+        expect(page.get_by_test_id("stSidebarNav")).to_contain_text("Lessons")
+        go_to(page, "Fit")
+        expect(picture(page)).to_contain_text("Direction 2")
+        expect(page).to_have_url(f"{server.url}/?example=2&size=80&k=2")
+        process = psutil.Process(server.process.pid)
+        assert {each.laddr.ip for each in process.net_connections() if each.status == "LISTEN"} == {"127.0.0.1"}
+        workers = process.children()
+    assert workers
+    _, left = psutil.wait_procs(workers, timeout=5)
+    assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in left)
+
+
+def test_the_first_screen_shows_a_picture_and_back_undoes_a_change(page, server):
+    page.goto(server.url)
+    expect(picture(page)).to_be_in_viewport(ratio=0.7)
+    page.get_by_text("Projection only").click()
+    expect(page.get_by_text("on the projection alone")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_role("radio", name="Automatic")).to_be_checked()
+
+
+def test_from_two_files_to_downloaded_predictions(page, server):
+    # Names and values that Markdown, HTML or a spreadsheet would act on.
+    target = "**y** <i>z</i> :red[$a$] ![x](/x.png) > 65"
+    train, test = (file.replace(b"progression", target.encode()).replace(b"\nP", b"\n=P") for file in sample_files())
+    page.goto(server.url)
+    page.get_by_role("button", name="Upload your two files").click()
+    expect(page.get_by_text("Training file")).to_be_visible()
+    upload(page, 0, "train.csv", train)
+    upload(page, 1, "test.csv", test)
+    expect(page.get_by_text("Ready:")).to_contain_text(target)
+    page.get_by_role("button", name="See the fit").click()
+    expect(page.get_by_test_id("stMetric").first).to_be_visible()
+    expect(picture(page)).to_contain_text(target)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download predictions").click()
+    predictions = pd.read_csv(download.value.path())
+    problem = prepare(read_table(io.BytesIO(train)), read_table(io.BytesIO(test)), target)
+    np.testing.assert_allclose(predictions["prediction"], analyse(problem, Settings()).predictions["prediction"])
+    assert list(predictions["patient_id"]) == [f"'{name}" for name in problem.test_ids]
+    go_to(page, "Data")
+    expect(page.get_by_text("Ready:")).to_contain_text(target)
