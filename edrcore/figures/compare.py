@@ -18,7 +18,7 @@ def ranking_figure(comparison: Comparison, metric: Metric, recommended: str | No
     baseline = ranking["loss"].get(BASELINE, 0)
     unit, form = (baseline, "+.0%") if baseline > 0 else (1, "+.3f")  # a share of no error is undefined
     change = ranking[["difference", "low", "high"]].to_numpy() / unit
-    left = np.nanmin(change, initial=-0.02)
+    left = max(np.nanmin(change, initial=-0.02), min(-MAX_CHANGE, change[:, 0].min(initial=0) - 0.1))
     right = min(np.nanmax(change, initial=0.02), max(MAX_CHANGE, -left))
     pad = (right - left) * 0.06
     if baseline > 0 and right - left < 0.2:
@@ -39,8 +39,8 @@ def ranking_figure(comparison: Comparison, metric: Metric, recommended: str | No
             marker={"color": colour, "size": 13, "symbol": "triangle-right" if mean > right else "circle"},
             hovertemplate=f"{name}: {mean:{form}}{interval}<extra></extra>",
         )
-        text = "baseline" if method == BASELINE else f"{mean:{form}}".replace("-", "−")
-        figure.add_annotation(x=1, xref="paper", xanchor="left", y=row, text=text, showarrow=False)
+        text = "baseline" if method == BASELINE else f"{mean:+z{form[1:]}}".replace("-", "−")
+        figure.add_annotation(x=1, xref="paper", xanchor="left", xshift=8, y=row, text=text, showarrow=False)
         if method == recommended:
             figure.add_hrect(row - 0.5, row + 0.5, fillcolor=MODEL, opacity=0.15, line_width=0, layer="below")
     figure.add_vline(0, line={"color": NEUTRAL, "width": 2}, layer="below")
@@ -50,9 +50,11 @@ def ranking_figure(comparison: Comparison, metric: Metric, recommended: str | No
         )
     error = "Estimated error" if comparison.estimated else "Error"
     finish(figure, x=f"{error} against no weighting", height=90 + 29 * len(ticks))
-    figure.update_xaxes(range=[left - pad, right + pad], tickformat=form, zeroline=False, showgrid=True)
+    figure.update_xaxes(range=[left - pad, right + pad], tickformat=form[1:], zeroline=False, showgrid=True)
     figure.update_yaxes(tickvals=list(range(len(ticks))), ticktext=ticks, range=[len(ticks) - 0.5, -0.5])
-    return figure.update_yaxes(showgrid=False, zeroline=False).update_layout(showlegend=False, margin_r=70)
+    return figure.update_yaxes(showgrid=False, zeroline=False, tickfont_size=14).update_layout(
+        showlegend=False, margin_r=80
+    )
 
 
 def sorted_weights_figure(comparison: Comparison, weights: pd.DataFrame) -> go.Figure:

@@ -12,11 +12,12 @@ from edrcore.data.names import counted
 from edrcore.data.problem import Note, Problem
 from edrcore.diagnostics.metrics import Metric
 from edrcore.model import LinearModel
-from edrcore.studies.grid import check_repeats, failure_notes, stand_in_weights, usable
+from edrcore.studies.grid import check_repeats, failure_notes, usable
 from edrcore.studies.methods import LABELS, label
 from edrcore.studies.plan import Plan
-from edrcore.studies.replicates import MAX_ROWS, Draws, source_for, thinned
+from edrcore.studies.replicates import Draws, size_notes, source_for, thinned
 from edrcore.studies.scoring import Scoreboard, scoreboards, summarise
+from edrcore.studies.stand_in import stand_in
 from edrcore.studies.trials import Design, Trial, fit_all
 
 DEFAULT_REPEATS = 10
@@ -50,6 +51,7 @@ class Comparison:
     n_components: int
     basis: str  # what was repeated, and what it was scored on
     notes: tuple[Note, ...]
+    far_share: float = 0.0  # of the test rows, about which an estimate knows little
 
     def label(self, method: str) -> str:
         return label(method, self.n_components)
@@ -72,12 +74,6 @@ def comparison_plan(
     return Plan(tasks, partial(_combine, design, size_notes(problem)))
 
 
-def size_notes(problem: Problem) -> tuple[Note, ...]:
-    if max(len(problem.X), len(problem.X_test)) <= MAX_ROWS:
-        return ()
-    return (Note(f"To keep it quick, this uses a random sample of up to {MAX_ROWS:,} rows of each table."),)
-
-
 def _fit_whole(problem: Problem, methods: tuple[str, ...], settings: Settings) -> Fitted:
     encoder, target, fits, _ = fit_all(problem, methods, settings)
     return Fitted(
@@ -88,7 +84,8 @@ def _fit_whole(problem: Problem, methods: tuple[str, ...], settings: Settings) -
 
 def _combine(design: Design, notes: tuple[Note, ...], parts: Sequence[Trial | Fitted | str]) -> Comparison:
     trials, k = usable(parts), design.settings.n_components
-    weights = stand_in_weights(design, trials)
+    estimate = stand_in(design, trials)
+    weights = None if estimate is None else estimate.weights
     boards = scoreboards(trials, weights) if trials else {}
     if isinstance(design.source, Draws):
         basis = f"{counted(len(trials), 'fresh draw')} of the data, scored with their test labels."
@@ -104,4 +101,5 @@ def _combine(design: Design, notes: tuple[Note, ...], parts: Sequence[Trial | Fi
         n_components=k,
         basis=basis,
         notes=(*notes, *failure_notes([part for part in parts if not isinstance(part, Fitted)], k)),
+        far_share=0.0 if estimate is None else estimate.far_share,
     )

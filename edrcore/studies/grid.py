@@ -7,15 +7,14 @@ from functools import partial
 
 import pandas as pd
 
-from edrcore.arrays import Floats
 from edrcore.data.names import counted
 from edrcore.data.problem import Note
 from edrcore.diagnostics.metrics import Metric
 from edrcore.errors import InputError
 from edrcore.studies.methods import label
 from edrcore.studies.plan import Plan
-from edrcore.studies.replicates import Resamples, has_labels
-from edrcore.studies.scoring import estimate_weights, scoreboards, summarise
+from edrcore.studies.scoring import scoreboards, summarise
+from edrcore.studies.stand_in import stand_in
 from edrcore.studies.trials import Design, Trial
 
 Part = tuple[int, Trial | str]  # a design's position, and what its `run` returned
@@ -33,11 +32,13 @@ class Results:
         return self.table["metric"].iloc[0]
 
 
-def grid_plan(designs: Sequence[Design], repeats: int, extra: ExtraColumns | None = None) -> Plan[Part, Results]:
+def grid_plan(
+    designs: Sequence[Design], repeats: int, extra: ExtraColumns | None = None, notes: tuple[Note, ...] = ()
+) -> Plan[Part, Results]:
     """The first repeat of every design comes first, so that a whole curve appears early."""
     check_repeats(repeats, designs[0].settings.random_state)
     tasks = [partial(_run, at, design, repeat) for repeat in range(repeats) for at, design in enumerate(designs)]
-    return Plan(tasks, partial(_combine, designs, extra))
+    return Plan(tasks, partial(_combine, designs, extra, notes))
 
 
 def check_repeats(repeats: int, seed: int) -> None:
@@ -49,14 +50,6 @@ def check_repeats(repeats: int, seed: int) -> None:
 
 def usable(runs: Iterable[object]) -> list[Trial]:
     return [run for run in runs if isinstance(run, Trial) and run.outcomes]
-
-
-def stand_in_weights(design: Design, trials: Sequence[Trial]) -> Floats | None:
-    """The common estimate's weights, or None when test labels do the scoring."""
-    source = design.source
-    if not trials or not isinstance(source, Resamples) or has_labels(source.problem):
-        return None
-    return estimate_weights(source.problem, trials, design.settings.random_state)
 
 
 def failure_notes(runs: Sequence[Trial | str], n_components: int | str) -> tuple[Note, ...]:
@@ -76,9 +69,12 @@ def _run(position: int, design: Design, repeat: int) -> Part:
     return position, design.run(repeat)
 
 
-def _combine(designs: Sequence[Design], extra: ExtraColumns | None, parts: Sequence[Part]) -> Results:
+def _combine(
+    designs: Sequence[Design], extra: ExtraColumns | None, notes: tuple[Note, ...], parts: Sequence[Part]
+) -> Results:
     runs = [run for _, run in parts]
-    weights = stand_in_weights(designs[0], usable(runs))
+    estimate = stand_in(designs[0], usable(runs))
+    weights = None if estimate is None else estimate.weights
     tables = []
     for position, design in enumerate(designs):
         if trials := usable(run for at, run in parts if at == position):
@@ -88,4 +84,4 @@ def _combine(designs: Sequence[Design], extra: ExtraColumns | None, parts: Seque
                 table = table.join(extra(trials), on="method")
             tables.append(pd.DataFrame(design.labels, index=table.index).join(table))
     table = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
-    return Results(table, weights is not None, failure_notes(runs, "K"))
+    return Results(table, estimate is not None, (*notes, *failure_notes(runs, "K")))

@@ -87,7 +87,8 @@ def _fit(method: str, sample: Sample, settings: Settings, in_subgroup: np.ndarra
 
 
 def _weighted(sample: Sample, weights: Floats, seed: int) -> Fit:
-    return Fit(validated_fit(sample, weights, np.random.default_rng(seed)), weights)
+    # The stream from which `solve` draws its final folds: every method then shares them, and UW is the Fit page's.
+    return Fit(validated_fit(sample, weights, np.random.default_rng(seed).spawn(3)[-1]), weights)
 
 
 def _reweighted(sample: Sample, weighting: str, seed: int) -> Fit:

@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass
 
+from edrcore.data.problem import Note
 from edrcore.diagnostics.metrics import Metric
 from edrcore.studies.compare import Comparison
 from edrcore.studies.methods import BASELINE
+
+MAX_FAR_SHARE = 1 / 3
 
 
 @dataclass(frozen=True)
 class Recommendation:
     method: str
-    ties: tuple[str, ...]  # the methods that these data cannot tell from it
+    ties: tuple[str, ...]  # the methods that these data cannot tell from it, and that are as safe a choice
     sentence: str  # holds no text of the user's
 
 
@@ -31,23 +34,40 @@ def recommend(comparison: Comparison, metric: Metric) -> Recommendation | None:
         share = abs(ranking[column][method] / ranking["loss"][BASELINE])
         return f"{share:.1%}" if share < 0.1 else f"{share:.0%}"
 
+    def name(method: str) -> str:
+        label = comparison.label(method)
+        return label if label.startswith("IW") else label[0].lower() + label[1:]
+
     error = "estimated error" if comparison.estimated else "error"
     winners = list(ranking.index[ranking["high"] < 0])
     if not winners:
         best, ties = ranking.index[0], tied_with(BASELINE)
         if ranking["difference"][best] < 0:
-            why = f"{comparison.label(best)} has {percent(best)} less {error}, but that could be chance"
+            why = f"The lead of {name(best)}, at {percent(best)} less {error}, could be chance"
         else:
             why = f"No other method has less {error}"
         return Recommendation(BASELINE, ties, f"Best choice: no weighting. {why}.")
 
     choice = "default" if "default" in winners and "default" in tied_with(winners[0]) else winners[0]
-    ties = tied_with(choice)
-    if not ties:
-        rivals = "and it clearly beats every other method"
-    elif len(ties) <= 2:
-        rivals = f"in a tie with {' and '.join(map(comparison.label, ties))}"
-    else:
-        rivals = f"in a tie with {len(ties)} other methods"
+    # An erratic method cannot be told from anything. It counts as a tie only if it clearly helps too.
+    ties = tuple(method for method in tied_with(choice) if method in winners)
+    rivals = " and ".join(map(name, ties)) if len(ties) <= 2 else f"{len(ties)} other methods"
     gain = f"{percent(choice)} less {error} than no weighting ({percent(choice, 'high')} to {percent(choice, 'low')})"
-    return Recommendation(choice, ties, f"Best choice: {comparison.label(choice)}. It has {gain}, {rivals}.")
+    return Recommendation(
+        choice, ties, f"Best choice: {name(choice)}, with {gain}{f', tied with {rivals}' * bool(ties)}."
+    )
+
+
+def caveat(comparison: Comparison) -> Note | None:
+    """How far to trust a comparison that had no test labels."""
+    if not comparison.estimated:
+        return None
+    if comparison.far_share <= MAX_FAR_SHARE:
+        return Note(
+            "No test labels were used. The estimate assumes that the same rule links the features to the target."
+        )
+    return Note(
+        f"This estimate may well be wrong: it uses no test labels, and {comparison.far_share:.0%} of the test rows are "
+        "unlike any training row. Labelling even a few dozen test rows would be a better guide.",
+        warning=True,
+    )

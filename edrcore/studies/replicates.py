@@ -9,7 +9,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from edrcore.arrays import Ints, sample_rows
-from edrcore.data.problem import Problem
+from edrcore.data.problem import Note, Problem
 from edrcore.errors import InputError
 from edrcore.model import MIN_TEST_ROWS, encode
 
@@ -102,6 +102,12 @@ def thinned(problem: Problem, seed: int) -> Problem:
         y_test=_take(problem.y_test, test),
         test_ids=_take(problem.test_ids, test),
     )
+
+
+def size_notes(problem: Problem) -> tuple[Note, ...]:
+    if max(len(problem.X), len(problem.X_test)) <= MAX_ROWS:
+        return ()
+    return (Note(f"To keep it quick, this uses a random sample of up to {MAX_ROWS:,} rows of each table."),)
 
 
 def with_training_rows(problem: Problem, rows: Ints) -> Problem:

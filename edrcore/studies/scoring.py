@@ -13,10 +13,9 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from edrcore.arrays import Floats
-from edrcore.data.problem import Problem, Task
+from edrcore.data.problem import Task
 from edrcore.diagnostics.metrics import METRICS, Metric, row_errors
-from edrcore.diagnostics.risk import risk_weights
-from edrcore.model import Target, encode
+from edrcore.model import Target
 from edrcore.studies.methods import BASELINE, LABELS
 from edrcore.studies.trials import Trial
 
@@ -94,25 +93,6 @@ def summarise(trials: Sequence[Trial], boards: dict[Metric, Scoreboard]) -> pd.D
                 }
             )
     return pd.DataFrame(rows)
-
-
-def estimate_weights(problem: Problem, trials: Sequence[Trial], seed: int) -> Floats:
-    """The one set of weights on the training rows by which every method's held-out losses stand in for test losses."""
-    metric: Metric = "absolute" if problem.task == "regression" else "log_loss"
-    losses = pd.concat(
-        pd.DataFrame(
-            {name: row_errors(metric, trial.target, each.scores, trial.y) for name, each in trial.outcomes.items()},
-            index=trial.ids,
-        )
-        for trial in trials
-    )
-    losses = losses.groupby(level=0).mean().dropna(axis=1)
-    # On one scale, or the worst method alone would decide how the rows are grouped.
-    scaled = (losses / losses.std().replace(0, 1)).to_numpy()
-    sample = encode(problem.X, problem.y, problem.X_test, problem.task)[2]
-    weights = np.zeros(len(problem.X))
-    weights[losses.index] = risk_weights(sample.train[losses.index], sample.test, scaled, np.random.default_rng(seed))
-    return weights
 
 
 def task_of(trial: Trial) -> Task:

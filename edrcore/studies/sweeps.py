@@ -12,7 +12,7 @@ from edrcore.solver.search import LAM_GRID
 from edrcore.studies.grid import Part, Results, grid_plan
 from edrcore.studies.methods import BASELINE
 from edrcore.studies.plan import Plan
-from edrcore.studies.replicates import MAX_ROWS, N_FOLDS, Resamples, Source, source_for
+from edrcore.studies.replicates import MAX_ROWS, N_FOLDS, Resamples, Source, size_notes, source_for
 from edrcore.studies.trials import Design
 
 Swept = Literal["k", "lam", "n"]  # also the name of the results' first column
@@ -37,7 +37,7 @@ def sweep_plan(
             most -= most // N_FOLDS
         sizes = [most // part for part in (8, 4, 2, 1) if most // part >= MIN_TRAIN_ROWS]
         designs = [Design(source, methods, settings, n_train=n, labels={"n": n}) for n in sizes]
-    return grid_plan(designs, repeats)
+    return grid_plan(designs, repeats, notes=size_notes(problem))
 
 
 def dimension_designs(

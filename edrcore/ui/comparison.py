@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from edrcore.data.problem import Problem
@@ -12,7 +11,7 @@ from edrcore.figures.compare import ranking_figure, sorted_weights_figure
 from edrcore.model import LinearModel
 from edrcore.studies.compare import Comparison
 from edrcore.studies.methods import BASELINE
-from edrcore.studies.recommendation import recommend
+from edrcore.studies.recommendation import caveat, recommend
 from edrcore.ui.charts import show_chart
 
 
@@ -26,11 +25,8 @@ def show_choice(comparison: Comparison, metric: Metric, complete: bool) -> str:
         sure = complete and not comparison.estimated and advice.method != BASELINE
         lead = "" if complete else "So far: "
         (st.success if sure else st.info)(f"{lead}**{advice.sentence}**", icon=":material/lightbulb:")
-    if comparison.estimated:
-        st.markdown(
-            ":orange-badge[Estimate] No test labels were used. The estimate cannot see how a model fares on test rows "
-            "that are unlike every training row."
-        )
+    if doubt := caveat(comparison):
+        st.markdown(f":{'red' if doubt.warning else 'orange'}-badge[Estimate] {doubt.text}")
     if comparison.boards[metric].methods:
         show_chart(ranking_figure(comparison, metric, advice.method if advice else None), key="ranking")
     st.caption(
@@ -87,7 +83,7 @@ def show_models(comparison: Comparison, problem: Problem, recommended: str) -> N
 
 
 def _predictions_csv(model: LinearModel, problem: Problem) -> bytes:
-    table = pd.DataFrame({"prediction": model.target.predictions(model.scores(problem.X_test))})
+    table = model.predictions(problem.X_test)
     if problem.test_ids is not None:
         table.insert(0, str(problem.test_ids.name), problem.test_ids.to_numpy(), allow_duplicates=True)
     return safe_csv(table)

@@ -11,9 +11,8 @@ from edrcore.data.examples import make_example
 from edrcore.data.sources import ExampleSource
 from edrcore.data.splits import split_subgroup
 from edrcore.model import Target
-from edrcore.studies import compare
-from edrcore.studies.compare import Comparison, comparison_plan, size_notes
-from edrcore.studies.recommendation import recommend
+from edrcore.studies.compare import Comparison, comparison_plan
+from edrcore.studies.recommendation import caveat, recommend
 from edrcore.studies.scoring import scoreboards, summarise
 from edrcore.studies.sweeps import sweep_plan
 from edrcore.studies.trials import Outcome, Trial
@@ -53,6 +52,7 @@ def test_coefficients_are_the_estimators_own_in_the_users_units(plan, parts):
     fitted, analysis = plan.combine(parts).fitted, analyse(PROBLEM, QUICK)
     coefficients = fitted.coefficients()["default"]
     assert coefficients.to_numpy() == pytest.approx([*analysis.estimator.coef_, analysis.estimator.intercept_])
+    assert fitted.models["unweighted"].coef == pytest.approx(analysis.unweighted.coef)
     assert fitted.weights["default"].to_numpy() == pytest.approx(analysis.estimator.weights_)
 
 
@@ -75,9 +75,10 @@ def test_one_failure_stops_nothing_and_subgroups_get_their_baseline(monkeypatch)
     assert len(comparison.fitted.coefficients()) == 3 * (13 + 1)
 
 
-def test_sampling_is_said(monkeypatch):
-    monkeypatch.setattr(compare, "MAX_ROWS", 100)
-    assert "sample of up to 100 rows" in size_notes(PROBLEM)[0].text
+def test_an_estimate_is_doubted_when_the_test_rows_lie_elsewhere():
+    near = replace(ExampleSource("no-shift", 60).draw(0), y_test=None)
+    plans = [comparison_plan(each, QUICK, 1) for each in (near, replace(near, X_test=near.X_test + 3))]
+    assert [caveat(plan.combine([plan.tasks[0]()])).warning for plan in plans] == [False, True]
 
 
 def advice_for(**errors):

@@ -7,7 +7,15 @@ import pytest
 from edrcore.data.examples import make_example
 from edrcore.data.sources import ExampleSource
 from edrcore.errors import InputError
-from edrcore.studies.replicates import MAX_ROWS, Draws, Resamples, source_for, validation_groups, with_training_rows
+from edrcore.studies.replicates import (
+    MAX_ROWS,
+    Draws,
+    Resamples,
+    size_notes,
+    source_for,
+    validation_groups,
+    with_training_rows,
+)
 
 
 def test_five_resamples_hold_out_every_row_once_and_never_split_copies_or_groups():
@@ -42,8 +50,10 @@ def test_only_labelled_test_rows_are_scored():
     assert list(Resamples(gappy).replicate(0, seed=0).y) == list(problem.y_test[:12])
 
 
-def test_large_tables_are_sampled():
-    problem = source_for(make_example(1, MAX_ROWS + 50), None, seed=0).problem
+def test_large_tables_are_sampled_and_say_so():
+    large = make_example(1, MAX_ROWS + 50)
+    problem = source_for(large, None, seed=0).problem
+    assert "sample of up to 5,000 rows" in size_notes(large)[0].text
     assert len(problem.X) == len(problem.X_test) == len(problem.y_test) == MAX_ROWS
 
 
