@@ -27,8 +27,8 @@ data = edrcore.{problem}
 
 model = edrcore.{estimator}({settings})
 model.fit(data.X, data.y, X_test=data.X_test, groups=data.groups)
-print(edrcore.diagnose(model, data.X, data.y, X_test=data.X_test, groups=data.groups))
 data.X_test[[]].assign(prediction=model.predict(data.X_test)).to_csv("reproduced.csv", index=False)
+print(edrcore.diagnose(model, data.X, data.y, X_test=data.X_test, groups=data.groups))
 '''
 
 

@@ -1,0 +1,129 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+from edrcore import make_example
+from edrcore.cli import main
+
+QUICK = ["--restarts", "1", "--refit", "all"]
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+def tables():
+    problem = make_example(1, 60, n_nuisance=0)
+
+    def frame(X, y, prefix):
+        sites = np.where(X["X1"] > 0.5, "Zürich", "=cmd()")
+        ids = [f"{prefix}{i:03}" for i in range(len(X))]
+        return pd.DataFrame(
+            {
+                "id": ids,
+                MARKUP: X["X1"].round(3),
+                "income": (5000 * X["X2"]).round(2),
+                "site": sites,
+                "y": y.round(3) - 1,
+            }
+        )
+
+    train = frame(problem.X, problem.y, "a")
+    train.loc[3, "y"] = np.nan
+    return train, frame(problem.X_test, problem.y_test, "=b")
+
+
+def fit(folder, *flags, save=lambda table, path: table.to_csv(path, index=False), suffix="csv"):
+    paths = [folder / f"{name}.{suffix}" for name in ("train", "test")]
+    for table, path in zip(tables(), paths, strict=True):
+        save(table, path)
+    return main(["fit", *map(str, paths), "--target", "y", "--out", str(folder / "out"), *QUICK, *flags])
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("fit")
+    assert fit(folder) == 0
+    return folder / "out"
+
+
+def test_each_input_row_has_its_output_row(out):
+    train, test = tables()
+    weights, predictions = pd.read_csv(out / "weights.csv"), pd.read_csv(out / "predictions.csv")
+    assert list(weights["id"]) == list(train["id"])
+    assert list(weights.index[weights["weight"].isna()]) == [3]
+    assert weights["weight"].mean() == pytest.approx(1)
+    assert list(predictions["id"]) == [f"'{text}" for text in test["id"]]
+    assert predictions["prediction"].min() < 0
+
+
+def test_the_coefficients_give_the_predictions(out):
+    test, b = tables()[1], pd.read_csv(out / "coefficients.csv", index_col="feature")["coefficient"]
+    by_hand = b["(intercept)"] + test[MARKUP] * b[MARKUP] + test["income"] * b["income"]
+    by_hand += b["site = " + test["site"]].to_numpy()
+    assert_allclose(pd.read_csv(out / "predictions.csv")["prediction"], by_hand)
+
+
+def test_the_summary_and_the_report_stand_alone(out):
+    summary, report = json.loads((out / "summary.json").read_text()), (out / "report.html").read_text()
+    assert summary["settings"]["refit"] == "all"
+    assert summary["figures"]["test_loss"]["low"] < summary["figures"]["test_loss"]["high"]
+    assert summary["next_step"] in report
+    assert MARKUP not in report
+    assert "<script src" not in report
+
+
+def test_the_script_reproduces_the_predictions(out, tmp_path):
+    subprocess.run([sys.executable, out / "reproduce.py"], cwd=tmp_path, check=True, capture_output=True)
+    assert pd.read_csv(tmp_path / "reproduced.csv")["prediction"].equals(
+        pd.read_csv(out / "predictions.csv")["prediction"]
+    )
+
+
+def with_title(table, path):
+    path.write_text("Export of May,,,,\n\n" + table.to_csv(index=False, na_rep="NA").replace("\n", ",\n"), "utf-8-sig")
+
+
+def reordered_without_labels(table, path):
+    if path.stem == "test":
+        table = table.drop(columns="y").iloc[:, ::-1].rename(columns={"income": " Income "})
+    table.to_csv(path)
+
+
+@pytest.mark.parametrize(
+    ("save", "suffix"),
+    [
+        (
+            lambda t, path: t.to_csv(path, index=False, sep=";", decimal=",", encoding="cp1252", lineterminator="\r\n"),
+            "csv",
+        ),
+        (lambda t, path: t.to_csv(path, index=False, sep="\t", encoding="utf-16", na_rep="?"), "txt"),
+        (with_title, "csv"),
+        (reordered_without_labels, "csv"),
+    ],
+)
+def test_a_table_saved_another_way_gives_the_same_predictions(out, tmp_path, save, suffix):
+    assert fit(tmp_path, save=save, suffix=suffix) == 0
+    assert (tmp_path / "out/predictions.csv").read_bytes() == (out / "predictions.csv").read_bytes()
+
+
+def test_classes_get_probabilities(tmp_path, capsys):
+    assert fit(tmp_path, "--target", "site", "--features", "income", "y") == 0
+    predictions = pd.read_csv(tmp_path / "out/predictions.csv")
+    assert_allclose(predictions["probability Zürich"] + predictions["probability =cmd()"], 1)
+    assert json.loads((tmp_path / "out/summary.json").read_text())["verdict"] in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [(["--target", "nope"], "nope"), (["--k", "99"], "99"), (["--lam", "much"], "much"), (["--type", "site"], "TYPE")],
+)
+def test_bad_input_exits_2_with_one_line_and_keeps_earlier_output(tmp_path, capsys, flags, cause):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/predictions.csv").write_text("earlier")
+    assert fit(tmp_path, *flags) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+    assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["earlier"]

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from edrcore import InputError
+from edrcore.solver import descent
+from edrcore.solver.descent import Stop
+from edrcore.solver.losses import Squared
+from edrcore.solver.objective import Objective
+from edrcore.solver.search import SearchSettings, search
+from edrcore.solver.starts import SHORTLIST, screened_starts
+
+
+def run(sample, k=1, **options):
+    return search(sample, SearchSettings(k, 0.15, 3, **options), np.random.default_rng(0))
+
+
+@pytest.mark.parametrize("k", [1, 2, 3, 4, 5])
+def test_every_dimension_gives_orthonormal_paths(make_sample, k):
+    found = run(make_sample(Squared()), k)
+    for restart in found.restarts:
+        assert len(restart.path) == len(restart.objectives) > 0
+        for A in (*restart.path, restart.result.projection):
+            assert_allclose(A.T @ A, np.eye(k), atol=1e-8)
+    assert (found.restarts[0].stop is Stop.NO_FREEDOM) == (k == 5)
+
+
+def test_descent_lowers_the_objective(sample):
+    found = run(sample, starts="random")
+    assert np.mean([r.objectives[-1] for r in found.restarts]) < 0.9 * np.mean(
+        [r.objectives[0] for r in found.restarts]
+    )
+
+
+def test_parallel_restarts_equal_serial_ones(make_sample):
+    serial, parallel = (run(make_sample(Squared()), n_jobs=n_jobs) for n_jobs in (None, 2))
+    for a, b in zip(serial.restarts, parallel.restarts, strict=True):
+        assert_array_equal(a.path, b.path)
+
+
+def test_a_failed_restart_is_kept_and_the_rest_go_on(make_sample, monkeypatch):
+    real, calls = descent._conjugate_gradient, []
+
+    def fails_first(*args):
+        calls.append(1)
+        if len(calls) == 1:
+            raise np.linalg.LinAlgError("singular")
+        return real(*args)
+
+    monkeypatch.setattr(descent, "_conjugate_gradient", fails_first)
+    found = run(make_sample(Squared()))
+    assert (found.restarts[0].stop, found.restarts[0].error) == (Stop.FAILED, "singular")
+    assert found.winner != 0
+
+
+def test_when_every_restart_fails_the_error_says_so(make_sample):
+    sample = make_sample(Squared())
+    sample.y[0] = np.nan
+    with pytest.raises(InputError, match="Every restart failed"):
+        run(sample, starts="random")
+
+
+def test_screening_a_wide_table_finds_the_feature_in_few_evaluations(make_sample, monkeypatch):
+    sample = make_sample(Squared(), n=300, n_features=500)
+    sample.y[:, 0] = np.abs(sample.train[:, 123])
+    sample.test[:, 123] = np.abs(sample.test[:, 123])
+    real, calls = Objective.evaluate, []
+    monkeypatch.setattr(Objective, "evaluate", lambda *args: calls.append(1) or real(*args))
+    rng = np.random.default_rng(0)
+    starts = screened_starts(Objective.build(sample, 1, 0.15, rng), np.empty((500, 0)), 1, 3, rng)
+    assert any(start.projection[123, 0] == 1 for start in starts)
+    assert len(calls) < SHORTLIST + 15
