@@ -14,7 +14,7 @@ from edrcore.solver.losses import Huber, is_classification
 from edrcore.solver.refit import Validated, Validation
 from edrcore.weights.kernel import mean_one
 
-N_TREES = 50
+TREE_ROWS = 16_000  # trees times rows: with more rows, the linear fit averages out more of each tree's noise
 MAX_SPLIT_FEATURES = 30
 MAX_IMPUTED_ROWS = 20_000
 ANCHOR_SHARE = 0.15  # of the final fit, given to the training rows, for directions in which the test rows do not vary
@@ -57,7 +57,7 @@ def _forest_labels(
 
     features = np.hstack([train, train @ projection, weighted.held_out_scores])
     forest = ExtraTreesRegressor(
-        N_TREES,
+        int(np.clip(TREE_ROWS // len(y), 16, 50)),
         min_samples_leaf=max(3, round(np.sqrt(len(y)) / 5)),
         max_features=min(features.shape[1], MAX_SPLIT_FEATURES),
         random_state=int(rng.integers(2**31)),

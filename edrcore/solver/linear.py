@@ -5,6 +5,8 @@
 Coefficients are one (D + 1, C) array whose last row is the intercept b0.
 """
 
+from itertools import combinations_with_replacement
+
 import numpy as np
 from scipy.optimize import minimize
 
@@ -17,7 +19,7 @@ MAX_NEWTON_SIZE = 400
 
 
 def scores_of(X: Floats, coef: Floats) -> Floats:
-    return X @ coef[:-1] + coef[-1]
+    return np.dot(X, coef[:-1]) + coef[-1]  # with one column, `@` takes a slow path
 
 
 def penalty_per_row(penalty: float | Floats, n_features: int) -> Floats:
@@ -30,12 +32,12 @@ def hessian(X: Floats, y: Floats, shares: Floats, coef: Floats, loss: Loss, pena
     """Second derivative in the flattened coefficients. `shares` are the weights divided by their sum."""
     size, n_outputs = coef.shape
     total = np.zeros((size, n_outputs, size, n_outputs))
-    for rows in row_blocks(len(X), size * n_outputs):
-        design = np.column_stack([X[rows], np.ones(len(X[rows]))])
-        bend = loss.curvature(design @ coef, y[rows]) * shares[rows, None, None]
-        for a in range(n_outputs):
-            stacked = (design[:, :, None] * bend[:, a, None, :]).reshape(len(design), -1)
-            total[:, a] += (design.T @ stacked).reshape(size, size, n_outputs)
+    for rows in row_blocks(len(X), size):
+        design = np.vstack([X[rows].T, np.ones(len(X[rows]))])
+        bend = loss.curvature(design.T @ coef, y[rows]) * shares[rows, None, None]
+        for a, b in combinations_with_replacement(range(n_outputs), 2):
+            total[:, a, :, b] += (design * bend[:, a, b]) @ design.T
+            total[:, b, :, a] = total[:, a, :, b]
     return total.reshape(coef.size, coef.size) + np.diag(np.repeat(2 * penalties, n_outputs))
 
 

@@ -42,10 +42,11 @@ class UlsifPass:
     ) -> tuple[Floats, Floats]:
         """Derivatives in the rows and the centres, when that in `kernel` is the sum of the outer products `terms`."""
         rows_1, centres_1 = (np.vstack([points.T, np.ones(len(points))]) for points in (rows, centres))
-        by_row = sum(left * ((right * centres_1) @ kernel.T) for left, right in terms)
-        by_centre = sum(right * ((left * rows_1) @ kernel) for left, right in terms)
+        left, right = (np.array(side)[:, None] for side in zip(*terms, strict=True))
+        by_row = (left * ((right * centres_1) @ kernel.T)).sum(axis=0)
+        by_centre = (right * ((left * rows_1) @ kernel)).sum(axis=0)
         d_rows, d_centres = (
-            (np.asarray(sums)[:-1] - points[:-1] * np.asarray(sums)[-1]).T / self.sigma**2
+            (sums[:-1] - points[:-1] * sums[-1]).T / self.sigma**2
             for sums, points in ((by_row, rows_1), (by_centre, centres_1))
         )
         return d_rows, d_centres
@@ -82,7 +83,7 @@ def _fit_vjp(argnums: tuple[int, ...], coef: Floats, args: tuple, _: dict) -> Ca
         scores, moved = scores_of(X, coef), scores_of(X, adjoint)
         slope = loss.slope(scores, y)
         bent = np.einsum("iab,ib->ia", loss.curvature(scores, y), moved)
-        d_X = -shares[:, None] * (slope @ adjoint[:-1].T + bent @ coef[:-1].T)
+        d_X = -shares[:, None] * (np.dot(slope, adjoint[:-1].T) + np.dot(bent, coef[:-1].T))
         d_shares = -(slope * moved).sum(axis=1)
         both = d_X, (d_shares - shares @ d_shares) / weights.sum()
         return tuple(both[argnum] for argnum in argnums)
@@ -100,7 +101,7 @@ def _losses_vjp(argnums: tuple[int, ...], _: Floats, args: tuple, __: dict) -> C
 
     def vjp(d_losses: Floats) -> tuple[Floats, ...]:
         pull = loss.slope(scores_of(X, coef), y) * d_losses[:, None]
-        both = pull @ coef[:-1].T, np.vstack([X.T @ pull, pull.sum(axis=0)])
+        both = np.dot(pull, coef[:-1].T), np.vstack([X.T @ pull, pull.sum(axis=0)])
         return tuple(both[argnum] for argnum in argnums)
 
     return vjp

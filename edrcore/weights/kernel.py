@@ -15,11 +15,23 @@ def squared_distances(rows: Floats, centres: Floats) -> Floats:
 
 def gaussian_kernel(rows: Floats, centres: Floats, sigma: float) -> Floats:
     """exp(-|row - centre|² / 2σ²), shape (n, m), from one matrix product and one `exp` in place."""
-    scale = 0.5 / sigma**2
-    left = np.column_stack([rows, np.einsum("ij,ij->i", rows, rows), np.ones(len(rows))])
-    right = np.column_stack([2 * centres, -np.ones(len(centres)), -np.einsum("ij,ij->i", centres, centres)])
-    exponent = left @ (scale * right.T)
+    exponent = _exponent(rows, centres, sigma, np.float64)
     return np.exp(exponent, out=exponent)
+
+
+def rough_kernel(rows: Floats, centres: Floats, sigma: float) -> Floats:
+    """`gaussian_kernel` in single precision, whose `exp` is several times faster: enough for comparing settings."""
+    exponent = _exponent(rows, centres, sigma, np.float32)
+    # Without a floor, products of two values would be subnormal numbers, which are very slow.
+    return np.exp(exponent.clip(-30, 0, out=exponent), out=exponent)
+
+
+def _exponent(rows: Floats, centres: Floats, sigma: float, dtype: type) -> Floats:
+    left, right = (np.empty((points.shape[1] + 2, len(points)), dtype) for points in (rows, centres))
+    for factor, points, (square, one) in ((left, rows, (-2, -1)), (right, centres, (-1, -2))):
+        factor[:-2] = scaled = points.T / sigma
+        factor[square], factor[one] = -0.5 * np.einsum("ij,ij->j", scaled, scaled), 1
+    return left.T @ right
 
 
 def kernel_sum(rows: Floats, centres: Floats, sigma: float, alpha: Floats) -> Floats:

@@ -14,21 +14,24 @@ N_CENTRES = 100
 
 
 def kernel_weights(
-    fit_alphas: Callable[[Floats, Floats], Floats], train: Floats, test: Floats, rng: np.random.Generator
+    fit_alphas: Callable[[Floats, Floats], Floats],
+    train: Floats,
+    test: Floats,
+    rng: np.random.Generator,
+    kernel: Callable[..., Floats] = gaussian_kernel,
 ) -> Floats:
     """`fit_alphas` takes the kernels' values on the training and test rows, and returns one α in each column."""
-
     test = shuffled_sample(test, rng)
     sigmas = SIGMA_GRID * spread(shuffled_sample(train, rng), test)
-    bases = [partial(gaussian_kernel, centres=test[:N_CENTRES], sigma=sigma) for sigma in sigmas]
+    bases = [partial(kernel, centres=test[:N_CENTRES], sigma=sigma) for sigma in sigmas]
 
     def fit(on_train: Floats, on_test: Floats) -> Ratios:
         # Leave out the kernels that sit on held-out rows: each is 1 there, which would flatter narrow widths.
         peaks = on_test.max(axis=0)
-        own = peaks >= peaks.max() * (1 - 1e-6)
+        own = peaks >= peaks.max() * (1 - 1e-4)
         fitted = fit_alphas(on_train.compress(own, axis=1), on_test.compress(own, axis=1))
-        alphas = np.zeros((len(own), fitted.shape[1]))
+        alphas = np.zeros((len(own), fitted.shape[1]), on_train.dtype)
         alphas[own] = fitted
-        return lambda kernels: np.maximum(kernels @ alphas, 0)
+        return lambda kernels: np.maximum(kernels @ alphas, 0, dtype=float)
 
     return validated_ratio(fit, train, test, rng, bases)

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edrcore.arrays import Floats, fold_labels
-from edrcore.weights.kernel import gaussian_kernel, kernel_sum, spread
+from edrcore.arrays import Floats
+from edrcore.weights.kernel import gaussian_kernel, kernel_sum, rough_kernel, spread
 from edrcore.weights.kernel_ratio import SIGMA_GRID, kernel_weights
 from edrcore.weights.validation import N_FOLDS
 
@@ -29,11 +29,11 @@ class KernelRatio:
 
 
 def ulsif(train: Floats, test: Floats, rng: np.random.Generator) -> Floats:
-    return kernel_weights(ulsif_alphas, train, test, rng)
+    return kernel_weights(ulsif_alphas, train, test, rng, rough_kernel)
 
 
 def ulsif_alphas(on_train: Floats, on_test: Floats, gammas: Floats = GAMMA_GRID) -> Floats:
-    H, h = on_train.T @ on_train / len(on_train), on_test.mean(axis=0)
+    H, h = on_train.T @ on_train / len(on_train), np.full(len(on_test), 1 / len(on_test), on_test.dtype) @ on_test
     return np.linalg.solve(H + gammas[:, None, None] * np.eye(len(h)), h).T
 
 
@@ -45,18 +45,18 @@ def fit_ulsif(train: Floats, test: Floats, centres: Floats, sigma: float, gamma:
 def choose_settings(train: Floats, test: Floats, centres: Floats, rng: np.random.Generator) -> tuple[float, float]:
     """The σ and γ with the lowest held-out value of uLSIF's own criterion, ½ E_train[w²] - E_test[w]."""
     sigmas = SIGMA_GRID * spread(train, test)
-    train_folds, test_folds = (fold_labels(len(rows), N_FOLDS, rng) for rows in (train, test))
-    ridges = GAMMA_GRID[:, None, None] * np.eye(len(centres))
+    train, test = (rows[rng.permutation(len(rows))] for rows in (train, test))
+    ridges = GAMMA_GRID[:, None, None, None] * np.eye(len(centres))
     scores = np.zeros((len(sigmas), len(GAMMA_GRID)))
     for score, sigma in zip(scores, sigmas, strict=True):
-        on_train = [gaussian_kernel(train[train_folds == fold], centres, sigma) for fold in range(N_FOLDS)]
-        on_test = [gaussian_kernel(test[test_folds == fold], centres, sigma) for fold in range(N_FOLDS)]
-        grams, sums = [part.T @ part for part in on_train], [part.sum(axis=0) for part in on_test]
-        for held_train, held_test, gram, total in zip(on_train, on_test, grams, sums, strict=True):
-            H = (sum(grams) - gram) / (len(train) - len(held_train))
-            h = (sum(sums) - total) / (len(test) - len(held_test))
-            alphas = np.linalg.solve(H + ridges, h).T
-            score += 0.5 * (np.maximum(held_train @ alphas, 0) ** 2).sum(axis=0) / len(train)
-            score -= np.maximum(held_test @ alphas, 0).sum(axis=0) / len(test)
+        on_train, on_test = (np.array_split(rough_kernel(rows, centres, sigma), N_FOLDS) for rows in (train, test))
+        grams = np.array([part.T @ part for part in on_train], float)
+        sums = np.array([np.ones(len(part), part.dtype) @ part for part in on_test], float)
+        H = (grams.sum(axis=0) - grams) / (len(train) * (1 - 1 / N_FOLDS))
+        h = (sums.sum(axis=0) - sums) / (len(test) * (1 - 1 / N_FOLDS))
+        alphas = np.linalg.solve(H + ridges, h[None, :, :, None])[..., 0].astype(np.float32)  # (γ, fold, centre)
+        for fold in range(N_FOLDS):
+            score += 0.5 * (np.maximum(alphas[:, fold] @ on_train[fold].T, 0) ** 2).sum(axis=1) / len(train)
+            score -= np.maximum(alphas[:, fold] @ on_test[fold].T, 0).sum(axis=1) / len(test)
     best_sigma, best_gamma = np.unravel_index(scores.argmin(), scores.shape)
     return float(sigmas[best_sigma]), float(GAMMA_GRID[best_gamma])
