@@ -72,7 +72,7 @@ def current_data() -> None:
     )
     left, right = st.columns(2)
     with left:
-        st.markdown(CURVES)
+        st.markdown(f"{CURVES} This is the first halving.")
         ui.show_chart(curves_figure(result.curves))
     with right:
         st.markdown(f"**The choices over {result.repeats} random halvings** of the training rows.")
@@ -81,7 +81,7 @@ def current_data() -> None:
         "median_penalty": st.column_config.NumberColumn("Median penalty", format="%.3g"),
         "excess_mse": st.column_config.NumberColumn("Squared test error above the optimum", format="%.3g"),
     }
-    st.dataframe(table.rename(index=SELECTORS).rename_axis("Scored by"), column_config=columns)
+    st.dataframe(table.rename(index=SELECTORS).rename_axis("Scored by"), column_config=columns, width="content")
     st.markdown(f"The source is your training rows, and the target your test rows. {REMEDY}")
     ui.show_notes(result.notes)
 

@@ -33,7 +33,7 @@ def ranking_figure(comparison: Comparison, metric: Metric, recommended: str | No
             x=[low, high], y=[row, row], mode="lines", line={"color": colour, "width": 3}, hoverinfo="skip"
         )
         figure.add_scatter(
-            x=[min(mean, right)],
+            x=[mean if mean <= right else right + pad / 2],
             y=[row],
             mode="markers",
             marker={"color": colour, "size": 13, "symbol": "triangle-right" if mean > right else "circle"},

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from edrcore.data.names import counted
 from edrcore.data.problem import Note
 from edrcore.diagnostics.metrics import Metric
 from edrcore.studies.compare import Comparison
@@ -41,12 +42,11 @@ def recommend(comparison: Comparison, metric: Metric) -> Recommendation | None:
     error = "estimated error" if comparison.estimated else "error"
     winners = list(ranking.index[ranking["high"] < 0])
     if not winners:
-        best, ties = ranking.index[0], tied_with(BASELINE)
-        if ranking["difference"][best] < 0:
-            why = f"The lead of {name(best)}, at {percent(best)} less {error}, could be chance"
-        else:
-            why = f"No other method has less {error}"
-        return Recommendation(BASELINE, ties, f"Best choice: no weighting. {why}.")
+        ties = tied_with(BASELINE)
+        tie = f" ({counted(len(ties), 'ties', 'tie')} with it)" if ties else ""
+        return Recommendation(
+            BASELINE, ties, f"Best choice: no weighting, since no method clearly has less {error}{tie}."
+        )
 
     choice = "default" if "default" in winners and "default" in tied_with(winners[0]) else winners[0]
     # An erratic method cannot be told from anything. It counts as a tie only if it clearly helps too.

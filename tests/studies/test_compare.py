@@ -99,7 +99,7 @@ def advice_for(**errors):
 def test_advice_keeps_no_weighting_unless_a_gain_is_clear():
     advice = advice_for(unweighted=1, kmm=0.99, jp=2)
     assert (advice.method, advice.ties) == ("unweighted", ("kmm",))
-    assert "could be chance" in advice.sentence
+    assert "1 ties with it" in advice.sentence
 
 
 def test_advice_prefers_the_default_in_a_tie_only():
