@@ -1,3 +1,49 @@
-from edrcore import ui
+from functools import partial
 
-ui.begin("Find the projection")
+import streamlit as st
+
+from edrcore import ui
+from edrcore.estimators import DEFAULT_LAM
+from edrcore.figures.lesson_projection import descents_figure, landscape_figure, plane_figure
+from edrcore.figures.lesson_rows import rows_figure
+from edrcore.lessons.find_projection import FIRST_ANGLE, LAST_ANGLE, survey
+from edrcore.ui.lesson import begin_lesson, controls, end_lesson, show_picture
+
+MODES = {"hand": "By hand", "solver": "By the solver"}
+
+begin_lesson(
+    "Which direction should we keep?",
+    "A *projection* keeps only each row’s position along one direction. Its **objective** adds the weighted line’s "
+    "**loss** to a charge for **uneven weights**. The method looks for the direction where that sum is lowest.",
+)
+with controls():
+    mode = ui.linked_choice(
+        "search", "Search", list(MODES), "hand", st.segmented_control, required=True, format_func=MODES.get
+    )
+    if mode == "hand":
+        angle = ui.linked_slider("angle", "**Turn the direction**", FIRST_ANGLE, LAST_ANGLE, 45, format="%d°")
+    else:
+        st.markdown("**Press Play, or Step.**  \nThe solver walks downhill from two starts, A and B.", width="stretch")
+    lam = ui.linked_slider("price", "Price of uneven weights (λ)", 0.0, 1.0, DEFAULT_LAM, step=0.05, width=190)
+
+seed = ui.current_settings().random_state
+if landscape := ui.background("Trying every direction", (seed, lam), partial(survey, seed, lam), uses_data=False).value:
+    if mode == "hand":
+        point = landscape.terrain.at(angle)
+        figures = [landscape_figure(landscape, point), rows_figure(point.view), plane_figure(landscape, angle)]
+        show_picture(figures, landscape.reading_at(point), (4, 3.5, 2.5))
+    else:
+        show_picture([descents_figure(landscape)], landscape.descents_reading)
+
+end_lesson(
+    r"""G(A) = \underbrace{\frac1N \sum_i w_i\,(\hat y_i - y_i)^2}_{\text{loss}}
+    + \underbrace{\frac\lambda N \sum_i w_i^2}_{\text{uneven weights}}""",
+    r"This is the paper’s equation 6. For each direction $A$, the weights $w$ are estimated along it and the line "
+    r"$\hat y$ is fitted with them. y is standardised, so a line that explains nothing has a loss near 1. "
+    "\n\nWith two features a direction is one angle, so the curve is the whole search space; its two ends are the same "
+    "projection. The descents are the solver’s own steps on this curve. It sees only the slope where it stands, and a "
+    "long step can jump a hill. A full fit also re-tunes the smoothing of the weights and of the line (σ, γ and c) as "
+    "it goes; here they are held still, so that the curve does not move under the solver.",
+    "when_it_misleads",
+    "when it misleads",
+)

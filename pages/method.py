@@ -1,3 +1,84 @@
+import streamlit as st
+
 from edrcore import ui
 
-ui.begin("Method")
+# Each step: its title, its formula, what it means, and the pages that show it.
+EQUATIONS = [
+    (
+        "Choose a projection (6, 12)",
+        r"\begin{gathered} \min_A\; \hat L(b^*; A) + \frac\lambda N \sum_i \hat w_i^2 \\ A^\top A = I \end{gathered}",
+        "Keep the $K$ perpendicular directions $A$ where the weighted loss is low and the weights are even. "
+        r"$\lambda$ is the price of uneven weights.",
+        {"find_projection": "Lesson: both terms, at every direction", "fit": "Fit: what the projection uses"},
+    ),
+    (
+        "Fit with the weights (7)",
+        r"""\begin{gathered} \hat L(b; A) = \frac1N \sum_i \hat w_i\, \ell(b^\top A^\top x_i,\, y_i) \\
+        b^* = \arg\min_b\; \hat L(b; A) + c\,\lVert b \rVert^2 \end{gathered}""",
+        r"A linear model $b$ on the projected rows. Each row’s loss $\ell$ counts as much as its weight, and $c$ holds "
+        "the slopes back.",
+        {"why_weight": "Lesson: the weighted line", "fit": "Fit: the model in the first picture"},
+    ),
+    (
+        "Estimate the weights (8 to 11)",
+        r"""\begin{gathered} \hat w_i = \max\big(\alpha^\top \phi(A^\top x_i),\, 0\big) \\
+        \alpha = (H + \gamma I)^{-1} h \\
+        H = \operatorname{mean}_\text{train} \phi\phi^\top \qquad h = \operatorname{mean}_\text{test} \phi
+        \end{gathered}""",
+        r"uLSIF: bumps $\phi$ of width $\sigma$ sit on test rows, and their heights $\alpha$ are fitted to the test "
+        r"density over the training density. $\gamma$ smooths them. No y is needed.",
+        {"why_weight": "Lesson: estimated and ideal weights", "diagnostics": "Diagnostics, Shift: the gap they close"},
+    ),
+]
+LEMMAS = [
+    (
+        "Projecting evens the weights (3.1)",
+        r"E_\text{train}\big[w_A^2\big] \le E_\text{train}\big[w^2\big]",
+        "On average, ideal weights $w_A$ on a projection leave at least as many effective rows as ideal weights $w$ on "
+        "all features.",
+        {"high_dimensions": "Lesson: effective rows", "diagnostics": "Diagnostics, Variance"},
+    ),
+    (
+        "But it adds bias (3.2)",
+        r"E_\text{train}\big[w_A\,\ell\big] \ne E_\text{test}\big[\ell\big]",
+        "The shift in the dropped directions is left as it was, so the weighted loss can differ from the test loss, "
+        "however many rows there are.",
+        {"when_it_misleads": "Lesson: a tie", "diagnostics": "Diagnostics, Bias"},
+    ),
+    (
+        "The bias needs two things (3.3)",
+        r"\text{bias}^2 \le E\big[\mathrm{PE}(v \mid u)\big]\; E\big[\mathrm{Var}(\ell \mid u)\big]",
+        "The dropped directions $v$ must be shifted (PE, the Pearson divergence), and the loss must vary in ways that "
+        "the kept ones $u$ do not explain. The bound is often too large to be of use.",
+        {"diagnostics": "Diagnostics, Bias: both factors"},
+    ),
+]
+DEPARTURES = r"""
+- **Starts.** The paper’s are random, and often get stuck. We screen many cheap guesses first, and prefer projections
+  that use few features. The random starts are under *More settings* on the Fit page.
+- **The final model.** The paper’s uses the projection alone, as the lessons do. By default the Fit page uses every
+  feature, and blends the weighted fit with one fitted to guessed test labels.
+- **Scale.** Weights are rescaled to mean 1, since shrinking them would lower both terms of equation 6. Both terms are
+  means and y is standardised, so one λ suits any size and unit. The model has an intercept.
+- **Equation 9** prints the penalty $\gamma \mathbf 1^\top \alpha$. We use uLSIF’s usual
+  $\frac\gamma2 \alpha^\top \alpha$, which gives the $\alpha$ above.
+- **Effective rows** are $(\sum w)^2 / \sum w^2$. The paper’s $N / \sum w^2$ is the same as a share of the rows.
+- **Lemma 3.3.** Both averages are over the test population, as its proof requires.
+"""
+
+ui.begin("The method, equation by equation")
+st.markdown(
+    "The app follows Wang and Rudin, *Extreme Dimension Reduction for Handling Covariate Shift*. It is given $N$ "
+    "training rows $x_i$ with targets $y_i$, and test rows without. The numbers in brackets are the paper’s."
+)
+for heading, steps in (("What it solves", EQUATIONS), ("What the lemmas say", LEMMAS)):
+    st.header(heading, anchor=False)
+    for title, formula, meaning, places in steps:
+        words, symbols = st.container(border=True).columns([3, 2], vertical_alignment="center")
+        words.markdown(f"**{title}.** {meaning}")
+        with words.container(horizontal=True, gap="xsmall"):
+            for page, label in places.items():
+                ui.link_to(page, label, ":material/arrow_forward:")
+        symbols.latex(formula)
+st.header("Where we depart from the paper", anchor=False)
+st.markdown(DEPARTURES)

@@ -1,3 +1,86 @@
-from edrcore import ui
+from functools import partial
 
-ui.begin("When it misleads")
+import streamlit as st
+
+from edrcore import ui
+from edrcore.figures.lesson_rows import panels_figure
+from edrcore.lessons.when_it_misleads import CASES, N_SEEDS, check_verdict, count_failures, run_case
+from edrcore.ui.lesson import begin_lesson, controls, end_lesson, show_picture
+
+NAMES = {
+    "tie": "A tie",
+    "small-lambda": "Too small a λ",
+    "few-restarts": "Too few restarts",
+    "no-overlap": "No overlap",
+    "changed-rule": "A changed rule",
+}
+CLAIMS = {
+    "tie": "**Two directions can look equally good when only one is.** In the paper’s Example 2, X1 and X2 have the "
+    "same size in every training row, so the red rows cannot show that y follows X2. It is nearly a coin toss.",
+    "small-lambda": "**If uneven weights cost nothing, the search can cheat.** With λ = 0 and few rows, it often finds "
+    "a direction that puts nearly all the weight on a row or two, which a line fits perfectly.",
+    "few-restarts": "**One random start usually ends in a false valley.** With twelve features there are many such "
+    "valleys, and only more starts, or better ones, reveal that there is a deeper one.",
+    "no-overlap": "**Weights cannot stand in for rows that were never collected.** The test rows lie beyond the "
+    "training rows, where y turns down again, and the method can hide the gap by looking in another direction.",
+    "changed-rule": "**If the rule for y changes, nothing in the features shows it.** The test rows have Example 1’s "
+    "features, but their y now falls with X2. Only some labelled test rows could reveal that.",
+}
+FORMULAS = {
+    "tie": (
+        r"p_\text{test}(u)\,p_\text{train}(v \mid u) \;\ne\; p_\text{test}(u)\,p_\text{test}(v \mid u)",
+        "Weights correct the kept direction $u$, but the dropped ones $v$ stay as they were in training (left) instead "
+        "of as they are in the test (right). If $v$ matters for y, the estimated loss is biased (Lemma 3.2).",
+    ),
+    "small-lambda": (
+        r"\frac\lambda N \sum_i w_i^2 = \lambda\,\frac{N}{\text{effective rows}}",
+        "This is the objective’s second term. At λ = 0 nothing stops the effective rows from falling to one, where the "
+        "weighted loss is zero whatever the line does elsewhere.",
+    ),
+    "few-restarts": (
+        r"P(\text{all } R \text{ starts miss}) = (1 - q)^R",
+        "$q$ is the chance that one random start reaches the deepest valley. This case uses the paper’s random starts. "
+        "The Fit page normally screens many cheap guesses first, and descends from the best.",
+    ),
+    "no-overlap": (
+        r"w(x) = \frac{p_\text{test}(x)}{p_\text{train}(x)} \;\text{ needs }\; p_\text{train}(x) > 0",
+        "Where there are test rows but no training rows, there is nothing to put the weight on. Estimated weights "
+        "still come out as ordinary numbers, so a healthy count of effective rows proves nothing here.",
+    ),
+    "changed-rule": (
+        r"p_\text{test}(y \mid x) = p_\text{train}(y \mid x)",
+        "Every weighting method assumes this: the populations differ in their features, not in how y follows from "
+        "them. It is false here, and it cannot be checked without test labels.",
+    ),
+}
+
+begin_lesson("When does the method mislead?", "It always returns an answer. Here are five ways for it to be wrong.")
+with controls():
+    key = ui.linked_choice(
+        "case",
+        "**Pick a case**",
+        list(CASES),
+        "tie",
+        st.segmented_control,
+        required=True,
+        format_func=NAMES.get,
+        width="stretch",
+    )
+st.markdown(CLAIMS[key])
+
+case, seed = CASES[key], ui.current_settings().random_state
+if outcome := ui.background("Fitting the case", (key, seed), partial(run_case, key, seed), uses_data=False).value:
+    show_picture([panels_figure(outcome.panels)], outcome.reading)
+    ui.open_button("Open this fit in the main pages", case.source, case.settings_at(seed))
+    check = partial(check_verdict, outcome.analysis)
+    if verdict := ui.background("Checking the case", (key, seed), check, uses_data=False).value:
+        st.markdown(f"**Would we notice?** {verdict}")
+    count = partial(count_failures, key, N_SEEDS)
+    failures = ui.background("Counting how often", (key, N_SEEDS), count, uses_data=False, quick=False).value
+    if failures is not None:
+        st.markdown(
+            f"**How often?** On {failures} of the first {N_SEEDS} seeds, this fit is not clearly better than using no "
+            "weights."
+        )
+
+end_lesson(*FORMULAS[key], "method", "the method, equation by equation")

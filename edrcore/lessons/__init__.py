@@ -1,0 +1,1 @@
+"""What each classroom lesson computes, and the sentence that reads its result."""

@@ -1,0 +1,56 @@
+"""Lesson 1: one feature, a curved rule, and a straight line that can be right in one place only."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.stats import norm
+
+from edrcore.arrays import Floats
+from edrcore.lessons.view import N_ROWS, View, compare, rows
+from edrcore.solver.linear import fit_linear, scores_of
+from edrcore.solver.losses import Squared
+from edrcore.weights.estimate import weights_from_encoded
+
+TEST_SPREAD = 0.35  # the training rows are standard normal
+MAX_CENTRE = 3.5
+NOISE = 0.15
+PENALTY = 1e-3
+FEW_ROWS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Shift:
+    centre: float
+    weighted: View
+    unweighted: View
+
+    def exact_ratio(self, x: Floats) -> Floats:
+        """The test density over the training density, which the weights estimate."""
+        return norm.pdf(x, self.centre, TEST_SPREAD) / norm.pdf(x)
+
+    @property
+    def reading(self) -> str:
+        error, baseline, effective = self.weighted.error, self.unweighted.error, self.weighted.effective_rows
+        outcome = (
+            f"The weighted line misses the test rows by {error:.2f} on average, "
+            f"{compare(error, baseline)} the unweighted line’s {baseline:.2f}"
+        )
+        if (beyond := self.weighted.share_beyond) > 0.5:
+            return f"{outcome}, but that is guesswork: {beyond:.0%} of the test rows lie beyond every training row."
+        if effective < FEW_ROWS:
+            return f"{outcome}, but it leans on about {rows(effective)} of {N_ROWS}, so new data can change it a lot."
+        return f"{outcome}; the price is that the {N_ROWS} training rows now count as about {effective:.0f}."
+
+
+def shift_to(centre: float, seed: int) -> Shift:
+    """One seed gives the same rows at every centre, so the test rows slide instead of being drawn again."""
+    rng = np.random.default_rng(seed)
+    train = rng.standard_normal((N_ROWS, 1))
+    test = centre + TEST_SPREAD * rng.standard_normal((N_ROWS // 2, 1))
+    train_y, test_y = (np.sin(1.5 * x) + NOISE * rng.standard_normal(x.shape) for x in (train, test))
+
+    def fitted(weights: Floats) -> View:
+        predictions = scores_of(test, fit_linear(train, train_y, weights, Squared(), PENALTY))
+        return View("x", train[:, 0], train_y[:, 0], weights, test[:, 0], test_y[:, 0], predictions[:, 0])
+
+    return Shift(centre, fitted(weights_from_encoded(train, test, "ulsif", rng)), fitted(np.ones(N_ROWS)))

@@ -1,0 +1,58 @@
+import pytest
+
+from edrcore.lessons import when_it_misleads
+from edrcore.lessons.why_weight import shift_to
+
+
+@pytest.fixture(autouse=True)
+def few_seeds(monkeypatch):
+    monkeypatch.setattr(when_it_misleads, "N_SEEDS", 2)
+
+
+def text_of(app):
+    return " ".join(block.value for block in app.markdown)
+
+
+@pytest.mark.parametrize("page", ["why_weight", "high_dimensions", "find_projection", "when_it_misleads"])
+def test_a_lesson_arrives_with_a_question_a_picture_a_reading_and_a_formula(open_page, page):
+    app = open_page(page)
+    assert app.title[0].value.endswith("?")
+    assert app.get("plotly_chart")
+    assert (len(app.info), len(app.latex), len(app.error), len(app.warning)) == (1, 1, 0, 0)
+
+
+def test_the_link_holds_the_control_and_the_seed(open_page):
+    app = open_page("why_weight", seed=7)
+    app.slider[0].set_value(-2.0).run()
+    assert app.info[0].value == shift_to(-2.0, 7).reading
+    assert open_page("why_weight", **app.query_params).info[0].value == app.info[0].value
+
+
+def test_a_bad_value_falls_back_with_a_notice(open_page):
+    app = open_page("high_dimensions", irrelevant=4)
+    assert "irrelevant" in app.warning[0].value
+    assert app.info[0].value.startswith("With 5 irrelevant features")
+
+
+def test_the_direction_is_turned_by_hand_or_by_the_solver(open_page):
+    assert "deepest valley" in open_page("find_projection", angle=90).info[0].value
+    assert "uneven weights 0.00" in open_page("find_projection", price=0).info[0].value
+    assert '"frames"' in open_page("find_projection", search="solver").get("plotly_chart")[0].proto.spec
+
+
+def test_a_case_says_how_often_it_happens_and_whether_the_verdict_notices(open_page):
+    text = text_of(open_page("when_it_misleads", case="changed-rule"))
+    assert "On 2 of the first 2 seeds" in text
+    assert "fooled" in text
+
+
+def test_a_case_opens_in_the_main_pages_with_its_data_and_settings(open_page):
+    app = open_page("when_it_misleads", case="small-lambda", seed=3)
+    next(button for button in app.button if button.label.startswith("Open")).click().run()
+    visit, case = app.session_state["visit"], when_it_misleads.CASES["small-lambda"]
+    assert (visit.page, visit.source, visit.settings) == ("fit", case.source, case.settings_at(3))
+
+
+def test_the_method_page_covers_the_equations_and_lemmas(open_page):
+    text = text_of(open_page("method"))
+    assert all(f"({number})" in text for number in ("6, 12", "7", "8 to 11", "3.1", "3.2", "3.3"))
