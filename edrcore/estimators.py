@@ -105,7 +105,7 @@ class EDREstimator(TransformerMixin, BaseEstimator):
         self._solution = solution
         self._model = LinearModel(encoder, target, solution.coef)
         self.n_features_in_ = len(encoder.columns)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if isinstance(X, pd.DataFrame) and all(isinstance(name, str) for name in X.columns):
             self.feature_names_in_ = np.array(X.columns, dtype=object)
         self.encoded_names_ = np.array(encoder.names, dtype=object)

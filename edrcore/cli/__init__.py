@@ -24,9 +24,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     for command in (app, fit, study):
         command.add_parser(subparsers)
     try:
-        args, args.extra = parser.parse_known_args(argv)
-        if args.extra and args.command != "app":
-            parser.error(f"unrecognised arguments: {' '.join(args.extra)}")
+        args, extra = parser.parse_known_args(argv)
+        args.extra = extra
+        if extra and args.command != "app":
+            parser.error(f"unrecognised arguments: {' '.join(extra)}")
         # One thread is faster on matrices this small, and gives the same digits as the app.
         threadpool_limits(1)
         return args.run(args) or 0

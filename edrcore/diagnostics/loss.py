@@ -42,11 +42,9 @@ def estimate_losses(
     if metric == "zero_one":
         # A handful of disagreements, all one way, would otherwise look certain.
         error = np.hypot(error, 1 / effective_sample_size(weights))
-    return LossEstimates(
-        metric,
-        *(_interval(each, weights, n_test, groups, metric == "zero_one") for each in (model, unweighted)),
-        Interval(centre, float(centre - Z_90 * error), float(centre + Z_90 * error)),
-    )
+    ours, base = (_interval(each, weights, n_test, groups, metric == "zero_one") for each in (model, unweighted))
+    difference = Interval(centre, float(centre - Z_90 * error), float(centre + Z_90 * error))
+    return LossEstimates(metric, ours, base, difference)
 
 
 def standard_error(values: Floats, weights: Floats, groups: np.ndarray | None = None) -> float:
