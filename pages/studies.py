@@ -58,15 +58,15 @@ def subgroup(seed: int) -> None:
         "(Figure 5)."
     )
     stand_in = BUNDLED[wang_rudin.STAND_IN_TABLE]
+    st.markdown(
+        "The paper's survey does not come with the app, so this predicts the progression of diabetes for patients up "
+        f"to 35 years old ({stand_in.credit})."
+    )
     table = bundled_table(wang_rudin.STAND_IN_TABLE).rows
     plan = partial(wang_rudin.subgroup_plan, table, stand_in.roles, wang_rudin.STAND_IN_SUBGROUP, REPEATS, seed)
     if results := ui.background_plan("Running the study", ("subgroup", seed), plan, uses_data=False).value:
         ui.show_chart(subgroup_figure(results, results.headline))
         ui.show_notes(results.notes)
-    st.caption(
-        "The paper's survey does not come with the app, so this predicts the progression of diabetes for patients up "
-        f"to 35 years old: {stand_in.credit}."
-    )
 
 
 def cv_shift(seed: int) -> None:
@@ -78,7 +78,7 @@ def cv_shift(seed: int) -> None:
     if result := ui.background_plan("Running the study", ("cv-shift", seed), plan, uses_data=False).value:
         ui.show_chart(study_figure(result))
         st.markdown(f"**Mean chosen penalty**: the authors' 50 repeats beside {result.repeats} here, for each spread")
-        st.dataframe(published.penalties_beside(result.table), hide_index=True)
+        st.dataframe(published.penalties_beside(result.table), hide_index=True, height="content")
     ui.link_to("validation", "Explore this on the Validation page", ":material/rule:")
 
 
