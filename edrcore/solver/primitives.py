@@ -1,6 +1,6 @@
 """The objective's steps as autograd primitives. Both argmins are differentiated implicitly (section 3.4)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from autograd.extend import defvjp, defvjp_argnums, primitive
@@ -38,7 +38,7 @@ class UlsifPass:
         return d_train, d_test
 
     def _through_kernel(
-        self, kernel: Floats, rows: Floats, centres: Floats, terms: list[tuple[Floats, Floats]]
+        self, kernel: Floats, rows: Floats, centres: Floats, terms: Sequence[tuple[Floats, Floats]]
     ) -> tuple[Floats, Floats]:
         """Derivatives in the rows and the centres, when that in `kernel` is the sum of the outer products `terms`."""
         rows_1, centres_1 = (np.vstack([points.T, np.ones(len(points))]) for points in (rows, centres))

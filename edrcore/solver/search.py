@@ -98,7 +98,7 @@ def _starts(
         return [Start("feature", np.eye(k))]
     if settings.starts == "random":
         return random_starts(n_features, k, settings.n_restarts, rng)
-    base = np.empty((n_features, 0))
+    base: Floats = np.empty((n_features, 0))
     if k > 1:
         smaller = replace(settings.quick(), n_components=min(k - 1, MAX_GROWN))
         base = search(objective.sample, smaller, rng, part_of(progress, 0, 0)).best.projection
