@@ -44,8 +44,10 @@ class Visitor:
         self.seed, self.arrival = seed, asyncio.get_running_loop().create_future()
         start = time.perf_counter()
         await self.rerun()
-        predictions = await asyncio.wait_for(self.arrival, PATIENCE)
-        return time.perf_counter() - start, predictions
+        await asyncio.wait([self.arrival, self.listener], timeout=PATIENCE, return_when=asyncio.FIRST_COMPLETED)
+        if self.listener.done():
+            self.listener.result()  # raises whatever ended it
+        return time.perf_counter() - start, self.arrival.result()
 
     async def rerun(self, fragment=""):
         message = BackMsg()
@@ -69,11 +71,9 @@ class Visitor:
         async for frame in self.socket:
             message = ForwardMsg.FromString(frame)
             match message.WhichOneof("type"):
-                case "new_session" if not message.new_session.fragment_ids_this_run:
-                    self.stale = False
+                case "navigation":  # the page is being drawn afresh
+                    self.page, self.stale = message.navigation.page_script_hash, False
                     self.stop_polls()
-                case "navigation":
-                    self.page = message.navigation.page_script_hash
                 case "page_info_changed":
                     self.link = message.page_info_changed.query_string
                 case "auto_rerun" if (fragment := message.auto_rerun.fragment_id) not in self.polls:
