@@ -1,7 +1,10 @@
 """The parts of a fit's results."""
 
+from collections.abc import Callable
+
 import pandas as pd
 import streamlit as st
+from plotly.graph_objects import Figure
 from streamlit.delta_generator import DeltaGenerator
 
 from edrcore.analysis import Analysis
@@ -21,6 +24,14 @@ FORMS = {
     "all": "a linear model on all features, fitted with the projection's weights",
     "projected": "the paper's JP({k}), a linear model on the projection alone",
 }
+
+
+def _chart(build: Callable[..., Figure], *arguments: object) -> None:
+    """Building figures is much of a rerun's cost, and most reruns show the same fit."""
+    kept = st.session_state.setdefault("fit figures", {})
+    if build not in kept or kept[build][0] != arguments:
+        kept[build] = arguments, build(*arguments)
+    show_chart(kept[build][1], build.__name__)
 
 
 def show_headline(analysis: Analysis) -> None:
@@ -63,7 +74,7 @@ def show_projection(analysis: Analysis) -> None:
         up = right.selectbox("Up", [other for other in range(k) if other != across], format_func=_direction)
         directions = across, up
     with picture:
-        show_chart(projection_figure(analysis, directions), "projection")
+        _chart(projection_figure, analysis, directions)
     st.caption(projection_caption(analysis))
 
 
@@ -81,16 +92,16 @@ def show_details(analysis: Analysis) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("What the projection uses", anchor=False)
-        show_chart(loadings_figure(analysis), "loadings")
+        _chart(loadings_figure, analysis)
         st.caption(loadings_caption(analysis))
     with right:
         st.subheader("How even the weights are", anchor=False)
-        show_chart(weights_figure(analysis), "weights")
+        _chart(weights_figure, analysis)
         st.caption(WEIGHTS_CAPTION)
     st.subheader("Each restart's descent", anchor=False)
     left, right = st.columns(2, gap="large")
     with left:
-        show_chart(descent_figure(analysis), "descent")
+        _chart(descent_figure, analysis)
     right.dataframe(restarts_table(analysis), hide_index=True)
     st.caption(descent_caption(analysis))
 
