@@ -24,7 +24,7 @@ if found := ui.background("Fitting every width", seed, partial(widths, seed), us
 
 end_lesson(
     r"""\begin{gathered} \text{effective rows} = \frac{(\sum_i w_i)^2}{\sum_i w_i^2} \approx \frac{N}{E[w^2]} \\[0.6em]
-    E[w^2] = E[w_1^2]\,E[w_2^2] \cdots E[w_D^2] \end{gathered}""",
+    E[w^2] = E[w_{X1}^2]\,E[w_{X2}^2] \cdots E[w_{XD}^2] \end{gathered}""",
     "The effective rows say how many equally weighted rows the $N$ weighted ones are worth. With $D$ independent "
     "features, a row’s ideal weight is a product with one factor for each feature, so every shifted feature divides "
     "the effective rows again, whether or not it matters for y. Estimated weights are smoother than the ideal ones: "

@@ -65,22 +65,24 @@ with controls():
         required=True,
         format_func=NAMES.get,
         width="stretch",
+        wrap=True,
     )
 st.markdown(CLAIMS[key])
 
 case, seed = CASES[key], ui.current_settings().random_state
-if outcome := ui.background("Fitting the case", (key, seed), partial(run_case, key, seed), uses_data=False).value:
-    show_picture([panels_figure(outcome.panels)], outcome.reading)
-    ui.open_button("Open this fit in the main pages", case.source, case.settings_at(seed))
-    check = partial(check_verdict, outcome.analysis)
-    if verdict := ui.background("Checking the case", (key, seed), check, uses_data=False).value:
-        st.markdown(f"**Would we notice?** {verdict}")
-    count = partial(count_failures, key, N_SEEDS)
-    failures = ui.background("Counting how often", (key, N_SEEDS), count, uses_data=False, quick=False).value
-    if failures is not None:
-        st.markdown(
-            f"**How often?** On {failures} of the first {N_SEEDS} seeds, this fit is not clearly better than using no "
-            "weights."
-        )
+with st.container():  # results arrive one by one, and must not displace an open formula
+    if outcome := ui.background("Fitting the case", (key, seed), partial(run_case, key, seed), uses_data=False).value:
+        show_picture([panels_figure(outcome.panels)], outcome.reading)
+        ui.open_button("Open this fit in the main pages", case.source, case.settings_at(seed))
+        check = partial(check_verdict, outcome.analysis)
+        if verdict := ui.background("Checking the case", (key, seed), check, uses_data=False).value:
+            st.markdown(f"**Would we notice?** {verdict}")
+        count = partial(count_failures, key, N_SEEDS)
+        failures = ui.background("Counting how often", (key, N_SEEDS), count, uses_data=False, quick=False).value
+        if failures is not None:
+            st.markdown(
+                f"**How often?** On {failures} of the first {N_SEEDS} seeds, this fit is not clearly better than using "
+                "no weights."
+            )
 
 end_lesson(*FORMULAS[key], "method", "the method, equation by equation")

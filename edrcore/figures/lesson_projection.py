@@ -91,7 +91,7 @@ def descents_figure(landscape: Landscape) -> go.Figure:
 def _curves(landscape: Landscape) -> list[go.Scatter]:
     curves = (
         ("Objective", landscape.values, TOTAL, 4, "solid"),
-        ("Loss", landscape.loss_terms, LOSS, 2, "dash"),
+        ("Loss", landscape.loss_terms, LOSS, 2, "solid"),
         ("Uneven weights", landscape.variance_terms, VARIANCE, 2, "dot"),
     )
     return [

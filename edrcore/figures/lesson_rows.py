@@ -73,7 +73,7 @@ def panels_figure(panels: Sequence[tuple[str, View]]) -> go.Figure:
     named = set()
     for column, view in enumerate(views, 1):
         for trace in (*row_traces(view), model_trace(view)):
-            figure.add_trace(trace.update(legendgroup=trace.name, showlegend=trace.name not in named), 1, column)
+            figure.add_trace(trace.update(showlegend=trace.name not in named), 1, column)
             named.add(trace.name)
         figure.update_xaxes(title_text=view.axis, col=column)
     heights = [values for view in views for values in (view.train_y, view.test_y, view.predictions)]
@@ -87,7 +87,9 @@ def finish_lesson(figure: go.Figure, *, x: str | None = None, y: str | None = No
     """The legend goes below, where it can wrap on a phone. Dragging is off, so that a finger scrolls the page."""
     finish(figure, x=x, y=y, height=height)
     legend = {"y": 0, "yref": "container", "yanchor": "bottom", "itemsizing": "constant", "font_size": 13}
-    legend |= {"traceorder": "normal", "tracegroupgap": 0}
+    # Grouped entries wrap like words. Ungrouped ones each take the width of the longest.
+    figure.for_each_trace(lambda trace: trace.update(legendgroup=trace.name))
+    figure.update_layout(legend_traceorder="grouped", legend_tracegroupgap=0)
     figure.update_layout(legend=legend, dragmode=False, margin_t=16)
     return figure.update_xaxes(title_standoff=6, zeroline=False).update_yaxes(zeroline=False)
 

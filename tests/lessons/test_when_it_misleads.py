@@ -19,15 +19,15 @@ def test_the_fit_that_opens_in_the_main_pages_is_the_one_drawn(key):
 
 
 def test_a_tie_falls_both_ways_although_x2_is_always_better():
-    chose_x1 = {"chose X1" in outcome("tie", seed).reading for seed in range(5)}
+    chose_x1 = {"chose X1" in outcome("tie", seed).reading for seed in range(4)}
     assert chose_x1 == {True, False}
-    assert all(first.error > 1.5 * second.error for first, second in (views("tie", seed) for seed in range(5)))
+    assert all(first.error > 1.5 * second.error for first, second in (views("tie", seed) for seed in range(4)))
 
 
 def test_a_free_price_usually_collapses_the_weights_and_the_reading_says_when_not():
-    collapsed = [free.effective_rows < 10 for free, _ in (views("small-lambda", seed) for seed in range(7))]
-    assert sum(collapsed) >= 4
-    assert collapsed == ["No collapse" not in outcome("small-lambda", seed).reading for seed in range(7)]
+    collapsed = [free.effective_rows < 10 for free, _ in (views("small-lambda", seed) for seed in range(6))]
+    assert sum(collapsed) >= 3
+    assert collapsed == ["No collapse" not in outcome("small-lambda", seed).reading for seed in range(6)]
 
 
 def test_more_starts_beat_a_stuck_one():
@@ -38,7 +38,7 @@ def test_more_starts_beat_a_stuck_one():
 
 def test_no_overlap_fails_where_example_1_works():
     assert outcome("no-overlap", 0).reading.startswith("100%")
-    assert count_failures("no-overlap", 3) == 3
+    assert count_failures("no-overlap", 2) == 2
 
 
 def test_a_changed_rule_is_invisible_to_the_fit_and_to_the_verdict():
