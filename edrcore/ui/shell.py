@@ -37,6 +37,11 @@ FAVICON = (
     f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><circle cx="5" cy="11" r="4.5" fill="{TRAIN}"/>'
     f'<path d="M11 0l5 5-5 5-5-5z" fill="{TEST}"/></svg>'
 )
+# Less padding puts the picture on the first screen. A table's own download would not neutralise formulas.
+STYLE = """<style>
+[data-testid=stMainBlockContainer] {padding: 3.2rem min(3rem, 4vw) 4rem}
+[data-testid=stDataFrame] button[aria-label="Download as CSV"] {display: none}
+</style>"""
 
 
 def _file(page: str) -> str:
@@ -77,7 +82,7 @@ def begin(title: str) -> None:
         # Until st.navigation has been called once, Streamlit runs a file in pages/ by itself, without app.py.
         path = _navigation().url_path
     follow_address(path or "fit")
-    st.html("<style>[data-testid=stMainBlockContainer] {padding: 3.2rem min(3rem, 4vw) 4rem}</style>")
+    st.html(STYLE)
     st.title(title, anchor=False)
     with st.container():
         for notice in visit().notices:

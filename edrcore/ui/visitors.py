@@ -7,7 +7,8 @@ from typing import cast
 
 import streamlit as st
 from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
+from streamlit.runtime.state import SessionState
 
 from edrcore.ui.jobs import Visitor
 
@@ -15,14 +16,14 @@ CHECK_EVERY = 10.0  # seconds
 CHECKS_AWAY = 9  # long enough for a dropped connection to come back, and within Streamlit's own two minutes
 
 
-def _session_id() -> str:
+def _context() -> ScriptRunContext:
     context = get_script_run_ctx()
     assert context is not None
-    return context.session_id
+    return context
 
 
 def this_visitor() -> Visitor:
-    return partial(runtime.get_instance().is_active_session, _session_id())
+    return partial(runtime.get_instance().is_active_session, _context().session_id)
 
 
 def forget_after_visit() -> None:
@@ -30,7 +31,7 @@ def forget_after_visit() -> None:
     if st.session_state.get("watched"):
         return
     st.session_state["watched"] = True
-    server, session_id = runtime.get_instance(), _session_id()
+    server, session_id, state = runtime.get_instance(), _context().session_id, _context().session_state
     loop = cast(Future, server.stopped).get_loop()  # sessions may be closed only on the server's event loop
 
     def check(n_away: int) -> None:
@@ -40,6 +41,8 @@ def forget_after_visit() -> None:
             check(0)
         else:
             server.close_session(session_id)
+            # Streamlit still holds its latest session, where widgets' callbacks outlive a plain `clear`.
+            SessionState.__init__(state._state)
             loop.call_later(CHECK_EVERY, gc.collect)
 
     loop.call_soon_threadsafe(check, 0)

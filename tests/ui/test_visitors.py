@@ -1,5 +1,7 @@
 from unittest.mock import Mock
 
+from streamlit.runtime.state import SafeSessionState, SessionState
+
 from edrcore.ui import visitors
 
 
@@ -11,7 +13,9 @@ def test_a_session_is_closed_only_after_an_unbroken_absence(monkeypatch):
     loop.call_soon_threadsafe = lambda *call: due.append(call)
     loop.call_later = lambda delay, *call: due.append(call)
     monkeypatch.setattr(visitors.runtime, "get_instance", lambda: server)
-    monkeypatch.setattr(visitors, "_session_id", lambda: "session")
+    state = SafeSessionState(SessionState(), lambda: None)
+    state["draft"] = "uploads"
+    monkeypatch.setattr(visitors, "_context", lambda: Mock(session_id="session", session_state=state))
     monkeypatch.setattr(visitors.st, "session_state", {})
     visitors.forget_after_visit()
     visitors.forget_after_visit()
@@ -19,3 +23,4 @@ def test_a_session_is_closed_only_after_an_unbroken_absence(monkeypatch):
         function(*arguments)
     assert answers == []
     server.close_session.assert_called_once_with("session")
+    assert "draft" not in state
