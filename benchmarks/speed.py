@@ -8,6 +8,7 @@ import multiprocessing
 import resource
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
 import autograd.numpy as anp
 import numpy as np
@@ -68,20 +69,23 @@ def time_fit():
 def time_gradient():
     objective, A = objective_on(5000)
     plain = value_and_grad(plain_objective)
-    np.testing.assert_allclose(objective.with_gradient(A, TUNING)[1](), plain(A, objective)[1], rtol=1e-5)
+    exact = plain(A, objective)[1]
+    error = np.linalg.norm(objective.with_gradient(A, TUNING)[1]() - exact) / np.linalg.norm(exact)
     ours, theirs = (
         seconds(lambda: objective.with_gradient(A, TUNING)[1](), 41),
         seconds(lambda: plain(A, objective), 41),
     )
     print(f"Objective and gradient, 5,000 rows: {1e3 * ours:.1f} ms; {theirs / ours:.1f} times faster than autograd")
+    print(f"  Its kernels are in single precision; the gradient differs from autograd's by {error:.0e} of its length")
 
     objective, A = objective_on(10_000)
     u, v = objective.sample.train @ A, objective.sample.test @ A
-    exponents = [-((z - v[objective.centre_rows].T) ** 2) / (2 * TUNING.sigma**2) for z in (u, v)]
-    out = np.empty_like(exponents[0])
+    exponent = -((np.vstack([u, v]) - v[objective.centre_rows].T) ** 2) / (2 * TUNING.sigma**2)
     ours = seconds(lambda: objective.with_gradient(A, TUNING)[1](), 41)
-    floor = seconds(lambda: [np.exp(each, out=out) for each in exponents], 41)
-    print(f"The same, 10,000 rows: {1e3 * ours:.1f} ms; {ours / floor:.1f} times np.exp on its kernel matrices")
+    print(f"The same, 10,000 rows: {1e3 * ours:.1f} ms")
+    for values in (exponent, exponent.astype(np.float32)):
+        floor = seconds(partial(np.exp, values, out=np.empty_like(values)), 41)
+        print(f"  {ours / floor:.1f} times np.exp on its kernel matrices in {values.dtype}")
 
 
 def fit_alone(n_rows, width, classes):
@@ -114,7 +118,7 @@ def time_width():
     for width in (100, 1000):
         objective, _ = objective_on(2000, width)
         rng = np.random.default_rng(0)
-        screen = seconds(lambda o=objective, d=width, r=rng: screened_starts(o, np.empty((d, 0)), 1, 4, r), 3)
+        screen = seconds(partial(screened_starts, objective, np.empty((width, 0)), 1, 4, rng), 3)
         print(f"Screening {width} features: {screen:.2f} s")
         report_fit(2000, width)
 

@@ -7,6 +7,7 @@ import numpy as np
 import pymanopt
 from pymanopt.manifolds import Grassmann
 from pymanopt.optimizers import ConjugateGradient
+from pymanopt.optimizers.line_search import AdaptiveLineSearcher
 
 from edrcore.arrays import Floats
 from edrcore.solver.objective import Evaluation, Objective, Tuning
@@ -21,6 +22,7 @@ LEVEL = 2e-3  # a relative fall over two steps, below which a descent counts as 
 class Stop(StrEnum):
     CONVERGED = "converged"
     STEP_LIMIT = "step limit"
+    BEHIND = "fell behind"  # far worse, after its first run, than the best start was before any
     NO_FREEDOM = "nothing to search"  # K = D
     FAILED = "failed"
 
@@ -35,13 +37,18 @@ class Restart:
     error: str = ""
 
 
-def run_restart(objective: Objective, start: Start, schedule: tuple[int, ...], prefer_sparse: bool) -> Restart:
-    """Descend for up to `schedule[i]` steps after the i-th tuning. A numerical failure is returned, not raised."""
+def run_restart(
+    objective: Objective, start: Start, schedule: tuple[int, ...], prefer_sparse: bool, bar: float = np.inf
+) -> Restart:
+    """Descend for up to `schedule[i]` steps after the i-th tuning, giving up if a run ends above `bar`.
+
+    A numerical failure is returned, not raised.
+    """
     steps: list[tuple[Floats, float]] = []
     result, error = None, ""
     try:
         with np.errstate(all="ignore"):
-            result, stop = _descend(objective, start.projection, schedule, prefer_sparse, steps)
+            result, stop = _descend(objective, start.projection, schedule, prefer_sparse, bar, steps)
     except (ArithmeticError, ValueError) as failure:
         stop, error = Stop.FAILED, str(failure)
     path = np.array([point for point, _ in steps]).reshape(-1, *start.projection.shape)
@@ -49,7 +56,12 @@ def run_restart(objective: Objective, start: Start, schedule: tuple[int, ...], p
 
 
 def _descend(
-    objective: Objective, A: Floats, schedule: tuple[int, ...], prefer_sparse: bool, steps: list[tuple[Floats, float]]
+    objective: Objective,
+    A: Floats,
+    schedule: tuple[int, ...],
+    prefer_sparse: bool,
+    bar: float,
+    steps: list[tuple[Floats, float]],
 ) -> tuple[Evaluation, Stop]:
     first = last = _finite(objective.evaluate(A, objective.tune(A)))
     steps.append((A, first.value))
@@ -59,18 +71,21 @@ def _descend(
         tuning = last.tuning
         path, converged = _conjugate_gradient(objective, last, max_steps)
         steps.extend(path[1:])
-        A = path[-1][0]
+        A, value = path[-1]
+        if value > bar:
+            return first, Stop.BEHIND
         last = _finite(objective.evaluate(A, objective.tune(A), last.coef))
         if converged and last.tuning.gamma == tuning.gamma and abs(np.log(last.tuning.sigma / tuning.sigma)) < 0.1:
             break
     stop = Stop.CONVERGED if converged else Stop.STEP_LIMIT
     if not prefer_sparse:
         return last, stop
-    return min([first, last, *_sparser(objective, last)], key=lambda evaluation: evaluation.charged), stop
+    sparser = _sparser(objective, last, min(first.charged, last.charged))
+    return min([first, last, *sparser], key=lambda evaluation: evaluation.charged), stop
 
 
-def _sparser(objective: Objective, dense: Evaluation) -> list[Evaluation]:
-    """The best copy of `dense` that keeps only its largest loadings, tuned afresh."""
+def _sparser(objective: Objective, dense: Evaluation, to_beat: float) -> list[Evaluation]:
+    """The best copy of `dense` that keeps only its largest loadings, tuned afresh, if it has a chance."""
     n_features, k = dense.projection.shape
     order = np.argsort(-np.linalg.norm(dense.projection, axis=1), kind="stable")
     copies = []
@@ -81,8 +96,10 @@ def _sparser(objective: Objective, dense: Evaluation) -> list[Evaluation]:
             copies.append(objective.evaluate(A, dense.tuning))
     if not copies:
         return []
-    A = min(copies, key=lambda evaluation: evaluation.charged).projection
-    return [objective.evaluate(A, objective.tune(A))]
+    best = min(copies, key=lambda evaluation: evaluation.charged)
+    if best.charged > to_beat:
+        return []
+    return [objective.evaluate(best.projection, objective.tune(best.projection))]
 
 
 def _conjugate_gradient(
@@ -95,6 +112,8 @@ def _conjugate_gradient(
         manifold, as_function(lambda A: latest.cost(A)), euclidean_gradient=as_function(lambda A: latest.gradient(A))
     )
     optimizer = ConjugateGradient(
+        orth_value=0 if manifold.dim == 1 else np.inf,  # on a circle the conjugate direction vanishes, so go downhill
+        line_searcher=AdaptiveLineSearcher(initial_step_size=0.3, sufficient_decrease=0.1),
         max_iterations=max_steps + 1,
         min_gradient_norm=MIN_GRADIENT,
         min_step_size=MIN_STEP,

@@ -88,6 +88,9 @@ class Objective:
         """Middling settings, for screening many projections without validating each."""
         return Tuning(0.5 * spread(self.sample.train @ A, self.sample.test @ A), 0.03, 1e-3)
 
+    def screen(self, A: Floats) -> float:
+        return self.evaluate(A, self.rough_tuning(A)).value
+
     def tune(self, A: Floats) -> Tuning:
         """σ and γ by uLSIF's own 3-fold criterion, then c by 3-fold weighted validation."""
         rng = np.random.default_rng(self.fold_seed)

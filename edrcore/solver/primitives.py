@@ -1,6 +1,6 @@
 """The objective's steps as autograd primitives. Both argmins are differentiated implicitly (section 3.4)."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 from autograd.extend import defvjp, defvjp_argnums, primitive
@@ -8,7 +8,10 @@ from autograd.extend import defvjp, defvjp_argnums, primitive
 from edrcore.arrays import Floats, Ints
 from edrcore.solver.linear import fit_linear, hessian, penalty_per_row, scores_of
 from edrcore.solver.losses import Loss
-from edrcore.weights.kernel import gaussian_kernel, mean_one
+from edrcore.weights.kernel import gaussian_kernel, mean_one, rough_kernel
+
+# From here on `exp` is most of the work, and single precision errs far less than sampling does.
+ROUGH_FROM_ROWS = 1000
 
 
 class UlsifPass:
@@ -19,37 +22,41 @@ class UlsifPass:
 
     def forward(self, train: Floats, test: Floats) -> Floats:
         centres = test[self.centre_rows]
-        self.on_train = gaussian_kernel(train, centres, self.sigma)
-        self.on_test = gaussian_kernel(test, centres, self.sigma)
+        kernel = rough_kernel if len(train) + len(test) >= ROUGH_FROM_ROWS else gaussian_kernel
+        self.on_train, self.on_test = kernel(train, centres, self.sigma), kernel(test, centres, self.sigma)
         self.system = self.on_train.T @ self.on_train / len(train) + self.gamma * np.eye(len(centres))
-        self.alpha = np.linalg.solve(self.system, np.full(len(test), 1 / len(test)) @ self.on_test)
-        self.ratio = self.on_train @ self.alpha
+        self.alpha = np.linalg.solve(self.system, _times(np.full(len(test), 1 / len(test)), self.on_test))
+        self.ratio = _times(self.alpha, self.on_train.T)
         return self.ratio
 
     def backward(self, train: Floats, test: Floats, d_ratio: Floats) -> tuple[Floats, Floats]:
-        adjoint = np.linalg.solve(self.system, d_ratio @ self.on_train)
+        adjoint = np.linalg.solve(self.system, _times(d_ratio, self.on_train))
         n, m = len(train), len(test)
-        # The derivative in the training kernel matrix has rank two, and in the test one rank one.
-        train_terms = [(d_ratio - self.on_train @ adjoint / n, self.alpha), (-self.ratio / n, adjoint)]
         centres = test[self.centre_rows]
-        d_train, d_centres = self._through_kernel(self.on_train, train, centres, train_terms)
-        d_test, d_centres_too = self._through_kernel(self.on_test, test, centres, [(np.full(m, 1 / m), adjoint)])
+        # The derivative in the training kernel matrix has rank two, and in the test one rank one.
+        left = np.array([d_ratio - _times(adjoint / n, self.on_train.T), self.ratio / -n])
+        d_train, d_centres = self._through_kernel(self.on_train, train, centres, left, np.array([self.alpha, adjoint]))
+        d_test, d_centres_too = self._through_kernel(self.on_test, test, centres, np.full((1, m), 1 / m), adjoint[None])
         d_test[self.centre_rows] += d_centres + d_centres_too
         return d_train, d_test
 
     def _through_kernel(
-        self, kernel: Floats, rows: Floats, centres: Floats, terms: Sequence[tuple[Floats, Floats]]
+        self, kernel: Floats, rows: Floats, centres: Floats, left: Floats, right: Floats
     ) -> tuple[Floats, Floats]:
-        """Derivatives in the rows and the centres, when that in `kernel` is the sum of the outer products `terms`."""
-        rows_1, centres_1 = (np.vstack([points.T, np.ones(len(points))]) for points in (rows, centres))
-        left, right = (np.array(side)[:, None] for side in zip(*terms, strict=True))
-        by_row = (left * ((right * centres_1) @ kernel.T)).sum(axis=0)
-        by_centre = (right * ((left * rows_1) @ kernel)).sum(axis=0)
-        d_rows, d_centres = (
-            (sums[:-1] - points[:-1] * sums[-1]).T / self.sigma**2
-            for sums, points in ((by_row, rows_1), (by_centre, centres_1))
-        )
-        return d_rows, d_centres
+        """Derivatives in the rows and in the centres, when the derivative in `kernel` is left' right."""
+
+        def pull(points: Floats, own: Floats, others: Floats, theirs: Floats, matrix: Floats) -> Floats:
+            moments = np.concatenate([theirs[None], theirs * others.T[:, None]])
+            sums = _times(moments.reshape(-1, len(others)), matrix).reshape(-1, *own.shape)
+            sums = np.einsum("kri,ri->ki", sums, own)
+            return (sums[1:] - points.T * sums[0]).T / self.sigma**2
+
+        return pull(rows, left, centres, right, kernel.T), pull(centres, right, rows, left, kernel)
+
+
+def _times(vectors: Floats, kernel: Floats) -> Floats:
+    """The product in the kernel's precision, since NumPy would copy the whole matrix to the vectors'."""
+    return (vectors.astype(kernel.dtype, copy=False) @ kernel).astype(float, copy=False)
 
 
 @primitive

@@ -21,6 +21,7 @@ Starts = Literal["screened", "random"]
 LAM_GRID = (0.01, 0.03, 0.1, 0.3, 1.0)
 # Steps allowed after each tuning. Screened starts begin near an answer; the paper's random ones have far to go.
 SCHEDULES = {"screened": (6, 10), "random": (10, 20, 30)}
+GIVE_UP_AT = 1.6  # times the best start's objective
 MAX_GROWN = 3
 QUICK_RESTARTS = 2
 
@@ -57,7 +58,9 @@ def search(sample: Sample, settings: SearchSettings, rng: np.random.Generator, p
     objective = Objective.build(sample, settings.n_components, settings.lam, rng)
     starts = _starts(objective, settings, rng, progress)
     screened = settings.starts == "screened"
-    tasks = (delayed(run_restart)(objective, start, SCHEDULES[settings.starts], screened) for start in starts)
+    # Fixed before any descent, so that no restart depends on another.
+    bar = GIVE_UP_AT * objective.screen(starts[0].projection) if screened else np.inf
+    tasks = (delayed(run_restart)(objective, start, SCHEDULES[settings.starts], screened, bar) for start in starts)
     restarts = []
     # Never inherit an enclosing joblib configuration: a study's workers each run their own searches.
     for restart in Parallel(settings.n_jobs or 1, return_as="generator")(tasks):

@@ -93,7 +93,7 @@ def _leading(matrix: Floats, X: Floats) -> Floats:
 
 def _rank(objective: Objective, candidates: list[tuple[str, Floats]]) -> list[Start]:
     starts = [Start(origin, basis) for origin, columns in candidates if (basis := orthonormal(columns)) is not None]
-    values = [objective.evaluate(start.projection, objective.rough_tuning(start.projection)).value for start in starts]
+    values = [objective.screen(start.projection) for start in starts]
     return [starts[i] for i in np.argsort(values, kind="stable")]
 
 

@@ -20,7 +20,7 @@ def gaussian_kernel(rows: Floats, centres: Floats, sigma: float) -> Floats:
 
 
 def rough_kernel(rows: Floats, centres: Floats, sigma: float) -> Floats:
-    """`gaussian_kernel` in single precision, whose `exp` is several times faster: enough for comparing settings."""
+    """`gaussian_kernel` in single precision, whose `exp` is several times faster."""
     exponent = _exponent(rows, centres, sigma, np.float32)
     # Without a floor, products of two values would be subnormal numbers, which are very slow.
     return np.exp(exponent.clip(-30, 0, out=exponent), out=exponent)

@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist
 from sklearn.linear_model import Ridge
 
+from edrcore.solver import primitives
 from edrcore.solver.losses import Squared
 from edrcore.solver.objective import Objective, Tuning
 from edrcore.solver.primitives import UlsifPass
@@ -36,6 +37,16 @@ def test_the_gradient_check_notices_a_wrong_derivative(make_sample, monkeypatch)
     right = UlsifPass.backward
     monkeypatch.setattr(UlsifPass, "backward", lambda *args: (right(*args)[0], 0.9 * right(*args)[1]))
     assert gradient_error(*set_up(make_sample(Squared()), 1)) > 1e-3
+
+
+def test_single_precision_on_many_rows_changes_little(make_sample, monkeypatch):
+    objective, A = set_up(make_sample(Squared(), n=2000), 2)
+    rough, rough_gradient = objective.with_gradient(A, TUNING)
+    monkeypatch.setattr(primitives, "ROUGH_FROM_ROWS", np.inf)
+    exact, gradient = objective.with_gradient(A, TUNING)
+    assert rough.value != exact.value
+    assert rough.value == pytest.approx(exact.value, rel=1e-4)
+    assert_allclose(rough_gradient(), gradient(), atol=1e-3)
 
 
 def test_the_value_is_equation_six(make_sample):
