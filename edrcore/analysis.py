@@ -20,7 +20,8 @@ from edrcore.solver.solution import Refit
 from edrcore.weights.estimate import weights_from_encoded
 
 FORMS = {
-    "auto": "automatic, a linear model on all features that blends the weighted fit with a forest's test predictions",
+    "auto": "automatic (our default, not the paper's), a linear model on all features, "
+    "fitted to test labels that the weighted model and a forest impute",
     "all": "a linear model on all features, fitted with the projection's weights",
     "projected": "the paper's JP({k}), a linear model on the projection alone",
 }

@@ -12,7 +12,7 @@ ui.data_line()
 
 analysis = ui.current_analysis()
 if analysis is not None and (report := current_report(analysis)) is not None:
-    show_verdict(report, with_reasons=True)
+    show_verdict(analysis, report)
     show_panels(loss_panel(analysis, report))
     st.caption(f"**What this cannot see.** {BLIND_SPOT}")
 

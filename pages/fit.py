@@ -4,6 +4,7 @@ from edrcore import ui
 from edrcore.ui import fit_results
 from edrcore.ui.data_draft import upload_button
 from edrcore.ui.settings_panel import settings_panel
+from edrcore.ui.verdict import current_report, show_verdict
 
 ui.begin("Fit a model for the test population")
 ui.data_line()
@@ -19,9 +20,14 @@ with results:
     fit = ui.current_fit()
     analysis = fit.value or fit.previous
     stale = fit.previous is not None
-    with st.container():  # what to know before reading the results
+    report = None
+    with st.container():
         if stale:
             st.warning("Stale: this result is for earlier data or settings.", icon=":material/history:")
+        elif analysis is not None and (report := current_report(analysis)) is not None:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                show_verdict(analysis, report, brief=True)
+                ui.link_to("diagnostics", "Why, and what to do", ":material/stethoscope:")
     if analysis is not None:
         fit_results.show_headline(analysis)
         fit_results.show_projection(analysis)
@@ -29,7 +35,7 @@ with results:
         ui.show_notes(note for note in analysis.notes if note.warning)
 
 with download:
-    fit_results.download_predictions(analysis, stale)
+    fit_results.show_downloads(analysis, report, stale)
 
 if analysis is not None:
     fit_results.show_details(analysis)

@@ -34,12 +34,19 @@ class Bias:
 
 
 def check_bias(
-    sample: Sample, projection: Floats, weights: Floats, losses: Floats, test_loss: float, rng: np.random.Generator
+    sample: Sample,
+    projection: Floats,
+    weights: Floats,
+    held_out_weights: Floats,
+    losses: Floats,
+    test_loss: float,
+    rng: np.random.Generator,
 ) -> Bias:
-    projected = float(np.average(losses, weights=weights))
+    """A held-out loss takes the weight from its own fold, which may have chosen another projection."""
+    projected = float(np.average(losses, weights=held_out_weights))
     return Bias(
         projected_estimate=projected,
-        standard_error=standard_error(losses, weights, sample.groups),
+        standard_error=standard_error(losses, held_out_weights, sample.groups),
         estimate=projected - test_loss,
         divergence=remaining_divergence(sample, weights, rng),
         loss_variance=conditional_variance(sample.train @ projection, losses, weights),

@@ -13,12 +13,14 @@ from edrcore.solver.linear import scores_of
 from edrcore.solver.sample import Sample
 from edrcore.solver.search import SearchSettings
 from edrcore.solver.solution import Refit, solve
+from edrcore.weights.kernel import mean_one
 
 
 @dataclass(frozen=True, eq=False)
 class CrossFit:
     final: Floats  # (n, C) held-out scores
     unweighted: Floats
+    weights: Floats  # each row's ratio on its own fold's projection, at mean 1
     projections: tuple[Floats, ...]  # one for each fold
 
 
@@ -31,14 +33,17 @@ def cross_fit(
     n_folds: int = 5,
 ) -> CrossFit:
     final, unweighted, projections = np.empty_like(sample.y), np.empty_like(sample.y), []
+    weights = np.empty(len(sample.y))
     folds = sample.folds(n_folds, rng)
     for i, held in enumerate(folds):
         step = part_of(progress, i / len(folds), (i + 1) / len(folds))
-        solution = solve(sample.take(~held), settings.quick(), refit, rng, progress=step)
+        rest = sample.take(~held)
+        solution = solve(rest, settings.quick(), refit, rng, progress=step)
         final[held] = scores_of(sample.train[held], solution.coef)
         unweighted[held] = scores_of(sample.train[held], solution.unweighted_coef)
+        weights[held] = solution.search.ratio(rest)(sample.train[held] @ solution.search.best.projection)
         projections.append(solution.projection)
-    return CrossFit(final, unweighted, tuple(projections))
+    return CrossFit(final, unweighted, mean_one(weights), tuple(projections))
 
 
 def held_out_errors(

@@ -84,7 +84,7 @@ def diagnose(
     variance = check_variance(solution, full_weights, held_out.projections)
     rivals = find_rivals(sample, solution, held_out.projections, encoder.names, target, rng)
     judgement = judge(shift, losses, variance, rivals)
-    bias = check_bias(sample, solution.projection, weights, errors[:, 0], losses.model.estimate, rng)
+    bias = check_bias(sample, solution.projection, weights, held_out.weights, errors[:, 0], losses.model.estimate, rng)
     progress(1)
     return Report(
         verdict=judgement.verdict,

@@ -14,7 +14,6 @@ from edrcore.model import LinearModel, RegressionLoss, encode
 from edrcore.progress import silent
 from edrcore.solver.search import LAM_GRID, SearchSettings
 from edrcore.solver.solution import solve
-from edrcore.weights.kernel import effective_sample_size
 
 Knob = Literal["k", "lam"]
 
@@ -28,7 +27,6 @@ class TradeOff:
     value: float
     bias: float  # as `Bias.estimate`
     standard_error: float
-    ess_share: float
     truth: Truth | None
 
 
@@ -49,13 +47,12 @@ def trade_off(
     held_out = cross_fit(sample, settings, "projected", rng, silent, n_folds=3)
     metric = METRICS[problem.task][0]
     errors, shares = held_out_errors(sample, target, metric, held_out, solution.projection, solution.coef, rng)
-    losses, weights = errors[:, 0], solution.weights
+    losses, weights = errors[:, 0], held_out.weights
     model = LinearModel(encoder, target, solution.coef)
     return TradeOff(
         knob=knob,
         value=settings.n_components if knob == "k" else settings.lam,
         bias=float((weights - shares) @ losses / len(losses)),
         standard_error=standard_error(losses, weights, sample.groups),
-        ess_share=effective_sample_size(weights) / len(weights),
         truth=simulate(draw, model, solution.projection, metric, len(weights), rng) if draw else None,
     )

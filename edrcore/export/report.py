@@ -12,7 +12,7 @@ from edrcore.diagnostics.report import Report
 from edrcore.diagnostics.verdict import BLIND_SPOT, number
 from edrcore.export.summary import versions
 from edrcore.export.tables import coefficients_table
-from edrcore.figures.evidence import Panel, bias_panels, loss_panel, shift_panels, variance_panels
+from edrcore.figures.evidence import Panel, bias_panels, label_objection, loss_panel, shift_panels, variance_panels
 from edrcore.figures.loadings import loadings_caption, loadings_figure
 from edrcore.figures.projection import projection_caption, projection_figure
 
@@ -46,6 +46,7 @@ def report_html(analysis: Analysis, report: Report, title: str) -> str:
         problem=analysis.problem,
         report=report,
         sections=sections,
+        objection=label_objection(analysis, report),
         blind_spot=BLIND_SPOT,
         versions=versions(),
         plotly=get_plotlyjs(),

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from edrcore.analysis import Analysis
 from edrcore.data.names import counted, listing, quote
 from edrcore.diagnostics.report import Report
-from edrcore.diagnostics.verdict import number, p_text
+from edrcore.diagnostics.verdict import Verdict, number, p_text
 from edrcore.figures.diagnostics import balance_figure, histogram_figure, loss_figure, rival_figure, stability_figure
 
 
@@ -19,6 +19,19 @@ class Panel:
     reading: str  # plain text, which may quote the user's names
     figure: go.Figure | None = None
     table: pd.DataFrame | None = None
+
+
+def label_objection(analysis: Analysis, report: Report) -> str:
+    """What the test labels say, if they contradict a verdict that never saw them."""
+    if not analysis.scores:
+        return ""
+    score = analysis.scores[0]
+    real = f"the real error is {number(score.final)}, against {number(score.unweighted)} unweighted"
+    if report.verdict is Verdict.REWEIGHT and score.final > score.unweighted:
+        return f"But the test labels disagree: {real}. The rule for the target may have changed."
+    if report.verdict is Verdict.KEEP_UNWEIGHTED and score.final - score.unweighted < report.difference.low:
+        return f"But the test labels show a gain: {real}."
+    return ""
 
 
 def loss_panel(analysis: Analysis, report: Report) -> Panel:
@@ -106,7 +119,7 @@ def variance_panels(analysis: Analysis, report: Report) -> tuple[Panel, Panel, P
         Panel(
             "The heaviest rows",
             f"These {len(rows)} carry {variance.heaviest_share:.0%} of the weight, against "
-            f"{len(rows) / variance.n_rows:.2%} unweighted. A mistake in one of them matters most. Rows count from 1.",
+            f"{100 * len(rows) / variance.n_rows:.2g}% unweighted. A mistake in one of them matters most. Rows count from 1.",
             table=rows,
         ),
     )
@@ -129,7 +142,9 @@ def bias_panels(report: Report) -> tuple[Panel, ...]:
     lemmas = Panel(
         "What does the projection hide?",
         "The weights correct the shift along the projection only. What they leave out biases their estimate of the "
-        f"loss by about {number(bias.estimate)}; below zero flatters the model. The paper's bound is {bound}.",
+        f"loss by about {number(bias.estimate)}; below zero flatters the model. The paper's bound is {bound}."
+        + " The rival shows that the true bias may be far larger."
+        * any(rival.contradicts for rival in report.rivals),
         table=table,
     )
     if not report.rivals:

@@ -47,9 +47,9 @@ class Search:
     best: Evaluation
     centres: Floats  # the test rows that carry the kernels, before projection
 
-    def ratio(self, sample: Sample, evaluation: Evaluation | None = None) -> KernelRatio:
-        """The density ratio on the winner's projection, or on that of another of this search's evaluations."""
-        found = evaluation or self.best
+    def ratio(self, sample: Sample) -> KernelRatio:
+        """The density ratio on the winner's projection."""
+        found = self.best
         train, test, centres = (rows @ found.projection for rows in (sample.train, sample.test, self.centres))
         return fit_ulsif(train, test, centres, found.tuning.sigma, found.tuning.gamma)
 

@@ -1,6 +1,7 @@
 """The parts of a fit's results."""
 
 from collections.abc import Callable
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -9,21 +10,20 @@ from streamlit.delta_generator import DeltaGenerator
 
 from edrcore.analysis import Analysis
 from edrcore.diagnostics.metrics import LABELS
+from edrcore.diagnostics.report import Report
 from edrcore.diagnostics.verdict import number
+from edrcore.export.bundle import result_files, zipped
 from edrcore.export.spreadsheet import safe_csv
+from edrcore.export.tables import predictions_table
 from edrcore.figures.descent import descent_caption, descent_figure, restarts_table
 from edrcore.figures.loadings import loadings_caption, loadings_figure
 from edrcore.figures.projection import projection_caption, projection_figure
 from edrcore.figures.weights import WEIGHTS_CAPTION, weights_figure
 from edrcore.ui.charts import show_chart
+from edrcore.ui.state import current_source
 from edrcore.weights.kernel import effective_sample_size
 
 PREVIEW_ROWS = 200
-FORMS = {
-    "auto": "automatic, a linear model on all features. It is our default, not the paper's JP({k})",
-    "all": "a linear model on all features, fitted with the projection's weights",
-    "projected": "the paper's JP({k}), a linear model on the projection alone",
-}
 
 
 def _chart(build: Callable[..., Figure], *arguments: object) -> None:
@@ -85,7 +85,7 @@ def _direction(k: int) -> str:
 def show_form(analysis: Analysis) -> None:
     settings = analysis.settings
     chosen = f" Validation chose λ = {analysis.estimator.lam_:.3g}." if settings.lam == "cv" else ""
-    st.markdown(f"**Final model:** {FORMS[settings.refit].format(k=settings.n_components)}.{chosen}")
+    st.markdown(f"**Final model:** {analysis.form}.{chosen}")
 
 
 def show_details(analysis: Analysis) -> None:
@@ -124,31 +124,30 @@ def show_scores(analysis: Analysis) -> None:
     )
 
 
-def _predictions(analysis: Analysis) -> pd.DataFrame:
-    ids = analysis.problem.test_ids
-    if ids is None:
-        return analysis.predictions
-    name = f"{ids.name} (id)" if ids.name in analysis.predictions else str(ids.name)
-    return pd.concat([ids.rename(name), analysis.predictions], axis=1)
-
-
 def show_predictions(analysis: Analysis) -> None:
     st.subheader("Predictions", anchor=False)
-    table = _predictions(analysis)
+    table = predictions_table(analysis)
     st.dataframe(table.head(PREVIEW_ROWS), hide_index=True, height=220, width="content")
     more = f" These are the first {PREVIEW_ROWS}; the download has all {len(table):,}." * (len(table) > PREVIEW_ROWS)
     st.caption(f"One for each test row, in order.{more}")
 
 
-def download_predictions(analysis: Analysis | None, stale: bool) -> None:
-    """Drawn even with nothing to download, so that the controls below it stay where they are."""
-    st.download_button(
+def show_downloads(analysis: Analysis | None, report: Report | None, stale: bool) -> None:
+    """Drawn even with nothing to download, so that the controls below stay where they are."""
+    button = partial(st.download_button, on_click="ignore", icon=":material/download:", width="stretch")
+    button(
         "Download stale predictions" if stale else "Download predictions",
-        b"" if analysis is None else lambda: safe_csv(_predictions(analysis)),
+        b"" if analysis is None else lambda: safe_csv(predictions_table(analysis)),
         "predictions.csv",
         "text/csv",
-        on_click="ignore",
         disabled=analysis is None,
-        icon=":material/download:",
-        width="stretch",
+    )
+    source = current_source()
+    button(
+        "Download everything",
+        b"" if analysis is None or report is None else lambda: zipped(result_files(analysis, report, source)),
+        "edr-results.zip",
+        "application/zip",
+        disabled=report is None,
+        help="Predictions, weights, coefficients, a report for a colleague, and a script that repeats the fit.",
     )

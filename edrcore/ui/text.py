@@ -8,7 +8,9 @@ import streamlit as st
 from edrcore.data.problem import Note
 
 # Words and the punctuation of a sentence. Anything else may be Markdown, a link, an emoji code or a typographic arrow.
-_HARMLESS = re.compile(r"""[("']*(?:[^\W_]+(?:[-'’,/][^\W_]+|\.\d+)*%?)?[)"']*[.,;:?]?""")
+_HARMLESS = re.compile(
+    r"""[<=]|[("']*(?:-?\d[\d,.]*e[-+]\d+|(?:-(?=\d))?[^\W_]+(?:[-'’,/][^\W_]+|\.\d+)*%?)?[)"']*[.,;:?]?"""
+)
 
 
 def plain(text: object) -> str:

@@ -1,6 +1,7 @@
 """The Diagnostics page's slower evidence: the trade-off, and the truth where the data are synthetic."""
 
 from functools import partial
+from typing import get_args
 
 import pandas as pd
 import streamlit as st
@@ -10,6 +11,7 @@ from edrcore.data.examples import EXAMPLES
 from edrcore.data.sources import ExampleSource
 from edrcore.diagnostics.report import Report
 from edrcore.diagnostics.simulation import POPULATION, Draw
+from edrcore.diagnostics.tradeoff import Knob
 from edrcore.diagnostics.verdict import number
 from edrcore.figures.diagnostics import tradeoff_figure
 from edrcore.figures.examples import example_figure, reweighted_figure
@@ -28,10 +30,10 @@ def show_tradeoff(analysis: Analysis, report: Report) -> None:
         "Lower is better, and on a few hundred rows the estimates are rough."
     )
     points = background_plan("Trying other settings", analysis.settings, partial(tradeoff_plan, analysis, draw)).value
-    for column, knob in zip(st.columns(2, gap="large"), ("k", "lam"), strict=True):
-        if any(point.knob == knob for point in points or ()):
+    for column, knob in zip(st.columns(2, gap="large"), get_args(Knob), strict=True):
+        if points and any(point.knob == knob for point in points):
             with column:
-                show_chart(tradeoff_figure(points or (), knob, report), knob)  # type: ignore[arg-type]
+                show_chart(tradeoff_figure(points, knob, report), knob)
 
 
 def show_truth(analysis: Analysis, report: Report, source: ExampleSource) -> None:
@@ -44,7 +46,7 @@ def show_truth(analysis: Analysis, report: Report, source: ExampleSource) -> Non
             ("Its standard error (root of the variance)", report.bias.standard_error, truth.standard_error),
         ]
         table = pd.DataFrame([(name, number(a), number(b)) for name, a, b in rows], columns=["", "Estimated", "True"])
-        st.dataframe(table, hide_index=True)
+        st.dataframe(table, hide_index=True, width="content")
     if source.name not in ("1", "2"):
         return
     example = int(source.name), source.noise, analysis.settings.random_state

@@ -7,12 +7,11 @@ import streamlit as st
 from edrcore.analysis import Analysis, diagnose_analysis
 from edrcore.diagnostics.report import Report
 from edrcore.diagnostics.verdict import Verdict
-from edrcore.figures.evidence import Panel
+from edrcore.figures.evidence import Panel, label_objection
 from edrcore.ui.charts import show_chart
 from edrcore.ui.text import plain
 from edrcore.ui.waiting import background
 
-MAX_TABLE_HEIGHT = 390
 LOOKS = {
     Verdict.REWEIGHT: ("success", ":material/check_circle:"),
     Verdict.NO_SHIFT: ("info", ":material/equal:"),
@@ -23,17 +22,16 @@ LOOKS = {
 
 def current_report(analysis: Analysis) -> Report | None:
     """The report on the current fit. While it is None, its progress is shown here."""
-    return background("Checking the fit", analysis.settings, partial(diagnose_analysis, analysis)).value
+    # Not quick: in a class, everyone's picture comes before anyone's verdict.
+    return background("Checking the fit", analysis.settings, partial(diagnose_analysis, analysis), quick=False).value
 
 
-def show_verdict(report: Report, *, with_reasons: bool) -> None:
-    kind, icon = LOOKS[report.verdict]
-    if with_reasons:
-        reasons = "\n".join(f"- {plain(reason)}" for reason in report.reasons)
-        text = f"**{report.headline}.**\n\n{reasons}\n\n**Next:** {plain(report.next_step)}"
-    else:
-        text = f"**{report.headline}.** {plain(report.next_step)}"
-    getattr(st, kind)(text, icon=icon)
+def show_verdict(analysis: Analysis, report: Report, *, brief: bool = False) -> None:
+    objection = label_objection(analysis, report)
+    kind, icon = LOOKS[Verdict.UNRELIABLE if objection else report.verdict]
+    reasons = "\n".join(f"- {plain(reason)}" for reason in report.reasons)
+    details = "" if brief else f"\n\n{reasons}\n\n**Next:** {plain(report.next_step)}"
+    getattr(st, kind)(f"**{report.headline}.** {objection}{details}", icon=icon)
 
 
 def show_panels(*panels: Panel) -> None:
@@ -44,4 +42,4 @@ def show_panels(*panels: Panel) -> None:
             if panel.figure is not None:
                 show_chart(panel.figure, panel.title)
             if panel.table is not None:
-                st.dataframe(panel.table, hide_index=True, height=min(MAX_TABLE_HEIGHT, 38 + 35 * len(panel.table)))
+                st.dataframe(panel.table, hide_index=True, width="content")

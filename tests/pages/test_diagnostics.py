@@ -16,3 +16,7 @@ def test_each_tab_draws_its_evidence(open_page, settle, tab, n_charts):
     assert "cannot settle" in app.warning[0].value
     app.session_state["evidence"] = tab
     assert len(settle(app).get("plotly_chart")) == n_charts
+
+
+def test_the_first_page_says_when_the_test_labels_contradict_the_verdict(open_page):
+    assert "test labels disagree" in open_page(example="changed-rule").warning[0].value
