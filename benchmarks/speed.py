@@ -102,9 +102,7 @@ def report_fit(n_rows, width, classes=False):
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         fit, peak, checks = pool.submit(fit_alone, n_rows, width, classes).result()
     kind = "classes" if classes else "regression"
-    print(
-        f"{n_rows:,} + {n_rows:,} rows, {width} features, {kind}: fit {fit:.1f} s, {peak:.0f} MB; diagnose {checks:.1f} s"
-    )
+    print(f"{n_rows:,} + {n_rows:,} rows x {width}, {kind}: fit {fit:.1f} s, {peak:.0f} MB; diagnose {checks:.1f} s")
     return fit
 
 

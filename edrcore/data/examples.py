@@ -40,7 +40,7 @@ def make_example(
     n_test: int | None = None,
     random_state: int = 0,
 ) -> Problem:
-    """Example 1 or 2 with `n_rows` training rows, as many labelled test rows, and noise of standard deviation `noise`."""
+    """Example 1 or 2: `n_rows` training rows, as many labelled test rows, and noise of standard deviation `noise`."""
     if number not in (1, 2):
         raise InputError(f"There is no Example {number}. Choose 1 or 2.")
     rng = np.random.default_rng(random_state)

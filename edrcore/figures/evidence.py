@@ -119,7 +119,8 @@ def variance_panels(analysis: Analysis, report: Report) -> tuple[Panel, Panel, P
         Panel(
             "The heaviest rows",
             f"These {len(rows)} carry {variance.heaviest_share:.0%} of the weight, against "
-            f"{100 * len(rows) / variance.n_rows:.2g}% unweighted. A mistake in one of them matters most. Rows count from 1.",
+            f"{100 * len(rows) / variance.n_rows:.2g}% unweighted. "
+            "A mistake in one of them matters most. Rows count from 1.",
             table=rows,
         ),
     )
