@@ -55,7 +55,7 @@ def subgroup(seed: int) -> None:
     st.markdown(
         "**Can everyone's data improve a model for a small group?** Predicting depression at ages 18 to 24, the paper "
         "finds JP(1) best when labels are scarce, with nearly every row effective, and the subgroup alone far worse "
-        "(Figure 5)."
+        "(Figure 5). On the same survey, we could not reproduce that lead."
     )
     stand_in = BUNDLED[wang_rudin.STAND_IN_TABLE]
     st.markdown(
