@@ -116,7 +116,7 @@ def time_width():
     for width in (100, 1000):
         objective, _ = objective_on(2000, width)
         rng = np.random.default_rng(0)
-        screen = seconds(partial(screened_starts, objective, np.empty((width, 0)), 1, 4, rng), 3)
+        screen = seconds(partial(screened_starts, objective, None, 1, 4, rng), 3)
         print(f"Screening {width} features: {screen:.2f} s")
         report_fit(2000, width)
 

@@ -1,6 +1,6 @@
 """Other projections that do about as well on the objective, and whether they predict the same."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -58,9 +58,10 @@ def find_rivals(
         return ()
     objective = Objective.build(sample, k, solution.settings.lam, rng)
     others = [restart.result.projection for restart in solution.search.restarts if restart.result is not None]
-    fresh = screened_starts(objective, A[:, :0], k, N_FRESH_STARTS, rng)
+    fresh = screened_starts(objective, None, k, N_FRESH_STARTS, rng)
     others += [*resampled, *(start.projection for start in fresh)]
     chosen, *evaluated = (objective.evaluate(basis, objective.tune(basis)) for basis in (A, *others))
+    chosen = replace(chosen, n_free=solution.search.best.n_free)
 
     def predicted(found: Evaluation, rows: Floats) -> Floats:
         return sample.loss.mean(scores_of(rows @ found.projection, found.coef)) * target.scale + target.centre

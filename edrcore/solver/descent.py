@@ -1,6 +1,6 @@
 """One restart: conjugate gradient on the Grassmann manifold, with σ, γ and c re-chosen between runs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
@@ -48,7 +48,7 @@ def run_restart(
     result, error = None, ""
     try:
         with np.errstate(all="ignore"):
-            result, stop = _descend(objective, start.projection, schedule, prefer_sparse, bar, steps)
+            result, stop = _descend(objective, start, schedule, prefer_sparse, bar, steps)
     except (ArithmeticError, ValueError) as failure:
         stop, error = Stop.FAILED, str(failure)
     path = np.array([point for point, _ in steps]).reshape(-1, *start.projection.shape)
@@ -57,13 +57,16 @@ def run_restart(
 
 def _descend(
     objective: Objective,
-    A: Floats,
+    start: Start,
     schedule: tuple[int, ...],
     prefer_sparse: bool,
     bar: float,
     steps: list[tuple[Floats, float]],
 ) -> tuple[Evaluation, Stop]:
+    A = start.projection
     first = last = _finite(objective.evaluate(A, objective.tune(A)))
+    if start.n_free is not None:
+        first = replace(first, n_free=start.n_free)
     steps.append((A, first.value))
     if A.shape[0] == A.shape[1]:
         return first, Stop.NO_FREEDOM

@@ -17,6 +17,7 @@ from edrcore.arrays import Floats, Ints, sample_rows
 from edrcore.solver.linear import fit_linear, scores_of
 from edrcore.solver.primitives import UlsifPass, clipped_mean_one, row_losses, ulsif_ratio, weighted_fit
 from edrcore.solver.sample import Sample
+from edrcore.solver.subspaces import free_loadings
 from edrcore.weights.kernel import effective_sample_size, spread
 from edrcore.weights.ulsif import choose_settings
 
@@ -41,6 +42,7 @@ class Evaluation:
     coef: Floats
     loss_term: float
     variance_term: float
+    n_free: int  # loadings that were fitted to the weighted rows
 
     @property
     def value(self) -> float:
@@ -49,9 +51,8 @@ class Evaluation:
     @property
     def charged(self) -> float:
         """The value with a BIC-like charge for each free loading: on few effective rows, dense loadings fit noise."""
-        n_used, k = np.count_nonzero(self.projection.any(axis=1)), self.projection.shape[1]
         rows = max(effective_sample_size(self.weights), 3.0)
-        exponent = CHARGE * k * (n_used - k) * np.log(rows) / rows
+        exponent = CHARGE * self.n_free * np.log(rows) / rows
         return float(self.loss_term * np.exp(min(exponent, 50)) + self.variance_term)
 
 
@@ -121,4 +122,5 @@ class Objective:
         loss_term = anp.dot(weights, row_losses(train, coef, sample.y, sample.loss)) / len(sample.y)
         variance_term = anp.dot(weights, weights) * (self.lam / len(sample.y))
         terms = float(getval(loss_term)), float(getval(variance_term))
-        return loss_term + variance_term, Evaluation(getval(A), tuning, getval(weights), getval(coef), *terms)
+        found = Evaluation(getval(A), tuning, getval(weights), getval(coef), *terms, free_loadings(getval(A)))
+        return loss_term + variance_term, found

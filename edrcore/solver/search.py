@@ -12,6 +12,7 @@ from edrcore.progress import Progress, part_of, silent
 from edrcore.solver.descent import Restart, run_restart
 from edrcore.solver.linear import scores_of
 from edrcore.solver.objective import Evaluation, Objective
+from edrcore.solver.refit import validated_fit
 from edrcore.solver.sample import Sample
 from edrcore.solver.starts import Start, random_starts, screened_starts
 from edrcore.weights.ulsif import KernelRatio, fit_ulsif
@@ -54,9 +55,12 @@ class Search:
         return fit_ulsif(train, test, centres, found.tuning.sigma, found.tuning.gamma)
 
 
-def search(sample: Sample, settings: SearchSettings, rng: np.random.Generator, progress: Progress = silent) -> Search:
+def search(
+    sample: Sample, settings: SearchSettings, unweighted: Floats, rng: np.random.Generator, progress: Progress = silent
+) -> Search:
+    """`unweighted` holds the validated unweighted model's coefficients, which supply one of the starts."""
     objective = Objective.build(sample, settings.n_components, settings.lam, rng)
-    starts = _starts(objective, settings, rng, progress)
+    starts = _starts(objective, settings, unweighted, rng, progress)
     screened = settings.starts == "screened"
     # Fixed before any descent, so that no restart depends on another.
     bar = GIVE_UP_AT * objective.screen(starts[0].projection) if screened else np.inf
@@ -81,8 +85,9 @@ def choose_lam(
     weighted_loss, total_weight = np.zeros(len(LAM_GRID)), np.zeros(len(LAM_GRID))
     for f, held in enumerate(folds):
         rest, seed = sample.take(~held), rng.integers(2**32)
+        unweighted = validated_fit(rest, np.ones(len(rest.y)), rng)
         for i, lam in enumerate(LAM_GRID):
-            found = search(rest, replace(settings.quick(), lam=lam), np.random.default_rng(seed))
+            found = search(rest, replace(settings.quick(), lam=lam), unweighted, np.random.default_rng(seed))
             projected = sample.train[held] @ found.best.projection
             weights = found.ratio(rest)(projected)
             weighted_loss[i] += weights @ sample.loss.value(scores_of(projected, found.best.coef), sample.y[held])
@@ -94,15 +99,15 @@ def choose_lam(
 
 
 def _starts(
-    objective: Objective, settings: SearchSettings, rng: np.random.Generator, progress: Progress
+    objective: Objective, settings: SearchSettings, unweighted: Floats, rng: np.random.Generator, progress: Progress
 ) -> list[Start]:
     n_features, k = objective.sample.train.shape[1], settings.n_components
     if k == n_features:
         return [Start("feature", np.eye(k))]
     if settings.starts == "random":
         return random_starts(n_features, k, settings.n_restarts, rng)
-    base: Floats = np.empty((n_features, 0))
+    base = None
     if k > 1:
         smaller = replace(settings.quick(), n_components=min(k - 1, MAX_GROWN))
-        base = search(objective.sample, smaller, rng, part_of(progress, 0, 0)).best.projection
-    return screened_starts(objective, base, k, settings.n_restarts, rng)
+        base = search(objective.sample, smaller, unweighted, rng, part_of(progress, 0, 0)).best
+    return screened_starts(objective, base, k, settings.n_restarts, rng, unweighted)

@@ -47,14 +47,14 @@ def solve(
     if validate_lam and sample.shifted:
         settings = replace(settings, lam=choose_lam(searched, settings, lam_rng, part_of(progress, 0, 0.9)))
         progress = part_of(progress, 0.9, 1)
-    found = search(searched, settings, search_rng, part_of(progress, 0, 0.8))
+    validation = Validation(sample, refit_rng)
+    unweighted = validation.fit(np.ones(len(sample.y)))
+    progress(0.1)
+    found = search(searched, settings, unweighted.coef, search_rng, part_of(progress, 0.1, 0.8))
     best = found.best
     projected = sample.train @ best.projection
     weights = mean_one(found.ratio(sample)(projected)) if sample.shifted else np.ones(len(projected))
     projected_coef = widen(best.projection, fit_linear(projected, sample.y, weights, sample.loss, best.tuning.penalty))
-    validation = Validation(sample, refit_rng)
-    unweighted = validation.fit(np.ones(len(weights)))
-    progress(0.85)
     if refit == "projected":
         coef = projected_coef
     elif not sample.shifted:

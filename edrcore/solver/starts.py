@@ -1,6 +1,6 @@
 """Starting points for the search. Random ones rarely find the answer, so many cheap guesses are screened first."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import eigh
@@ -8,9 +8,9 @@ from scipy.sparse.linalg import lsqr
 
 from edrcore.arrays import Floats, Ints
 from edrcore.solver.losses import is_classification
-from edrcore.solver.objective import Objective
+from edrcore.solver.objective import Evaluation, Objective
 from edrcore.solver.sample import Sample
-from edrcore.solver.subspaces import orthonormal, random_basis
+from edrcore.solver.subspaces import free_loadings, orthonormal, random_basis
 
 # Axes, Hessian directions and slices use a shortlist of features, so screening grows only linearly with the width.
 SHORTLIST = 40
@@ -20,8 +20,9 @@ WHITENING_RIDGE = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Start:
-    origin: str  # "feature", "linear model", "curvature" (pHd), "slices" (SIR) or "random"
+    origin: str  # "feature", "unweighted model", "curvature" (pHd), "slices" (SIR) or "random"
     projection: Floats
+    n_free: int | None = None  # the loadings to charge for, if not all that it uses
 
 
 def random_starts(n_features: int, n_components: int, count: int, rng: np.random.Generator) -> list[Start]:
@@ -29,18 +30,32 @@ def random_starts(n_features: int, n_components: int, count: int, rng: np.random
 
 
 def screened_starts(
-    objective: Objective, base: Floats, n_components: int, count: int, rng: np.random.Generator
+    objective: Objective,
+    base: Evaluation | None,
+    n_components: int,
+    count: int,
+    rng: np.random.Generator,
+    unweighted: Floats | None = None,
 ) -> list[Start]:
-    """The `count` best extensions of `base` (D x k, with k from 0) to `n_components` columns, best first."""
-    n_features = len(base)
+    """The `count` best extensions of a smaller projection to `n_components` columns, best first.
+
+    `unweighted` holds a validated ridge model's coefficients. Its directions pay no charge: they are already shrunk,
+    and were not fitted to the few weighted rows.
+    """
+    n_features = objective.sample.train.shape[1]
     guesses = _guesses(objective.sample) + random_starts(n_features, 1, max(count, 5), rng)
-    ranked = _rank(objective, [(guess.origin, np.hstack([base, guess.projection])) for guess in guesses])
-    if base.shape[1] + 1 < n_components:
+    if unweighted is not None:
+        directions = np.linalg.svd(unweighted[:-1], full_matrices=False)[0][:, : max(unweighted.shape[1] - 1, 1)]
+        guesses += [Start("unweighted model", column[:, None], 0) for column in directions.T[:3]]
+    if base is not None:
+        guesses = [_extended(base, guess) for guess in guesses]
+    ranked = _rank(objective, guesses)
+    if ranked[0].projection.shape[1] < n_components:
         spare = np.hstack(
-            [start.projection[:, -1:] for start in ranked] + [random_basis(n_features, n_components, rng)]
+            [*(start.projection[:, -1:] for start in ranked), random_basis(n_features, n_components, rng)]
         )
         ranked = _rank(
-            objective, [(start.origin, _fill(start.projection, spare, n_components)) for start in ranked[:count]]
+            objective, [Start(each.origin, _fill(each.projection, spare, n_components)) for each in ranked[:count]]
         )
     return ranked[:count]
 
@@ -59,10 +74,9 @@ def sliced_directions(X: Floats, y: Floats, classes: bool) -> Floats:
 def _guesses(sample: Sample) -> list[Start]:
     X, y = sample.train - sample.train.mean(axis=0), sample.y - sample.y.mean(axis=0)
     y = y[:, np.argsort(-y.var(axis=0), kind="stable")[:3]]
-    linear = np.column_stack([lsqr(X, column, damp=np.sqrt(0.05 * len(X)), iter_lim=30)[0] for column in y.T])
     shortlist = _shortlist(X, y)
     narrow = X[:, shortlist]
-    residual = (y - X @ linear)[:, :1]
+    residual = y[:, :1] - X @ lsqr(X, y[:, 0], damp=np.sqrt(0.05 * len(X)), iter_lim=30)[0][:, None]
 
     def widen(origin: str, directions: Floats) -> list[Start]:
         wide = np.zeros((X.shape[1], directions.shape[1]))
@@ -71,7 +85,6 @@ def _guesses(sample: Sample) -> list[Start]:
 
     return [
         *widen("feature", np.eye(len(shortlist))),
-        *(Start("linear model", column[:, None]) for column in linear.T),
         *widen("curvature", _leading(narrow.T @ (narrow * residual), narrow)[:, :3]),
         *widen("slices", sliced_directions(narrow, sample.y, is_classification(sample.loss))[:, :2]),
     ]
@@ -91,8 +104,15 @@ def _leading(matrix: Floats, X: Floats) -> Floats:
     return vectors[:, np.argsort(-np.abs(values), kind="stable")]
 
 
-def _rank(objective: Objective, candidates: list[tuple[str, Floats]]) -> list[Start]:
-    starts = [Start(origin, basis) for origin, columns in candidates if (basis := orthonormal(columns)) is not None]
+def _extended(base: Evaluation, guess: Start) -> Start:
+    n_free = free_loadings(guess.projection) if guess.n_free is None else guess.n_free
+    return Start(guess.origin, np.hstack([base.projection, guess.projection]), base.n_free + n_free)
+
+
+def _rank(objective: Objective, guesses: list[Start]) -> list[Start]:
+    starts = [
+        replace(each, projection=basis) for each in guesses if (basis := orthonormal(each.projection)) is not None
+    ]
     values = [objective.screen(start.projection) for start in starts]
     return [starts[i] for i in np.argsort(values, kind="stable")]
 

@@ -34,3 +34,9 @@ def canonical(basis: Floats) -> Floats:
 def similarity(a: Floats, b: Floats) -> float:
     """Mean squared cosine of the principal angles: 1 for the same span, 0 for perpendicular ones."""
     return float(((a.T @ b) ** 2).sum() / a.shape[1])
+
+
+def free_loadings(basis: Floats) -> int:
+    """The dimension of the Grassmann manifold on the features that `basis` uses."""
+    k = basis.shape[1]
+    return k * (int(np.count_nonzero(basis.any(axis=1))) - k)

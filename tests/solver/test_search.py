@@ -7,12 +7,16 @@ from edrcore.solver import descent
 from edrcore.solver.descent import Stop
 from edrcore.solver.losses import Squared
 from edrcore.solver.objective import Objective
+from edrcore.solver.refit import validated_fit
 from edrcore.solver.search import SearchSettings, search
 from edrcore.solver.starts import SHORTLIST, screened_starts
 
 
 def run(sample, k=1, **options):
-    return search(sample, SearchSettings(k, 0.15, 3, **options), np.random.default_rng(0))
+    rng = np.random.default_rng(0)
+    return search(
+        sample, SearchSettings(k, 0.15, 3, **options), validated_fit(sample, np.ones(len(sample.y)), rng), rng
+    )
 
 
 @pytest.mark.parametrize("k", [1, 2, 3, 4, 5])
@@ -53,11 +57,18 @@ def test_a_failed_restart_is_kept_and_the_rest_go_on(make_sample, monkeypatch):
     assert found.winner != 0
 
 
+def test_a_target_that_leans_on_every_feature_keeps_them_all(make_sample):
+    sample = make_sample(Squared(), n=150, n_features=30)
+    sample.y[:, 0] = sample.train.mean(axis=1) * 4 + 0.7 * np.random.default_rng(1).normal(size=150)
+    sample.test[:] -= 0.35
+    assert run(sample).best.projection.sum() ** 2 / 30 > 0.6  # the squared cosine with the true direction
+
+
 def test_when_every_restart_fails_the_error_says_so(make_sample):
     sample = make_sample(Squared())
     sample.y[0] = np.nan
     with pytest.raises(InputError, match="Every restart failed"):
-        run(sample, starts="random")
+        search(sample, SearchSettings(1, 0.15, 3, "random"), np.ones((6, 1)), np.random.default_rng(0))
 
 
 def test_screening_a_wide_table_finds_the_feature_in_few_evaluations(make_sample, monkeypatch):
@@ -67,6 +78,6 @@ def test_screening_a_wide_table_finds_the_feature_in_few_evaluations(make_sample
     real, calls = Objective.evaluate, []
     monkeypatch.setattr(Objective, "evaluate", lambda *args: calls.append(1) or real(*args))
     rng = np.random.default_rng(0)
-    starts = screened_starts(Objective.build(sample, 1, 0.15, rng), np.empty((500, 0)), 1, 3, rng)
+    starts = screened_starts(Objective.build(sample, 1, 0.15, rng), None, 1, 3, rng)
     assert any(start.projection[123, 0] == 1 for start in starts)
     assert len(calls) < SHORTLIST + 15
