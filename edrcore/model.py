@@ -11,6 +11,7 @@ from sklearn.utils.validation import column_or_1d
 
 from edrcore.arrays import Floats
 from edrcore.data.encoding import Encoder, Table
+from edrcore.data.limits import MAX_CLASSES, MIN_TEST_ROWS, MIN_TRAIN_ROWS
 from edrcore.data.problem import Task
 from edrcore.errors import InputError
 from edrcore.solver.linear import scores_of
@@ -18,10 +19,6 @@ from edrcore.solver.losses import Huber, Logistic, Loss, Multinomial, Squared
 from edrcore.solver.sample import Sample
 
 RegressionLoss = Literal["squared", "huber"]
-
-MIN_TRAIN_ROWS = 10
-MIN_TEST_ROWS = 5
-MAX_CLASSES = 50
 
 
 @dataclass(frozen=True, eq=False)

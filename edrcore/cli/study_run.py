@@ -2,14 +2,10 @@
 
 import argparse
 import html
-import os
 import re
-import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -17,6 +13,7 @@ import plotly.graph_objects as go
 from joblib import parallel_config
 from tqdm import tqdm
 
+from edrcore.cli.output import check_writable, print_notes, write_files
 from edrcore.data.bundled import BUNDLED
 from edrcore.data.names import find_columns, quote
 from edrcore.data.problem import Note
@@ -25,6 +22,7 @@ from edrcore.data.roles import Roles
 from edrcore.data.sources import ForSubgroup
 from edrcore.diagnostics.metrics import LABELS, Metric
 from edrcore.errors import InputError
+from edrcore.export.spreadsheet import safe_csv
 from edrcore.figures.cv_shift import study_figure
 from edrcore.figures.sweeps import examples_figure, subgroup_figure, sweep_figure
 from edrcore.studies import wang_rudin
@@ -51,15 +49,15 @@ Study = tuple[Plan, Callable[[Any], Output]]
 def run(args: argparse.Namespace) -> None:
     check_repeats(args.repeats, args.seed)
     plan, present = STUDIES[args.study](args)
-    _check_writable(args.out)
+    check_writable(args.out)
     with _workers(args.jobs, args.scheduler), tqdm(total=len(plan.tasks), desc=args.study, unit="task") as bar:
         result = plan.run(lambda done, total: bar.update())
     if isinstance(result, Results):
         if result.table.empty:
             raise InputError(result.notes[0].text)
-        _print_notes(result.notes)
+        print_notes(result.notes)
     output = present(result)
-    _write(args.out, {"results.csv": output.table.to_csv(index=False), "figure.html": _page(output)})
+    write_files(args.out, {"results.csv": safe_csv(output.table), "figure.html": _page(output).encode()})
     print(f"{output.measure}:\n{output.summary.to_string(float_format='{:.4g}'.format)}")
     print(f"Wrote results.csv and figure.html in {args.out}")
 
@@ -117,12 +115,12 @@ def _output(results: Results, heading: str, figure: go.Figure, metric: Metric, l
 def _table(args: argparse.Namespace) -> tuple[pd.DataFrame, Roles]:
     if args.table is None:
         table = BUNDLED[wang_rudin.STAND_IN_TABLE].load()
-        _print_notes([Note(f"No table was given, so scikit-learn's {wang_rudin.STAND_IN_TABLE} is used.")])
+        print_notes([Note(f"No table was given, so scikit-learn's {wang_rudin.STAND_IN_TABLE} is used.")])
     else:
         table, notes = read_table_with_notes(args.table)
-        _print_notes(notes)
+        print_notes(notes)
     if args.target is None:
-        _print_notes([Note(f"Predicting the last column, {quote(table.columns[-1])}. Choose another with --target.")])
+        print_notes([Note(f"Predicting the last column, {quote(table.columns[-1])}. Choose another with --target.")])
     return table, Roles(args.target or table.columns[-1], args.task, args.features)
 
 
@@ -146,7 +144,10 @@ def _workers(jobs: int, scheduler: str | None) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('--scheduler needs Dask. Install it with: pip install "edrcore[dask]"') from None
+        raise InputError(
+            '--scheduler needs Dask. Install the dask extra from the checkout (pip install ".[dask]"), '
+            'or pip install "dask[distributed]".'
+        ) from None
     try:
         client = Client(scheduler, timeout=CONNECT_SECONDS)
     except (OSError, ValueError, RuntimeError):
@@ -162,23 +163,6 @@ def _workers(jobs: int, scheduler: str | None) -> Iterator[None]:
             yield
 
 
-def _check_writable(folder: Path) -> None:
-    """Fail now, and not after an hour's work."""
-    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    if not existing.is_dir() or not os.access(existing, os.W_OK):
-        raise InputError(f"Cannot write in {quote(existing)}: it is no folder, or is read-only. Choose another --out.")
-
-
-def _write(folder: Path, files: dict[str, str]) -> None:
-    """Earlier files are replaced only once all the new ones are complete."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder) as staging:
-        for name, text in files.items():
-            Path(staging, name).write_text(text, encoding="utf-8", newline="")
-        for name in files:
-            Path(staging, name).replace(folder / name)
-
-
 def _page(output: Output) -> str:
     """Plotly's script is included, so that the page works offline."""
     figure = output.figure.update_layout(template="plotly_white")
@@ -188,8 +172,3 @@ def _page(output: Output) -> str:
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{heading}</title>'
         f'<body style="font-family: sans-serif; max-width: 70rem; margin: auto"><h2>{heading}</h2>{chart}</body></html>'
     )
-
-
-def _print_notes(notes: Iterable[Note]) -> None:
-    for note in notes:
-        print("Warning: " * note.warning + note.text, file=sys.stderr)

@@ -99,4 +99,4 @@ def test_a_missing_extra_and_a_silent_scheduler_are_explained(tmp_path, capsys, 
         assert "No Dask scheduler answered" in capsys.readouterr().err
         monkeypatch.setitem(sys.modules, "distributed", None)
         assert study(tmp_path, *SMALL, "--scheduler", address) == 2
-        assert "edrcore[dask]" in capsys.readouterr().err
+        assert "dask[distributed]" in capsys.readouterr().err
