@@ -12,7 +12,7 @@ from edrcore.diagnostics.metrics import METRICS, Metric, mean_error
 from edrcore.diagnostics.report import Report, diagnose
 from edrcore.diagnostics.simulation import Draw, Truth, simulate
 from edrcore.estimators import DEFAULT_LAM, DEFAULT_RESTARTS, EDRClassifier, EDREstimator, EDRRegressor, generator
-from edrcore.model import LinearModel, RegressionLoss, encode
+from edrcore.model import LinearModel, RegressionLoss
 from edrcore.progress import Progress, part_of, silent
 from edrcore.solver.linear import scores_of
 from edrcore.solver.search import Starts
@@ -84,7 +84,8 @@ def analyse(problem: Problem, settings: Settings, progress: Progress = silent) -
     estimator = settings.estimator(problem.task)
     estimator.fit(problem.X, problem.y, problem.X_test, groups=problem.groups, progress=part_of(progress, 0, 0.9))
     solution = estimator._solution
-    encoder, target, sample = encode(problem.X, problem.y, problem.X_test, problem.task, settings.loss, problem.groups)
+    encoder, target = estimator._model.encoder, estimator._model.target
+    sample = estimator._model.sample(problem.X, problem.y, problem.X_test, problem.groups)
     coefs = solution.coef, solution.projected_coef, solution.unweighted_coef
     test_scores = [scores_of(sample.test, coef) for coef in coefs]
 

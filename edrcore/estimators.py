@@ -15,7 +15,7 @@ from edrcore.arrays import Floats
 from edrcore.data.encoding import Table
 from edrcore.data.problem import Note, Task
 from edrcore.errors import InputError, NoShiftWarning
-from edrcore.model import LinearModel, RegressionLoss, encode
+from edrcore.model import LinearModel, RegressionLoss, encode, fingerprint
 from edrcore.progress import Progress, silent
 from edrcore.solver.descent import Stop
 from edrcore.solver.sample import Sample
@@ -102,7 +102,7 @@ class EDREstimator(TransformerMixin, BaseEstimator):
         rng = generator(self.random_state)
         solution = solve(sample, settings, self.refit, rng, validate_lam=self.lam == "cv", progress=progress)
 
-        self._solution = solution
+        self._solution, self._seed, self._fingerprint = solution, self.random_state, fingerprint(sample)
         self._model = LinearModel(encoder, target, solution.coef)
         self.n_features_in_ = len(encoder.columns)
         self.__dict__.pop("feature_names_in_", None)
@@ -215,6 +215,7 @@ class EDRClassifier(ClassifierMixin, EDREstimator):
 def generator(random_state: int | np.random.RandomState | None) -> np.random.Generator:
     if isinstance(random_state, np.random.RandomState):
         random_state = int(random_state.randint(2**31))
-    if isinstance(random_state, int) and random_state < 0:
-        raise InputError(f"The seed is {random_state}. Give a whole number, 0 or more.")
-    return np.random.default_rng(random_state)
+    try:
+        return np.random.default_rng(random_state)
+    except (TypeError, ValueError):
+        raise InputError(f"The seed is {random_state!r}. Give a whole number, 0 or more.") from None

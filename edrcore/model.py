@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike
 from scipy.stats import median_abs_deviation
 from sklearn.utils.validation import column_or_1d
 
-from edrcore.arrays import Floats
+from edrcore.arrays import Floats, Ints
 from edrcore.data.encoding import Encoder, Table
-from edrcore.data.limits import MAX_CLASSES, MIN_TEST_ROWS, MIN_TRAIN_ROWS
+from edrcore.data.limits import MAX_CLASSES, MAX_DISTANCE, MAX_TARGET, MIN_TEST_ROWS, MIN_TRAIN_ROWS
+from edrcore.data.names import listing
 from edrcore.data.problem import Task
 from edrcore.errors import InputError
 from edrcore.solver.linear import scores_of
@@ -81,6 +82,12 @@ class LinearModel:
             table[[f"probability {label}" for label in self.target.classes]] = self.target.probabilities(scores)
         return table
 
+    def sample(self, X: Table, y: ArrayLike, X_test: Table, groups: ArrayLike | None) -> Sample:
+        """The tables, coded as they were for this model."""
+        labels = _labels_of(y)
+        train, test = _matrices(self.encoder, X, len(labels), X_test)
+        return Sample(train, self.target.encode(labels), test, self.target.loss, _codes_of(groups, len(train)))
+
     def in_user_units(self) -> tuple[Floats, Floats]:
         """Slopes (C, D) and intercepts (C,): units of the target, or log-odds, per unit of each column."""
         slopes = self.coef[:-1].T * self.target.scale / self.encoder.scale
@@ -95,23 +102,59 @@ def encode(
     loss: RegressionLoss = "squared",
     groups: ArrayLike | None = None,
 ) -> tuple[Encoder, Target, Sample]:
-    if y is None:
-        raise InputError("Fitting requires y to be passed, but the target y is None.")
+    labels = _labels_of(y)
     encoder = Encoder.fit(X)
-    labels = column_or_1d(y.to_numpy() if isinstance(y, pd.Series) else y, warn=True)
+    train, test = _matrices(encoder, X, len(labels), X_test)
+    target = Target.fit(labels, task, loss)
+    return (
+        encoder,
+        target,
+        Sample(train, target.encode(labels), test, target.loss, _codes_of(groups, len(train)), X_test is not None),
+    )
+
+
+def fingerprint(sample: Sample) -> Floats:
+    """A few means that tell these tables from others, and the training rows from the same in another order."""
+    ramp = np.linspace(0, 1, len(sample.y)) / len(sample.y)
+    return np.r_[len(sample.y), ramp @ sample.train, ramp @ sample.y, sample.test.mean(axis=0)]
+
+
+def _matrices(encoder: Encoder, X: Table, n_labels: int, X_test: Table | None) -> tuple[Floats, Floats]:
     train = encoder.transform(X)
     test = train if X_test is None else encoder.transform(X_test)
-    if len(labels) != len(train):
-        raise InputError(f"X has {len(train)} rows and y has {len(labels)}. Give one target for each row.")
+    if n_labels != len(train):
+        raise InputError(f"X has {len(train)} rows and y has {n_labels}. Give one target for each row.")
     if len(train) < MIN_TRAIN_ROWS:
         raise InputError(f"Too few training rows (n_samples = {len(train)}). Give at least {MIN_TRAIN_ROWS}.")
     if len(test) < MIN_TEST_ROWS:
         raise InputError(f"Too few test rows ({len(test)}) to describe a population. Give at least {MIN_TEST_ROWS}.")
-    target = Target.fit(labels, task, loss)
-    codes = None if groups is None else pd.factorize(np.asarray(groups), use_na_sentinel=False)[0]
-    if codes is not None and len(codes) != len(train):
-        raise InputError(f"X has {len(train)} rows and groups has {len(codes)}. Give one group for each row.")
-    return encoder, target, Sample(train, target.encode(labels), test, target.loss, codes, X_test is not None)
+    if (far := np.maximum(test.max(axis=0), -test.min(axis=0)) > MAX_DISTANCE).any():
+        raise InputError(
+            f"Test values of {listing(np.array(encoder.sources)[far])} are too far from the training values to work "
+            "with. If they are codes for missing, empty those cells."
+        )
+    return train, test
+
+
+def _labels_of(y: ArrayLike) -> np.ndarray:
+    if y is None:
+        raise InputError("Fitting requires y to be passed, but the target y is None.")
+    if isinstance(y, list | tuple | pd.Series | pd.DataFrame | pd.api.extensions.ExtensionArray):
+        y = pd.DataFrame(y).to_numpy()  # NumPy would make a gap among words the class "nan"
+        y = y[:, 0] if y.shape[1] == 1 else y
+    try:
+        return column_or_1d(y, warn=True)
+    except ValueError as error:
+        raise InputError(f"Give y as one column. {error}") from None
+
+
+def _codes_of(groups: ArrayLike | None, n_rows: int) -> Ints | None:
+    if groups is None:
+        return None
+    codes = pd.factorize(np.ravel(groups), use_na_sentinel=False)[0]
+    if len(codes) != n_rows:
+        raise InputError(f"X has {n_rows} rows and groups has {len(codes)}. Give one group for each row.")
+    return codes
 
 
 def _classes_of(y: np.ndarray) -> np.ndarray:
@@ -134,6 +177,6 @@ def _numbers_of(y: np.ndarray) -> Floats:
         values = y.astype(float)
     except (TypeError, ValueError):
         raise InputError("The target is not numeric, so it cannot be regressed. Use classification.") from None
-    if not np.isfinite(values).all():
-        raise InputError("The target contains infinity. Drop those rows.")
+    if np.abs(values).max() >= MAX_TARGET:
+        raise InputError("The target contains infinity, or numbers too large to work with. Drop those rows.")
     return values

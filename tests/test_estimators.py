@@ -176,3 +176,19 @@ def test_bad_input_names_the_cause(model, y, message):
 def test_the_library_loads_neither_streamlit_nor_plotly():
     code = "import sys, edrcore; print({'streamlit', 'plotly'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    ("estimator", "change", "message"),
+    [
+        (EDRClassifier(), {"y": [np.nan, "a", *["a", "b"] * 99]}, "missing"),
+        (EDRRegressor(), {"y": EXAMPLE.y * 1e200}, "too large"),
+        (EDRRegressor(), {"y": EXAMPLE.X}, "one column"),
+        (EDRRegressor(), {"X_test": EXAMPLE.X_test.assign(X2=-3.4e38)}, '"X2" are too far'),
+        (EDRRegressor(), {"X": np.full((200, 2), "a")}, "DataFrame"),
+        (EDRRegressor(random_state="a"), {}, "seed"),
+    ],
+)
+def test_unusable_values_are_input_errors(estimator, change, message):
+    with pytest.raises(InputError, match=message):
+        estimator.fit(**{"X": EXAMPLE.X, "y": EXAMPLE.y, "X_test": EXAMPLE.X_test} | change)

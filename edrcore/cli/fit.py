@@ -13,10 +13,12 @@ from edrcore.analysis import Settings, analyse, diagnose_analysis
 from edrcore.cli.output import check_writable, print_notes, write_files
 from edrcore.data.columns import COLUMN_TYPES
 from edrcore.data.names import quote
-from edrcore.data.problem import Note, Task
+from edrcore.data.problem import Task
 from edrcore.data.reading import read_table_with_notes
 from edrcore.data.roles import Roles
-from edrcore.data.sources import NamedTable, TwoTables
+from edrcore.data.sources import NamedTable, TwoTables, reading_notes
+from edrcore.diagnostics.metrics import LABELS
+from edrcore.diagnostics.verdict import number
 from edrcore.errors import InputError
 from edrcore.model import RegressionLoss
 from edrcore.progress import Progress
@@ -70,8 +72,7 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"--type {quote(untyped[0])} is not COLUMN=TYPE. Write it as zip=category.")
     roles = Roles(args.target, args.task, args.features, args.id, tuple(text.rsplit("=", 1) for text in args.type))
     check_writable(args.out)
-    (train, train_notes), (test, test_notes) = _read(args.train, args), _read(args.test, args)
-    source = TwoTables(train, test, roles)
+    source = TwoTables(_read(args.train, args), _read(args.test, args), roles)
     problem = source.draw(settings.random_state)
 
     with _bar("Fitting") as progress:
@@ -83,19 +84,22 @@ def run(args: argparse.Namespace) -> None:
     if clashes := [name for name in files if (args.out / name).resolve() in inputs]:
         raise InputError(f"The output would overwrite your input {quote(clashes[0])}. Choose another --out.")
     write_files(args.out, files)
-    print_notes([*train_notes, *test_notes, *analysis.notes])
-    print(f"Verdict: {report.verdict}\n{report}\nWrote {', '.join(files)} in {args.out}")
+    print_notes([*reading_notes(source), *analysis.notes])
+    print(f"Verdict: {report.verdict}\n{report}")
+    for score in analysis.scores[:1]:
+        errors = f"{number(score.final)} against {number(score.unweighted)} unweighted"
+        print(f"{LABELS[score.metric]} on the {score.n_rows:,} labelled test rows: {errors}.")
+    print(f"Wrote {', '.join(files)} in {args.out}")
 
 
-def _read(path: Path, args: argparse.Namespace) -> tuple[NamedTable, list[Note]]:
+def _read(path: Path, args: argparse.Namespace) -> NamedTable:
     options = {name: getattr(args, name) for name in READ_OPTIONS}
     try:
         rows, notes = read_table_with_notes(path, **options)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
     location = str(path.resolve())
-    table = NamedTable(path.name, location, rows, read_with=tuple(options.items()), path=location)
-    return table, [Note(f"{path.name}: {note.text}", note.warning) for note in notes]
+    return NamedTable(path.name, location, rows, read_with=tuple(options.items()), path=location, notes=notes)
 
 
 @contextmanager

@@ -52,6 +52,12 @@ def typed_table(
 ) -> pd.DataFrame:
     """`decimal` is the user's word. `usual_decimal` applies if no cell settles it, and None makes that an error."""
     numeric = {name: found for name, cells in columns.items() if (found := _as_numbers(name, cells, notes))}
+    shown = {mark: cell for column in numeric.values() for mark, cell in column.shown.items()}
+    if decimal and shown and decimal not in shown:
+        raise InputError(
+            f"The decimal option is {quote(decimal)}, but the file has numbers such as {listing(shown.values())}. "
+            "Change the option, or leave it unset."
+        )
     in_file = {mark for column in numeric.values() if len(column.shown) == 1 for mark in column.shown}
     table: dict[str, pd.Series] = {}
     with_commas, with_gaps = [], []

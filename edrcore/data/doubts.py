@@ -61,7 +61,8 @@ def unshared_values(encoder: Encoder, X_test: pd.DataFrame) -> list[Note]:
     notes, separating = [], []
     for name, levels in zip(encoder.columns, encoder.levels, strict=True):
         n_outside = int(outside[name].sum())
-        if n_outside >= NEARLY_ALL * X_test[name].count() > 0:
+        n_comparable = len(X_test) if levels else X_test[name].count()  # a gap is a category, but no number
+        if n_outside >= NEARLY_ALL * n_comparable > 0:
             separating.append(name)
         elif levels and n_outside:
             unseen = X_test[name][outside[name].to_numpy()].astype(object).fillna("(missing)").unique()

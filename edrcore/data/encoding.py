@@ -130,11 +130,13 @@ def _checked(X: Table, allow_text: bool = False) -> _Checked:
                 f"The table has {counted(len(X), 'row')} and {counted(X.shape[1], 'column')}: it is empty."
             )
         return X
-    if allow_text:
-        return pd.DataFrame(check_array(X, dtype=object, ensure_all_finite=False))
     # Numeric arrays keep their dtype here, and become floats a block at a time.
     dtype = None if isinstance(X, np.ndarray) and X.dtype.kind in "biuf" else np.float64
-    return check_array(X, dtype=dtype, ensure_all_finite=False)
+    try:
+        array = check_array(X, dtype=object if allow_text else dtype, ensure_all_finite=False)
+    except ValueError as error:
+        raise InputError(f"Give X as a DataFrame, or as a 2-D array of numbers. {error}") from None
+    return pd.DataFrame(array) if allow_text else array
 
 
 def _is_plain(dtype: object) -> bool:

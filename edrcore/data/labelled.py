@@ -59,7 +59,7 @@ class LabelledRows:
 def checked_table(table: pd.DataFrame, roles: Roles | str) -> tuple[pd.DataFrame, Roles]:
     check_shape(*table.shape)
     table = with_plain_axes(table)
-    return table, (Roles(roles) if isinstance(roles, str) else roles).spelled_as_in(table)
+    return table, Roles.of(roles).spelled_as_in(table)
 
 
 def row_numbers(table: pd.DataFrame) -> pd.Series:

@@ -16,6 +16,7 @@ from edrcore.data.problem import Note
 from edrcore.errors import InputError
 
 _CHUNK_CELLS = 1 << 18
+_LONE_GAP = [""]  # written as "", unlike a blank line: a row with a gap, if the table has one column
 _TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
 _UNNAMED = re.compile(r"(Unnamed: 0(\.\d+)?)?")
 
@@ -23,9 +24,9 @@ _UNNAMED = re.compile(r"(Unnamed: 0(\.\d+)?)?")
 def text_columns(
     rows: Iterator[Row], header: bool | int | None, notes: list[Note], *, is_sheet: bool
 ) -> dict[str, pa.ChunkedArray]:
-    rows = (row for row in rows if "".join(row[1]).strip(" \t\n\xa0\x1a"))
-    head = [(line, [cell.strip() for cell in cells]) for line, cells in islice(rows, HEAD_ROWS)]
-    head = [row for row in head if any(row[1])]
+    rows = (row for row in rows if "".join(row[1]).strip(" \t\n\xa0\x1a") or row[1] == _LONE_GAP)
+    opening = [(line, [cell.strip() for cell in cells]) for line, cells in islice(rows, HEAD_ROWS)]
+    head = [row for row in opening if any(row[1])]
     if not head:
         raise InputError("The file is empty. Choose a file that holds a table.")
     body = Body.of(head)
@@ -51,13 +52,27 @@ def text_columns(
             found = "The first row holds numbers, so it is read as data and the columns are numbered."
             notes.append(Note(f"{found} If it holds their names, set the header option.", warning=True))
     check_shape(0, width)
-    even = _even_rows(chain(data, rows), width, top if has_names else None, notes, pad=is_sheet)
+    if width == 1 and not is_sheet:
+        rows = _noting_blank_lines(chain((row for row in opening if row[0] >= head[start][0] + has_names), rows), notes)
+    else:
+        rows = chain(data, (row for row in rows if row[1] != _LONE_GAP))
+    even = _even_rows(rows, width, top if has_names else None, notes, pad=is_sheet)
     columns = _gather(_without_footer(even, body, notes), width)
     if not len(columns[0]):
         raise InputError("The file has no rows of data under its header. Choose a file that holds a table.")
     if width == 1 and sum(" " in cells[0] for _, cells in data) > len(data) / 2:
         raise InputError("The file reads as lines of text, not as columns. If it is a table, set the separator option.")
     return _named(columns, (names + [""] * width)[:width], has_names, notes)
+
+
+def _noting_blank_lines(rows: Iterator[Row], notes: list[Note]) -> Iterator[Row]:
+    """In a table of one column, a blank line between two rows may have been meant as a gap."""
+    lines = []
+    for row in rows:
+        lines.append(row[0])
+        yield row
+    if n_blank := lines[-1] - lines[0] + 1 - len(lines):
+        notes.append(Note(f"Skipped {counted(n_blank, 'blank line')}. To keep one as a row, write NA in it.", True))
 
 
 def _lacks_name_for_row_names(names: list[str], data: list[Row]) -> bool:

@@ -8,6 +8,8 @@ MAX_ROWS = 2_000_000
 MAX_COLUMNS = 5_000  # as read, and again once categories are encoded
 MAX_CELLS = 100_000_000  # rows times columns: 800 MB as floats
 MAX_CLASSES = 50
+MAX_TARGET = 1e100  # so that its squares can be summed
+MAX_DISTANCE = 1e15  # of a test value from the training mean, in standard deviations; forests work in float32
 MIN_TRAIN_ROWS = 10
 MIN_TEST_ROWS = 5
 

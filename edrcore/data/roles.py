@@ -21,18 +21,24 @@ class Roles:
     def __post_init__(self) -> None:
         # Lists are welcome, but roles are cache keys and must hash.
         if self.features is not None:
-            object.__setattr__(self, "features", tuple(self.features))
+            features = [self.features] if isinstance(self.features, str) else self.features
+            object.__setattr__(self, "features", tuple(features))
         object.__setattr__(self, "types", tuple(dict(self.types).items()))
         if self.task not in (None, "regression", "classification"):
             raise InputError(f"There is no task {quote(self.task)}. Choose regression or classification.")
         if unknown := [kind for _, kind in self.types if kind not in COLUMN_TYPES]:
             raise InputError(f"There is no column type {listing(unknown)}. Choose from {listing(COLUMN_TYPES)}.")
 
+    @classmethod
+    def of(cls, roles: "Roles | str") -> "Roles":
+        """Roles may be given as just the target's name."""
+        return roles if isinstance(roles, Roles) else cls(roles)
+
     def spelled_as_in(self, table: pd.DataFrame) -> "Roles":
         """The same roles with the table's own spelling of each name."""
 
         def spelled(*names: str) -> list[str]:
-            positions = require_columns(list(dict.fromkeys(names)), table.columns, "training table")
+            positions = require_columns(list(dict.fromkeys(map(str, names))), table.columns, "training table")
             return [table.columns[position] for position in positions]
 
         roles = replace(

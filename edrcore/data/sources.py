@@ -10,7 +10,7 @@ from edrcore.data.bundled import BUNDLED
 from edrcore.data.columns import ColumnProfile, profile
 from edrcore.data.examples import EXAMPLES
 from edrcore.data.prepare import prepare
-from edrcore.data.problem import Problem
+from edrcore.data.problem import Note, Problem
 from edrcore.data.roles import Roles
 from edrcore.data.splits import induce_shift, split_by_column, split_subgroup
 
@@ -23,6 +23,7 @@ class NamedTable:
     private: bool = True
     read_with: tuple[tuple[str, object], ...] = ()  # the options that `read_table` was given
     path: str | None = None  # unknown for an upload
+    notes: tuple[Note, ...] = ()  # from reading it
 
     @cached_property
     def columns(self) -> tuple[ColumnProfile, ...]:
@@ -121,6 +122,11 @@ class OneTable:
 
 
 Source = ExampleSource | TwoTables | OneTable
+
+
+def reading_notes(source: Source) -> tuple[Note, ...]:
+    tables = (table for table in vars(source).values() if isinstance(table, NamedTable))
+    return tuple(Note(f"{table.name}: {note.text}", note.warning) for table in tables for note in table.notes)
 
 
 def bundled_source(key: str, shift: Induced) -> OneTable:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from edrcore.data.columns import ColumnType
-from edrcore.data.limits import MAX_CLASSES
+from edrcore.data.limits import MAX_CLASSES, MAX_TARGET
 from edrcore.data.names import counted, listing, quote
 from edrcore.data.problem import Note, Task
 from edrcore.data.values import MANY_NUMBERS, are_numbers, factorize, is_quantity, label, match_labels, to_numbers
@@ -76,7 +76,7 @@ def read_test_target(column: pd.Series, y: pd.Series, task: Task) -> tuple[pd.Se
     """Test labels, spelled as in `y`. Nothing in them is an error, since they must never decide whether a fit runs."""
     if task == "regression":
         numbers, text = to_numbers(column)
-        y_test = pd.Series(np.where(np.isfinite(numbers), numbers, np.nan), name=y.name)
+        y_test = pd.Series(np.where(np.abs(numbers) < MAX_TARGET, numbers, np.nan), name=y.name)
         strange = list(text.unique())
     else:
         classes = y.unique().tolist()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
@@ -17,7 +18,7 @@ from edrcore.diagnostics.variance import Variance, check_variance
 from edrcore.diagnostics.verdict import HEADLINES, Verdict, judge
 from edrcore.errors import InputError
 from edrcore.estimators import EDREstimator, generator
-from edrcore.model import encode
+from edrcore.model import fingerprint
 from edrcore.progress import Progress, part_of, silent
 from edrcore.solver.solution import MAX_SEARCH_ROWS
 from edrcore.weights.estimate import weights_from_encoded
@@ -64,11 +65,12 @@ def diagnose(
     solution = model._solution
     if not solution.shifted or X_test is None:
         raise InputError("There are no test rows to judge by. Pass X_test both to fit and to diagnose.")
-    encoder, target, whole = encode(X, y, X_test, model._task, getattr(model, "loss", "squared"), groups)
-    if len(whole.y) != len(solution.weights) or encoder.names != model._model.encoder.names:
-        raise InputError("X is not the table that the model was fitted on. Pass the same rows and columns.")
+    encoder, target = model._model.encoder, model._model.target
+    whole = model._model.sample(X, y, X_test, groups)
+    if not np.allclose(fingerprint(whole), model._fingerprint, rtol=1e-7, atol=1e-6):
+        raise InputError("X, y or X_test is not the table that the model was fitted on. Pass the same rows, in order.")
 
-    rng = generator(model.random_state).spawn(4)[-1]  # the first three are the fit's own
+    rng = generator(model._seed).spawn(4)[-1]  # the first three are the fit's own
     rows = sample_rows(len(whole.y), MAX_SEARCH_ROWS, rng)
     n_test, sample = len(whole.test), whole.take(rows).thinned(MAX_SEARCH_ROWS, rng)
     del whole
@@ -80,7 +82,7 @@ def diagnose(
     losses = estimate_losses(metric, errors, shares, n_test, sample.groups)
     shift = check_shift(encoder, sample, weights, X_test, rng)
     progress(0.92)
-    full_weights = weights_from_encoded(sample.train, sample.test, "ulsif", generator(model.random_state))
+    full_weights = weights_from_encoded(sample.train, sample.test, "ulsif", generator(model._seed))
     variance = check_variance(solution, full_weights, held_out.projections)
     rivals = find_rivals(sample, solution, held_out.projections, encoder.names, target, rng)
     judgement = judge(shift, losses, variance, rivals)

@@ -1,10 +1,11 @@
 """Every file of a result. The app zips them, and `edr fit` writes them in a folder."""
 
+from dataclasses import replace
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from edrcore.analysis import Analysis
-from edrcore.data.sources import Source
+from edrcore.data.sources import Source, reading_notes
 from edrcore.diagnostics.report import Report
 from edrcore.export import tables
 from edrcore.export.report import report_html
@@ -14,6 +15,8 @@ from edrcore.export.summary import summary_json
 
 
 def result_files(analysis: Analysis, report: Report, source: Source) -> dict[str, bytes]:
+    notes = (*reading_notes(source), *analysis.problem.notes)
+    analysis = replace(analysis, problem=replace(analysis.problem, notes=notes))
     script, built_in = reproduction(analysis, source)
     frames = {
         "predictions.csv": tables.predictions_table(analysis),

@@ -127,3 +127,12 @@ def test_bad_input_exits_2_with_one_line_and_keeps_earlier_output(tmp_path, caps
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
     assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["earlier"]
+
+
+def test_what_the_reader_skipped_is_kept_and_the_test_score_is_printed(tmp_path, capsys):
+    assert (
+        fit(tmp_path, save=lambda table, path: path.write_bytes(b"Export\n" + table.to_csv(index=False).encode())) == 0
+    )
+    assert "on the 60 labelled test rows" in capsys.readouterr().out
+    for name in ("summary.json", "report.html"):
+        assert b"train.csv: Skipped 1 line above" in (tmp_path / "out" / name).read_bytes()

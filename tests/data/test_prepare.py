@@ -4,7 +4,8 @@ import pytest
 from pandas.testing import assert_frame_equal, assert_series_equal
 
 from edrcore.data.columns import profile
-from edrcore.data.prepare import Roles, prepare
+from edrcore.data.prepare import prepare
+from edrcore.data.roles import Roles
 from edrcore.errors import InputError
 
 N = 60
@@ -162,3 +163,21 @@ def test_a_common_answer_of_none_is_no_sign_of_numbers():
 def test_accents_and_spaces_match_however_they_are_stored():
     problem = prepare(TRAIN.assign(group=["S\u00e3o Paulo", "b"] * 30), TEST.assign(group="Sa\u0303o\xa0Paulo"), "y")
     assert set(problem.X_test["group"]) == {"S\u00e3o Paulo"}
+
+
+def test_gaps_in_a_shared_category_do_not_separate_the_tables():
+    test = TEST.assign(group=TEST["group"].mask(TEST.index < 40))
+    assert "separates" not in said(prepare(TRAIN, test, "y"), warning=True)
+
+
+@pytest.mark.parametrize("asked", [None, "CODE"])
+def test_an_id_in_the_test_table_alone_labels_its_rows(asked):
+    problem = prepare(TRAIN.drop(columns="code"), TEST.assign(code="t" + TEST["code"]), Roles("y", id_column=asked))
+    assert problem.train_ids is None
+    assert list(problem.test_ids) == list("t" + TEST["code"])
+
+
+def test_roles_take_a_number_for_a_name_and_one_name_for_a_list():
+    train, test = (each[["x", "y"]].set_axis([0, 1], axis=1) for each in (TRAIN, TEST))
+    assert prepare(train, test, 1).target == "1"
+    assert list(prepare(TRAIN, TEST, Roles("y", features="group")).X) == ["group"]

@@ -222,3 +222,15 @@ def test_any_bytes_give_a_table_or_one_clear_line(raw):
     except InputError as error:
         outcome = str(error)
     assert "\n" not in outcome if isinstance(outcome, str) else not outcome.empty and outcome.columns.is_unique
+
+
+def test_a_table_of_one_column_keeps_its_gaps():
+    table = pd.DataFrame({"x": [np.nan, 1.5, *[np.nan, 2.5] * 150, np.nan]})
+    assert_frame_equal(read(table.to_csv(index=False)), table)
+    assert "Skipped 1 blank line" in said("x\n1\n\n2\n3\n\n")
+    assert read('x,y\n1,2\n""\n3,4\n').shape == (2, 2)
+
+
+def test_a_decimal_option_that_the_file_contradicts_is_refused():
+    with pytest.raises(InputError, match=r"such as .1\.5."):
+        read("x,y\n1.5,2\n2.25,3\n", decimal="comma")

@@ -5,8 +5,9 @@ from pandas.testing import assert_frame_equal
 from scipy.stats import ks_2samp
 
 from edrcore.data.bundled import BUNDLED, sample_files
-from edrcore.data.prepare import Roles, prepare
+from edrcore.data.prepare import prepare
 from edrcore.data.reading import read_table
+from edrcore.data.roles import Roles
 from edrcore.data.splits import InducedShift, induce_shift, split_by_column, split_subgroup
 from edrcore.errors import InputError
 

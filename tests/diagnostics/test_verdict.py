@@ -81,3 +81,14 @@ def test_other_rows_or_no_test_rows_are_refused():
         model = EDRRegressor().fit(p.X, p.y)
     with pytest.raises(InputError, match="X_test"):
         diagnose(model, p.X, p.y, X_test=p.X_test)
+
+
+def test_the_fit_is_judged_whatever_was_set_since_and_only_on_its_own_rows():
+    p = make_example(1, 40, n_nuisance=0)
+    model = EDRRegressor(n_restarts=1, refit="all")
+    first = judged(p.X, p.y, p.X_test, model)
+    model = pickle.loads(pickle.dumps(model)).set_params(loss="huber", random_state=5)
+    assert diagnose(model, p.X.iloc[:, ::-1], p.y, p.X_test).test_loss == first.test_loss
+    for tables in [(p.X[::-1], p.y[::-1], p.X_test), (p.X, 2 * p.y, p.X_test), (p.X, p.y, p.X_test + 1)]:
+        with pytest.raises(InputError, match="not the table"):
+            diagnose(model, *tables)
