@@ -1,12 +1,23 @@
-"""Array types, and row sampling shared by every layer."""
+"""Array types, seeds and row sampling, shared by every layer."""
 
 from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
+from edrcore.errors import InputError
+
 Floats = NDArray[np.floating]
 Ints = NDArray[np.intp]
+
+
+def generator(random_state: int | np.random.RandomState | None) -> np.random.Generator:
+    if isinstance(random_state, np.random.RandomState):
+        random_state = int(random_state.randint(2**31))
+    try:
+        return np.random.default_rng(random_state)
+    except (TypeError, ValueError):
+        raise InputError(f"The seed is {random_state!r}. Give a whole number, 0 or more.") from None
 
 
 def sample_rows(n_rows: int, at_most: int, rng: np.random.Generator) -> Ints:

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, Transfo
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from edrcore.arrays import Floats
+from edrcore.arrays import Floats, generator
 from edrcore.data.encoding import Table
 from edrcore.data.problem import Note, Task
 from edrcore.errors import InputError, NoShiftWarning
@@ -210,12 +210,3 @@ class EDRClassifier(ClassifierMixin, EDREstimator):
         """One column for each of `classes_`."""
         scores = self._scores(X)
         return self._model.target.probabilities(scores)
-
-
-def generator(random_state: int | np.random.RandomState | None) -> np.random.Generator:
-    if isinstance(random_state, np.random.RandomState):
-        random_state = int(random_state.randint(2**31))
-    try:
-        return np.random.default_rng(random_state)
-    except (TypeError, ValueError):
-        raise InputError(f"The seed is {random_state!r}. Give a whole number, 0 or more.") from None

@@ -5,7 +5,7 @@ from edrcore.errors import InputError
 MAX_FILE_MB = 200
 MAX_UNPACKED_MB = 1_000  # a workbook is compressed
 MAX_ROWS = 2_000_000
-MAX_COLUMNS = 5_000  # as read, and again once categories are encoded
+MAX_COLUMNS = 2_500  # as read, and again once categories are encoded
 MAX_CELLS = 100_000_000  # rows times columns: 800 MB as floats
 MAX_CLASSES = 50
 MAX_TARGET = 1e100  # so that its squares can be summed

@@ -9,9 +9,10 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from edrcore.arrays import Ints, sample_rows
+from edrcore.data.limits import MIN_TEST_ROWS
 from edrcore.data.problem import Note, Problem
 from edrcore.errors import InputError
-from edrcore.model import MIN_TEST_ROWS, encode
+from edrcore.model import encode
 
 MAX_ROWS = 5000  # of each table
 MIN_RESAMPLED_ROWS = 15

@@ -6,8 +6,8 @@ from typing import Literal
 
 from edrcore.analysis import Settings
 from edrcore.data.encoding import Encoder
+from edrcore.data.limits import MIN_TRAIN_ROWS
 from edrcore.data.problem import Problem
-from edrcore.model import MIN_TRAIN_ROWS
 from edrcore.solver.search import LAM_GRID
 from edrcore.studies.grid import Part, Results, grid_plan
 from edrcore.studies.methods import BASELINE

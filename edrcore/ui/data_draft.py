@@ -46,7 +46,8 @@ class Upload:
             rows, notes = read_table_with_notes(BytesIO(self.content), **vars(self.options))
         except InputError as error:
             return Reading(None, error=str(error))
-        return Reading(NamedTable(self.name, uuid4().hex, rows, read_with=tuple(vars(self.options).items())), notes)
+        options = tuple(vars(self.options).items())
+        return Reading(NamedTable(self.name, uuid4().hex, rows, read_with=options, notes=notes), notes)
 
 
 @dataclass

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edrcore.arrays import Floats
+from edrcore.arrays import Floats, generator
 from edrcore.data.encoding import Encoder, Table
 from edrcore.errors import InputError
 from edrcore.weights.classifier import classifier
@@ -47,7 +47,7 @@ def importance_weights(X_train: Table, X_test: Table, method: str = "ulsif", ran
     in the training rows is left out, because no weights can move it.
     """
     encoder = Encoder.fit(X_train)
-    rng = np.random.default_rng(random_state)
+    rng = generator(random_state)
     return weights_from_encoded(encoder.transform(X_train), encoder.transform(X_test), method, rng)
 
 
