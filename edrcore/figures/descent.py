@@ -49,7 +49,6 @@ def restarts_table(analysis: Analysis) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Restart": f"{number + 1} (kept)" if number == search.winner else f"{number + 1}",
-            "Started from": restart.origin,
             "Steps": max(len(restart.objectives) - 1, 0),
             "Objective": np.nan if restart.result is None else restart.result.value,
             "Stop": f"{restart.stop}: {restart.error}" if restart.error else str(restart.stop),

@@ -10,7 +10,7 @@ from edrcore.diagnostics.metrics import LABELS
 from edrcore.diagnostics.report import Report
 from edrcore.diagnostics.rivals import Rival
 from edrcore.diagnostics.tradeoff import Knob, TradeOff
-from edrcore.figures.style import MODEL, NEUTRAL, SERIES, TEST, TEST_SYMBOL, finish, literal
+from edrcore.figures.style import MODEL, NEUTRAL, SERIES, TEST, TEST_SYMBOL, finish, literal, name_rows, short
 
 MAX_COLUMNS = 15
 
@@ -46,7 +46,7 @@ def balance_figure(report: Report) -> go.Figure:
     columns = sorted(report.shift.columns, key=lambda column: (not column.matters, -abs(column.gap_before)))[
         :MAX_COLUMNS
     ]
-    names = [f"<b>{literal(each.name)} ★</b>" if each.matters else literal(each.name) for each in columns]
+    names = [literal(each.name) for each in columns]
     figure = go.Figure()
     figure.add_vrect(x0=-0.1, x1=0.1, fillcolor=NEUTRAL, opacity=0.2, line_width=0)
     for name, gaps, marker in (
@@ -60,8 +60,10 @@ def balance_figure(report: Report) -> go.Figure:
         figure.add_scatter(
             x=gaps, y=names, mode="markers", name=name, marker={"size": 11, **marker}, hovertemplate="%{x:.2f}"
         )
-    figure.update_yaxes(type="category", autorange="reversed", dtick=1)
-    return finish(figure, x="Test mean − training mean, in standard deviations", height=max(260, 110 + 22 * len(names)))
+    name_rows(figure, names, [f"<b>{short(each.name)} ★</b>" if each.matters else short(each.name) for each in columns])
+    return finish(
+        figure, x="Test mean − training mean,<br>in standard deviations", height=max(280, 130 + 22 * len(names))
+    )
 
 
 def histogram_figure(analysis: Analysis) -> go.Figure:
@@ -71,7 +73,7 @@ def histogram_figure(analysis: Analysis) -> go.Figure:
     figure = go.Figure(
         go.Bar(x=(edges[1:] + edges[:-1]) / 2, y=counts, marker_color=MODEL, hovertemplate="%{y:,} rows<extra></extra>")
     )
-    figure.add_vline(1, line={"color": NEUTRAL, "dash": "dot"}, annotation_text="unweighted")
+    figure.add_vline(1, line={"color": NEUTRAL, "dash": "dot"}, annotation_text="unweighted", annotation_position="top")
     return finish(figure, x="Weight", y="Training rows", height=280)
 
 
@@ -81,7 +83,8 @@ def stability_figure(analysis: Analysis, report: Report) -> go.Figure:
     chosen = (analysis.estimator.components_**2).sum(axis=0) / k
     resampled = (report.variance.resample_loadings**2).sum(axis=2) / k
     shown = np.argsort(-(chosen + resampled.mean(axis=0)), kind="stable")[:8]
-    names = [literal(name) for name in analysis.estimator.encoded_names_[shown]]
+    columns = analysis.estimator.encoded_names_[shown]
+    names = [literal(name) for name in columns]
     figure = go.Figure(
         go.Bar(x=chosen[shown], y=names, orientation="h", name="This fit", marker_color=MODEL, opacity=0.6)
     )
@@ -90,7 +93,7 @@ def stability_figure(analysis: Analysis, report: Report) -> go.Figure:
         x=resampled[:, shown].ravel(), y=names * len(resampled), mode="markers", name="Resamples", marker=marker
     )
     figure.update_xaxes(tickformat=".0%", range=[-0.03, 1.03])
-    figure.update_yaxes(type="category", autorange="reversed", dtick=1)
+    name_rows(figure, names, [short(name) for name in columns])
     return finish(figure, x="Share of the projection", height=300)
 
 
@@ -103,9 +106,7 @@ def rival_figure(rival: Rival) -> go.Figure:
     figure.add_scatter(
         x=x, y=y, mode="markers", name="Test rows", marker={"color": TEST, "symbol": TEST_SYMBOL, "opacity": 0.6}
     )
-    return finish(
-        figure, x=f"Predicted from {literal(rival.chosen.name)}", y=f"From {literal(rival.other.name)}", height=320
-    )
+    return finish(figure, x="Predicted by the chosen projection", y="Predicted by the rival", height=320)
 
 
 def tradeoff_figure(points: Sequence[TradeOff], knob: Knob, report: Report) -> go.Figure:
@@ -130,5 +131,5 @@ def tradeoff_figure(points: Sequence[TradeOff], knob: Knob, report: Report) -> g
             figure.add_scatter(x=x, y=true, mode="lines+markers", name=f"{name}, true", line=line, marker=marker)
     figure.update_xaxes(type="log" if knob == "lam" else "linear", tickvals=x)
     figure.update_yaxes(rangemode="tozero")
-    title = "Dimensions kept (K)" if knob == "k" else "Price of uneven weights (λ)"
+    title = "Directions (K)" if knob == "k" else "Price of uneven weights (λ)"
     return finish(figure, x=title, y=LABELS[report.metric], height=340)

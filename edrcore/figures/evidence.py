@@ -48,7 +48,7 @@ def loss_panel(analysis: Analysis, report: Report) -> Panel:
         score = analysis.scores[0]
         place = "inside the interval" if score.final in ours else "outside the interval, so the estimate missed"
         reading += (
-            f" By the test labels, used for scoring only, the real loss is {number(score.final)}, {place}. "
+            f" By the test labels, used for scoring only, the real error is {number(score.final)}, {place}. "
             f"The unweighted model's is {number(score.unweighted)}."
         )
     return Panel("How large will the error be?", reading, loss_figure(analysis, report))
@@ -103,9 +103,10 @@ def variance_panels(analysis: Analysis, report: Report) -> tuple[Panel, Panel, P
     return (
         Panel(
             "How many rows carry the fit?",
-            f"The weighted rows are worth {variance.ess:,.0f} of {variance.n_rows:,}. Weighting on all features leaves "
-            f"{variance.ess_all_features:,.0f}. Exact weights on a projection never leave fewer (Lemma 3.1), but "
-            "estimated ones can. Flat weights score full marks and correct nothing, so read this beside the balance.",
+            f"The effective sample size is {variance.ess:,.0f}: the {variance.n_rows:,} weighted rows are worth that "
+            f"many equal ones. Weighting on all features leaves {variance.ess_all_features:,.0f}. Exact weights on a "
+            "projection never leave fewer (Lemma 3.1), but estimated ones can. Flat weights score full marks and "
+            "correct nothing, so check too that they closed the gap.",
             histogram_figure(analysis),
         ),
         Panel(
@@ -128,14 +129,14 @@ def variance_panels(analysis: Analysis, report: Report) -> tuple[Panel, Panel, P
 
 def bias_panels(report: Report) -> tuple[Panel, ...]:
     bias = report.bias
-    bound = "vacuous: it allows a bias larger than the loss itself" if bias.vacuous else "smaller than the loss"
+    bound = "vacuous: it allows a bias larger than the error itself" if bias.vacuous else "smaller than the error"
     table = pd.DataFrame(
         [
-            ("Loss under the projection's weights", number(bias.projected_estimate)),
-            ("Loss estimated from all features", number(report.test_loss.estimate)),
+            ("Error under the projection's weights", number(bias.projected_estimate)),
+            ("Error estimated from all features", number(report.test_loss.estimate)),
             ("Bias, their difference (Lemma 3.2)", number(bias.estimate)),
             ("Shift left out, as a Pearson divergence", number(bias.divergence)),
-            ("Variance of the loss, given the projection", number(bias.loss_variance)),
+            ("Variance of the error, given the projection", number(bias.loss_variance)),
             ("Bound, the root of their product (Lemma 3.3)", number(bias.bound) + " (vacuous)" * bias.vacuous),
         ],
         columns=["Quantity", "Estimate"],
@@ -143,7 +144,7 @@ def bias_panels(report: Report) -> tuple[Panel, ...]:
     lemmas = Panel(
         "What does the projection hide?",
         "The weights correct the shift along the projection only. What they leave out biases their estimate of the "
-        f"loss by about {number(bias.estimate)}; below zero flatters the model. The paper's bound is {bound}."
+        f"error by about {number(bias.estimate)}; below zero flatters the model. The paper's bound is {bound}."
         + " The rival shows that the true bias may be far larger."
         * any(rival.contradicts for rival in report.rivals),
         table=table,

@@ -82,7 +82,7 @@ def descents_figure(landscape: Landscape) -> go.Figure:
     for column, (name, colour, _) in enumerate(DESCENTS[: len(paths)], 1):
         title = {"text": f"<b>Along {name}’s direction</b>", "font_color": colour}
         figure.update_xaxes(title=title, range=across, showticklabels=False, row=2, col=column)
-    finish_lesson(figure, height=440)
+    finish_lesson(figure, height=400)
     # The ticks name the directions, and there is no room for a title between the rows.
     figure.update_layout(xaxis_title_text=None, margin_t=50)
     return figure.update_layout(updatemenus=[_buttons(0, len(steps))], sliders=[_step_slider(len(steps))])

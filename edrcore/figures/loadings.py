@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from edrcore.analysis import Analysis
-from edrcore.figures.style import SERIES, finish, literal
+from edrcore.figures.style import SERIES, finish, literal, name_rows, short
 
 MAX_COLUMNS = 15
 MAX_BARS = 3  # directions side by side; more are shown as a grid of colours
@@ -13,7 +13,8 @@ MAX_BARS = 3  # directions side by side; more are shown as a grid of colours
 def loadings_figure(analysis: Analysis) -> go.Figure:
     components = analysis.estimator.components_
     shown = np.argsort(-np.linalg.norm(components, axis=0), kind="stable")[:MAX_COLUMNS]
-    names = [literal(name) for name in analysis.estimator.encoded_names_[shown]]
+    columns = analysis.estimator.encoded_names_[shown]
+    names = [literal(name) for name in columns]
     directions = [f"Direction {k + 1}" for k in range(len(components))]
     figure = go.Figure()
     if len(components) <= MAX_BARS:
@@ -27,7 +28,7 @@ def loadings_figure(analysis: Analysis) -> go.Figure:
         figure.add_heatmap(
             z=components[:, shown].T, x=directions, y=names, hovertemplate="%{z:.3f}", name="", **colours
         )
-    figure.update_yaxes(type="category", autorange="reversed", dtick=1)
+    name_rows(figure, names, [short(name) for name in columns])
     return finish(figure, height=max(300, 100 + 20 * len(shown)))
 
 

@@ -7,7 +7,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from edrcore.analysis import Analysis
 from edrcore.arrays import Floats, Ints, sample_rows
-from edrcore.figures.style import MODEL, SERIES, TEST, TEST_SYMBOL, TRAIN, TRAIN_SYMBOL, finish, literal
+from edrcore.figures.style import MODEL, SERIES, TEST, TEST_SYMBOL, TRAIN, TRAIN_SYMBOL, finish, short
 from edrcore.solver.linear import scores_of
 
 MAX_POINTS = 1500  # of each table
@@ -27,7 +27,7 @@ def projection_figure(analysis: Analysis, directions: tuple[int, int] = (0, 1)) 
 def projection_caption(analysis: Analysis) -> str:
     """How to read the figure. It holds none of the user's text."""
     problem, k, classes = analysis.problem, analysis.settings.n_components, analysis.projected.target.classes
-    sentences = ["A larger circle is a training row with more weight."]
+    sentences = ["Training rows that resemble the test rows get more weight, and a larger circle."]
     if k == 1:
         sentences.append(
             "Test rows stand at their predictions."
@@ -46,8 +46,9 @@ def projection_caption(analysis: Analysis) -> str:
             sentences.append(f"Green lines join points with one {'prediction' if classes is None else 'probability'}.")
         if k > 2:
             sentences.append("The other directions are held at the test rows' mean.")
+    sentences.append(f"JP({k}) is the paper's model, which uses the projection alone.")
     if analysis.settings.refit != "projected":
-        sentences.append(f"The model drawn is JP({k}): the final model also uses what this picture leaves out.")
+        sentences.append("The final model also uses what this picture leaves out.")
     if max(len(problem.X), len(problem.X_test)) > MAX_POINTS:
         sentences.append(f"The points are a sample of up to {MAX_POINTS:,} rows of each table.")
     return " ".join(sentences)
@@ -70,7 +71,7 @@ def _along_line(analysis: Analysis, train: Ints, test: Ints, rng: np.random.Gene
         chances = target.probabilities(scores)
         curve = chances[:, 1] if len(classes) == 2 else chances.argmax(axis=1)
         figure.update_yaxes(
-            tickvals=np.arange(len(classes)), ticktext=[literal(c) for c in classes], zeroline=False, row=1
+            tickvals=np.arange(len(classes)), ticktext=[short(c) for c in classes], zeroline=False, row=1
         )
     figure.add_trace(_train_points(z[train], heights[0], analysis.estimator.weights_[train]))
     figure.add_trace(_test_points(z_test[test], heights[1]))
@@ -83,7 +84,7 @@ def _along_line(analysis: Analysis, train: Ints, test: Ints, rng: np.random.Gene
         line = {"color": colour, "dash": dash, "width": 2}
         curve_options = {"name": name, "line": line, "hoverinfo": "name", "showlegend": name != "Test"}
         figure.add_scatter(x=grid, y=_density(values, weights, grid), row=2, col=1, **curve_options)
-    figure.update_yaxes(title_text=literal(problem.target), row=1)
+    figure.update_yaxes(title_text=short(problem.target), row=1)
     figure.update_yaxes(title_text="Density", showticklabels=False, showgrid=False, row=2)
     figure.update_xaxes(title_text=_direction_title(analysis, 0), row=2)
     return finish(figure, height=HEIGHT)
@@ -99,13 +100,15 @@ def _on_plane(analysis: Analysis, train: Ints, test: Ints, across: int, up: int)
     if target.classes is not None and len(target.classes) > 2:
         _shade_classes(figure, xs, ys, target.probabilities(scores).argmax(axis=1), target.classes)
     else:
-        what = analysis.problem.target if target.classes is None else f"chance of {target.classes[1]}"
+        what = (
+            short(analysis.problem.target) if target.classes is None else f"chance of class {short(target.classes[1])}"
+        )
         values = target.predictions(scores) if target.classes is None else target.probabilities(scores)[:, 1]
         figure.add_contour(
             x=xs,
             y=ys,
             z=values.reshape(len(ys), len(xs)),
-            name=f"Model, JP({z.shape[1]}): {literal(what)}",
+            name=f"Model, JP({z.shape[1]}): {what}",
             contours={"coloring": "none", "showlabels": True, "labelfont": {"color": MODEL}},
             line={"color": MODEL, "width": 1.5},
             ncontours=8,
@@ -124,9 +127,7 @@ def _shade_classes(figure: go.Figure, xs: Floats, ys: Floats, predicted: Ints, c
     for at in np.unique(predicted):
         rows, columns = np.nonzero(predicted == at)
         place = {"x": xs[columns].mean(), "y": ys[rows].mean(), "showarrow": False}
-        figure.add_annotation(
-            text=literal(classes[at]), font={"color": SERIES[at % len(SERIES)], "weight": 700}, **place
-        )
+        figure.add_annotation(text=short(classes[at]), font={"color": SERIES[at % len(SERIES)], "weight": 700}, **place)
 
 
 def _train_points(x: Floats, y: Floats, weights: Floats) -> go.Scatter:
@@ -164,4 +165,4 @@ def _direction_title(analysis: Analysis, k: int) -> str:
     loadings = analysis.estimator.components_[k]
     largest = np.abs(loadings).argmax()
     how = "mostly" if loadings[largest] ** 2 > 0.5 else "led by"
-    return f"Direction {k + 1} ({how} {literal(analysis.estimator.encoded_names_[largest])})"
+    return f"Direction {k + 1} ({how} {short(analysis.estimator.encoded_names_[largest])})"

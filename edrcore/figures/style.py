@@ -1,6 +1,7 @@
 """One look for every figure: colours that suit colour-blind readers, a projector and both themes."""
 
 import html
+from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
@@ -11,6 +12,7 @@ TEST_SYMBOL = "diamond"
 NEUTRAL = "#8A8F98"  # baselines and reference lines
 MODEL = "#009E73"  # our fitted model, and whatever else the picture is about
 SERIES = (MODEL, "#E69F00", "#A868D6", "#56B4E9", "#CC79A7", "#A6761D", "#B5B52A", "#5F7F8C")
+MAX_NAME = 27  # characters; a longer label would squeeze the picture out of a phone
 
 METHOD_COLOURS = {
     "unweighted": NEUTRAL,
@@ -35,6 +37,17 @@ METHOD_COLOURS = {
 def literal(text: object) -> str:
     """A user's name or value, made safe for titles, ticks, legends and hovers, where Plotly reads HTML and `%{}`."""
     return html.escape(str(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+
+
+def short(text: object) -> str:
+    """As `literal`, but a long name loses its middle: a category's value, at the end, is what tells it apart."""
+    name, half = str(text), MAX_NAME // 2
+    return literal(name if len(name) <= MAX_NAME else f"{name[:half]}…{name[-half:]}")
+
+
+def name_rows(figure: go.Figure, names: Sequence[str], labels: Sequence[str]) -> None:
+    """One row for each name, from the top. Two rows stay apart even if their short labels are the same."""
+    figure.update_yaxes(type="category", autorange="reversed", tickvals=names, ticktext=labels)
 
 
 def finish(figure: go.Figure, *, x: str | None = None, y: str | None = None, height: int = 360) -> go.Figure:

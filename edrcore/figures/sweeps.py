@@ -13,7 +13,7 @@ from edrcore.studies.methods import BASELINE, label
 from edrcore.studies.published import ERRORS
 from edrcore.studies.sweeps import Swept
 
-AXES: dict[Swept, str] = {"k": "Dimensions, K", "lam": "Price of uneven weights, λ", "n": "Training rows, N"}
+AXES: dict[Swept, str] = {"k": "Directions (K)", "lam": "Price of uneven weights (λ)", "n": "Training rows (N)"}
 ESS_TITLE = "Effective sample size"
 
 

@@ -10,6 +10,7 @@ from edrcore.figures import projection
 from edrcore.figures.descent import descent_figure, restarts_table
 from edrcore.figures.loadings import loadings_figure
 from edrcore.figures.projection import projection_caption, projection_figure
+from edrcore.figures.style import MAX_NAME
 from edrcore.figures.weights import weights_figure
 
 
@@ -45,6 +46,14 @@ def test_loadings_weights_and_descents_are_the_fits_own(analysis):
     drawn = sorted(list(line.y) for line in descent_figure(analysis).data[:-1])
     assert drawn == sorted(list(restart.objectives) for restart in estimator.restarts_)
     assert restarts_table(analysis)["Restart"].str.contains("kept").sum() == 1
+
+
+def test_long_names_are_shortened_and_keep_their_own_rows():
+    problem = make_example(1, 40, n_nuisance=2)
+    X, X_test = (table.add_prefix("a" * 40).add_suffix("z" * 40) for table in (problem.X, problem.X_test))
+    figure = loadings_figure(analyse(replace(problem, X=X, X_test=X_test), Settings(n_restarts=1, refit="projected")))
+    assert set(figure.data[0].y) == set(figure.layout.yaxis.tickvals) == set(X.columns)
+    assert max(map(len, figure.layout.yaxis.ticktext)) == MAX_NAME
 
 
 @pytest.mark.parametrize("k", [1, 2, 4])
