@@ -14,12 +14,12 @@ from edrcore.ui.comparison import show_choice, show_models, show_numbers
 SWEEP_REPEATS = 5
 VIEWS = {
     "methods": "Methods",
-    "k": "Vary dimensions, K",
-    "lam": "Vary the price, λ",
+    "k": "Vary directions (K)",
+    "lam": "Vary the price (λ)",
     "n": "Vary sample size",
 }
 READINGS: dict[Swept, str] = {
-    "k": "Fewer dimensions give steadier weights, but can miss what matters. This is the paper's Figure 4.",
+    "k": "Fewer directions give steadier weights, but can miss what matters. This is the paper's Figure 4.",
     "lam": "A higher price on uneven weights keeps more effective rows, but may settle on a less useful direction.",
     "n": "Weights cost effective rows, so they hurt most when rows are scarce.",
 }
@@ -31,16 +31,7 @@ settings = replace(settings, refit="auto")  # every form is compared, so the cho
 draw = source.draw if source.random else None
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    view = ui.linked_choice(
-        "view",
-        "Compare",
-        list(VIEWS),
-        "methods",
-        st.segmented_control,
-        format_func=VIEWS.get,
-        required=True,
-        label_visibility="collapsed",
-    )
+    view = ui.linked_view("view", "Compare", VIEWS)
     # Each task has its own parameter, so that a change of data is not taken for a bad link.
     name, metrics = "metric" if problem.task == "regression" else "class_metric", METRICS[problem.task]
     metric = ui.linked_choice(

@@ -13,8 +13,8 @@ MODES = {"hand": "By hand", "solver": "By the solver"}
 
 begin_lesson(
     "Which direction should we keep?",
-    "A *projection* keeps only each row’s position along one direction. Its **objective** adds the weighted line’s "
-    "**loss** to a charge for **uneven weights**. The method looks for the direction where that sum is lowest.",
+    "A *projection* keeps one direction. The best has the lowest **objective**: the weighted line’s **loss** plus a "
+    "charge for **uneven weights**.",
 )
 with controls():
     mode = ui.linked_choice(

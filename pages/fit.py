@@ -25,11 +25,13 @@ with results:
         if stale:
             st.warning("Stale: this result is for earlier data or settings.", icon=":material/history:")
         elif analysis is not None and (report := current_report(analysis)) is not None:
-            with st.container(horizontal=True, vertical_alignment="center"):
+            verdict, link = st.columns([3, 1], vertical_alignment="center")
+            with verdict:
                 show_verdict(analysis, report, brief=True)
+            with link:
                 ui.link_to("diagnostics", "Why, and what to do", ":material/stethoscope:")
     if analysis is not None:
-        fit_results.show_headline(analysis)
+        fit_results.show_headline(analysis, report)
         fit_results.show_projection(analysis)
         fit_results.show_form(analysis)
         ui.show_notes(note for note in analysis.notes if note.warning)

@@ -84,16 +84,7 @@ def cv_shift(seed: int) -> None:
 
 ui.begin("The papers' experiments")
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    name = ui.linked_choice(
-        "study",
-        "Study",
-        list(TITLES),
-        "examples",
-        st.segmented_control,
-        format_func=TITLES.get,
-        required=True,
-        label_visibility="collapsed",
-    )
+    name = ui.linked_view("study", "Study", TITLES)
     with st.popover("Options", icon=":material/tune:"):
         seed = ui.seed_input()
 {"examples": examples, "dimensions": dimensions, "subgroup": subgroup, "cv-shift": cv_shift}[name](seed)

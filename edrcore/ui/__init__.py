@@ -20,6 +20,7 @@ returns an `Outcome` with `.value` (the result, the partial result or None), `.c
 Controls that live in the link, where a bad value falls back with a notice:
     linked_slider("shift", "Test centre", -2.0, 2.0, 1.0, step=0.1)
     linked_choice("case", "Case", ["a", "b"], "a", format_func=...)
+    linked_view("view", "View", {"a": "First view", "b": "Second view"})
     seed_input()
 
 Going elsewhere:
@@ -34,7 +35,7 @@ and tests/browser/conftest.py in Chromium.
 """
 
 from edrcore.ui.charts import show_chart
-from edrcore.ui.controls import linked_choice, linked_slider, seed_input
+from edrcore.ui.controls import linked_choice, linked_slider, linked_view, seed_input
 from edrcore.ui.shell import begin, data_line, link_to, open_button
 from edrcore.ui.state import current_problem, current_settings, current_source
 from edrcore.ui.text import plain, show_error, show_notes, show_warning
@@ -54,6 +55,7 @@ __all__ = [
     "link_to",
     "linked_choice",
     "linked_slider",
+    "linked_view",
     "open_button",
     "plain",
     "seed_input",

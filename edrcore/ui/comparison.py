@@ -7,8 +7,8 @@ import streamlit as st
 from edrcore.data.problem import Problem
 from edrcore.diagnostics.metrics import LABELS, Metric
 from edrcore.export.spreadsheet import safe_csv
+from edrcore.export.tables import _with_ids
 from edrcore.figures.compare import ranking_figure, sorted_weights_figure
-from edrcore.model import LinearModel
 from edrcore.studies.compare import Comparison
 from edrcore.studies.methods import BASELINE
 from edrcore.studies.recommendation import caveat, recommend
@@ -31,7 +31,8 @@ def show_choice(comparison: Comparison, metric: Metric, complete: bool) -> str:
         show_chart(ranking_figure(comparison, metric, advice.method if advice else None), key="ranking")
     st.caption(
         f"{LABELS[metric]} over {comparison.basis} Lines are 95% intervals: one that crosses zero is no clear "
-        "difference. Among a dozen methods, one may look clear by luck. IW is importance weighting on all features."
+        "difference. Among a dozen methods, one may look clear by luck. Our default is the Fit page's automatic model, "
+        "JP uses the projection alone, and IW is importance weighting on all features."
     )
     return BASELINE if advice is None else advice.method
 
@@ -45,12 +46,14 @@ def show_numbers(comparison: Comparison, metric: Metric) -> None:
         "difference": number("Difference", help="From no weighting, on the same rows. Below 0 is better."),
         "low": number("95%: from"),
         "high": number("95%: to"),
-        "ess": number("Effective rows", format="%.0f", help="Kish's effective sample size of the weights."),
+        "ess": number("Effective sample size", format="%.0f", help="How many equal rows the weighted ones are worth."),
         "seconds": number("Seconds", format="%.2f", help="For one fit. Our default and JP share one search."),
     }
     table = ranking[list(columns)].rename(index=comparison.label).rename_axis("Method")
+    if metric == "zero_one":
+        table = table.round(12)  # or an exact tie shows as 1e-17
     st.subheader("The numbers", anchor=False)
-    st.dataframe(table, column_config=columns, height="content")
+    st.dataframe(table, column_config={"_index": st.column_config.Column(width=210), **columns}, height="content")
 
 
 def show_models(comparison: Comparison, problem: Problem, recommended: str) -> None:
@@ -63,7 +66,7 @@ def show_models(comparison: Comparison, problem: Problem, recommended: str) -> N
         method = st.selectbox("Method", methods, methods.index(recommended), format_func=comparison.label, width=320)
         st.download_button(
             "Download its predictions",
-            partial(_predictions_csv, fitted.models[method], problem),
+            lambda: safe_csv(_with_ids(fitted.models[method].predictions(problem.X_test), problem.test_ids)),
             f"predictions_{method}.csv",
             "text/csv",
             on_click="ignore",
@@ -80,10 +83,3 @@ def show_models(comparison: Comparison, problem: Problem, recommended: str) -> N
     with right:
         st.markdown("**Weights**: a flat line keeps every row; a spike rests on a few")
         show_chart(sorted_weights_figure(comparison, fitted.weights[shown]), key="weights")
-
-
-def _predictions_csv(model: LinearModel, problem: Problem) -> bytes:
-    table = model.predictions(problem.X_test)
-    if problem.test_ids is not None:
-        table.insert(0, str(problem.test_ids.name), problem.test_ids.to_numpy(), allow_duplicates=True)
-    return safe_csv(table)

@@ -1,6 +1,6 @@
 """Controls whose values live in the visit and in the link, not in the widget, so that they survive page changes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -60,6 +60,12 @@ def linked_choice(
     `widget` may be st.radio, st.selectbox, st.select_slider, or st.segmented_control with `required=True`.
     """
     return _linked(widget, label, Parameter(name, default, options=choices), options=choices, **options)
+
+
+def linked_view(name: str, label: str, titles: Mapping[str, str]) -> str:
+    """A row of buttons that chooses what the page shows. The first is the default."""
+    options = {"format_func": titles.get, "required": True, "label_visibility": "collapsed"}
+    return linked_choice(name, label, list(titles), next(iter(titles)), st.segmented_control, **options)
 
 
 def _linked(widget: Callable[..., Any], label: str, parameter: Parameter, /, **options: Any) -> Any:

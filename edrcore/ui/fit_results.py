@@ -9,7 +9,7 @@ from plotly.graph_objects import Figure
 from streamlit.delta_generator import DeltaGenerator
 
 from edrcore.analysis import Analysis
-from edrcore.diagnostics.metrics import LABELS
+from edrcore.diagnostics.metrics import LABELS, METRICS
 from edrcore.diagnostics.report import Report
 from edrcore.diagnostics.verdict import number
 from edrcore.export.bundle import result_files, zipped
@@ -34,24 +34,24 @@ def _chart(build: Callable[..., Figure], *arguments: object) -> None:
     show_chart(kept[build][1], build.__name__)
 
 
-def show_headline(analysis: Analysis) -> None:
-    error, rows = st.columns(2)
+def show_headline(analysis: Analysis, report: Report | None) -> None:
+    error, rows = st.columns([3, 2])
     if analysis.scores:
         score = analysis.scores[0]
         _beside_baseline(
             error,
-            f"{LABELS[score.metric]} on the test rows",
+            f"{LABELS[score.metric]} (test labels, for scoring only)",
             number(score.final),
             f"Unweighted: {number(score.unweighted)}",
-            "Lower is better. The test labels were used for scoring only, never for fitting.",
+            "On the test rows; lower is better. Neither the fit nor the verdict saw their labels.",
         )
     else:
         _beside_baseline(
             error,
-            "Test rows predicted",
-            f"{len(analysis.predictions):,}",
-            "No labels to score them by",
-            "The Diagnostics page estimates the error without labels.",
+            f"{LABELS[METRICS[analysis.problem.task][0]]} (estimated without test labels)",
+            "…" if report is None else number(report.test_loss.estimate),
+            f"Unweighted: {'…' if report is None else number(report.unweighted_loss.estimate)}",
+            "On the test rows; lower is better. The Diagnostics page gives its interval.",
         )
     _beside_baseline(
         rows,
@@ -129,7 +129,7 @@ def show_predictions(analysis: Analysis) -> None:
     table = predictions_table(analysis)
     st.dataframe(table.head(PREVIEW_ROWS), hide_index=True, height=220, width="content")
     more = f" These are the first {PREVIEW_ROWS}; the download has all {len(table):,}." * (len(table) > PREVIEW_ROWS)
-    st.caption(f"One for each test row, in order.{more}")
+    st.caption(f"The final model's, one for each test row, in order.{more}")
 
 
 def show_downloads(analysis: Analysis | None, report: Report | None, stale: bool) -> None:
@@ -149,5 +149,5 @@ def show_downloads(analysis: Analysis | None, report: Report | None, stale: bool
         "edr-results.zip",
         "application/zip",
         disabled=report is None,
-        help="Predictions, weights, coefficients, a report for a colleague, and a script that repeats the fit.",
+        help="Reweighted and unweighted predictions, weights, coefficients, a report, and a script to repeat the fit.",
     )

@@ -37,9 +37,11 @@ FAVICON = (
     f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><circle cx="5" cy="11" r="4.5" fill="{TRAIN}"/>'
     f'<path d="M11 0l5 5-5 5-5-5z" fill="{TEST}"/></svg>'
 )
-# Less padding puts the picture on the first screen. A table's own download would not neutralise formulas.
+# Less padding puts the picture on the first screen. On a server's first visit, Streamlit draws the sidebar before it
+# is told the width. A table's own download would not neutralise formulas.
 STYLE = """<style>
-[data-testid=stMainBlockContainer] {padding: 3.2rem min(3rem, 4vw) 4rem}
+[data-testid=stMainBlockContainer] {padding: 2.6rem min(3rem, 4vw) 4rem}
+[data-testid=stSidebar][aria-expanded=true] {max-width: 220px}
 [data-testid=stDataFrame] button[aria-label="Download as CSV"] {display: none}
 </style>"""
 

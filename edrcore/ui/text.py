@@ -9,7 +9,7 @@ from edrcore.data.problem import Note
 
 # Words and the punctuation of a sentence. Anything else may be Markdown, a link, an emoji code or a typographic arrow.
 _HARMLESS = re.compile(
-    r"""[<=]|[("']*(?:-?\d[\d,.]*e[-+]\d+|(?:-(?=\d))?[^\W_]+(?:[-'’,/][^\W_]+|\.\d+)*%?)?[)"']*[.,;:?]?"""
+    r"""[<=+]|[("']*(?:-?\d[\d,.]*e[-+]\d+|(?:-(?=\d))?[^\W_]+(?:[-'’,/_][^\W_]+|\.\d+)*%?)?(?:\.{3})?[)"']*[.,;:?]?"""
 )
 
 
@@ -17,7 +17,7 @@ def plain(text: object) -> str:
     """Markdown that shows `text` exactly, for a label, caption or alert. Risky words go in code spans."""
     words = str(text).split()
     shown = [word if _HARMLESS.fullmatch(word) else _code(word) for word in words]
-    if len(words) > 1 and re.fullmatch(r"\d+[.)]", words[0]):  # it would start a list
+    if words and re.fullmatch(r"\d+[.)]|\+", words[0]):  # it would start a list
         shown[0] = _code(words[0])
     return " ".join(shown)
 

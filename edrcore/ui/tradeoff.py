@@ -25,9 +25,9 @@ def show_tradeoff(analysis: Analysis, report: Report) -> None:
     source = current_source()
     draw = _draw(source) if isinstance(source, ExampleSource) else None
     st.markdown(
-        "More dimensions, or a smaller λ, should leave less of the shift uncorrected (bias) but rest on fewer rows "
-        "(standard error). Both belong to the weighted loss estimate of the paper's model, refitted at each setting. "
-        "Lower is better, and on a few hundred rows the estimates are rough."
+        "More directions, or a smaller λ, should leave less of the shift uncorrected (bias) but rest on fewer rows "
+        "(standard error). Both belong to the weighted error estimate of the paper's model, refitted at each setting, "
+        "so they can differ from the Bias tab's. Lower is better, and on a few hundred rows the estimates are rough."
     )
     points = background_plan("Trying other settings", analysis.settings, partial(tradeoff_plan, analysis, draw)).value
     for column, knob in zip(st.columns(2, gap="large"), get_args(Knob), strict=True):
@@ -41,8 +41,8 @@ def show_truth(analysis: Analysis, report: Report, source: ExampleSource) -> Non
     truth = background("Simulating", analysis.settings, partial(simulate_analysis, analysis, _draw(source))).value
     if truth is not None:
         rows = [
-            ("Test loss", report.test_loss.estimate, truth.test_loss),
-            ("Bias of the projection's loss estimate", report.bias.estimate, truth.bias),
+            ("Error on the test rows", report.test_loss.estimate, truth.test_loss),
+            ("Bias of the projection's error estimate", report.bias.estimate, truth.bias),
             ("Its standard error (root of the variance)", report.bias.standard_error, truth.standard_error),
         ]
         table = pd.DataFrame([(name, number(a), number(b)) for name, a, b in rows], columns=["", "Estimated", "True"])

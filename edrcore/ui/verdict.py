@@ -31,6 +31,8 @@ def show_verdict(analysis: Analysis, report: Report, *, brief: bool = False) -> 
     kind, icon = LOOKS[Verdict.UNRELIABLE if objection else report.verdict]
     reasons = "\n".join(f"- {plain(reason)}" for reason in report.reasons)
     details = "" if brief else f"\n\n{reasons}\n\n**Next:** {plain(report.next_step)}"
+    if report.verdict in (Verdict.NO_SHIFT, Verdict.KEEP_UNWEIGHTED):
+        details += f" The unweighted predictions are in *Download everything*{'' if brief else ', on the Fit page'}."
     getattr(st, kind)(f"**{report.headline}.** {objection}{details}", icon=icon)
 
 

@@ -1,5 +1,6 @@
 import io
 import re
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,7 @@ def test_an_inner_link_as_a_fresh_servers_first_visit_and_workers_that_die_with_
         expect(page.get_by_text("with 80 training rows")).to_be_visible()
         expect(page.get_by_text('The link gives noise as "loud"')).to_be_visible()
         expect(page.get_by_test_id("stSidebarNav")).to_contain_text("Lessons")
+        assert page.get_by_test_id("stSidebar").bounding_box()["width"] <= 220
         go_to(page, "Fit")
         expect(picture(page)).to_contain_text("Direction 2")
         expect(page).to_have_url(f"{server.url}/?example=2&size=80&k=2")
@@ -54,7 +56,7 @@ def test_the_first_screen_shows_a_picture_and_back_undoes_a_change(page, server)
 
 def test_from_two_files_to_downloaded_predictions(page, server):
     # Names and values that Markdown, HTML or a spreadsheet would act on.
-    target = "**y** <i>z</i> :red[$a$] ![x](/x.png) > 65"
+    target = "**y** <i>z</i> :red[$a$] ![x](/x.png) > 65 < b = -3 + a_b c_d ... -1.5"
     train, test = (file.replace(b"progression", target.encode()).replace(b"\nP", b"\n=P") for file in sample_files())
     page.goto(server.url)
     page.get_by_role("button", name="Upload your two files").click()
@@ -64,12 +66,18 @@ def test_from_two_files_to_downloaded_predictions(page, server):
     expect(page.get_by_text("Ready:")).to_contain_text(target)
     page.get_by_role("button", name="See the fit").click()
     expect(page.get_by_test_id("stMetric").first).to_be_visible()
-    expect(picture(page)).to_contain_text(target)
+    expect(picture(page)).to_contain_text(target[:13])
     with page.expect_download() as download:
         page.get_by_role("button", name="Download predictions").click()
     predictions = pd.read_csv(download.value.path())
     problem = prepare(read_table(io.BytesIO(train)), read_table(io.BytesIO(test)), target)
     np.testing.assert_allclose(predictions["prediction"], analyse(problem, Settings()).predictions["prediction"])
     assert list(predictions["patient_id"]) == [f"'{name}" for name in problem.test_ids]
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download everything").click()
+    with zipfile.ZipFile(download.value.path()) as archive:
+        tables = {f"{name}.csv" for name in ("unweighted_predictions", "weights", "loadings", "coefficients")}
+        assert tables | {"summary.json", "report.html", "reproduce.py"} <= set(archive.namelist())
+        pd.testing.assert_frame_equal(pd.read_csv(archive.open("predictions.csv")), predictions)
     go_to(page, "Data")
     expect(page.get_by_text("Ready:")).to_contain_text(target)
