@@ -41,7 +41,7 @@ FAVICON = (
 # is told the width. A table's own download would not neutralise formulas.
 STYLE = """<style>
 [data-testid=stMainBlockContainer] {padding: 2.6rem min(3rem, 4vw) 4rem}
-[data-testid=stSidebar][aria-expanded=true] {max-width: 220px}
+[data-testid=stSidebar][data-collapsed=false] {max-width: 220px}
 [data-testid=stDataFrame] button[aria-label="Download as CSV"] {display: none}
 </style>"""
 

@@ -33,7 +33,7 @@ def test_an_inner_link_as_a_fresh_servers_first_visit_and_workers_that_die_with_
         expect(page.get_by_text("with 80 training rows")).to_be_visible()
         expect(page.get_by_text('The link gives noise as "loud"')).to_be_visible()
         expect(page.get_by_test_id("stSidebarNav")).to_contain_text("Lessons")
-        assert page.get_by_test_id("stSidebar").bounding_box()["width"] <= 220
+        expect(page.get_by_test_id("stSidebar")).to_have_css("width", "220px")
         go_to(page, "Fit")
         expect(picture(page)).to_contain_text("Direction 2")
         expect(page).to_have_url(f"{server.url}/?example=2&size=80&k=2")
