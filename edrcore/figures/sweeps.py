@@ -25,12 +25,15 @@ def sweep_figure(results: Results, swept: Swept, metric: Metric, n_components: i
     error = "Estimated error" if results.estimated else "Error"
     if swept != "n" and (baseline > 0).all():
         table[["loss", "loss_sd", "above"]] = table[["loss", "loss_sd", "above"]].div(baseline, axis=0)
-        error += " (no weighting = 1)"
-    figure = make_subplots(1, 3, subplot_titles=[error, ESS_TITLE, "Spread of the error"], horizontal_spacing=0.07)
+        error += "<br>(UW = 1)"
+    titles = [error, "Effective<br>sample size", "Spread of<br>the error"]
+    figure = make_subplots(1, 3, subplot_titles=titles, horizontal_spacing=0.09)
     for column, measure in enumerate(("loss", "ess_share", "loss_sd"), 1):
         _add_lines(figure, table, swept, measure, (1, column), n_components, bars=measure == "loss")
     figure.update_yaxes(tickformat=".0%", range=[0, 1.05], col=2).update_yaxes(rangemode="tozero", col=3)
-    return _finish_panels(figure, swept, table[swept], height=420)
+    figure.update_yaxes(rangemode="nonnegative", col=1)
+    _finish_panels(figure, swept, table[swept], height=420).update_layout(legend_y=1.2)
+    return figure.update_xaxes(title_text=None, col=1).update_xaxes(title_text=None, col=3)  # three overlap on a phone
 
 
 def examples_figure(results: Results) -> go.Figure:
