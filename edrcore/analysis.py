@@ -21,7 +21,7 @@ from edrcore.weights.estimate import weights_from_encoded
 
 FORMS = {
     "auto": "automatic (our default, not the paper's), a linear model on all features, "
-    "fitted to test labels that the weighted model and a forest impute",
+    "fitted to what the weighted model and a forest predict for the test rows",
     "all": "a linear model on all features, fitted with the projection's weights",
     "projected": "the paper's JP({k}), a linear model on the projection alone",
 }

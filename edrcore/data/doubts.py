@@ -12,6 +12,7 @@ from edrcore.data.values import to_numbers
 NEARLY_ALL = 0.98
 COPY_CORRELATION = 0.999
 ROWS_CHECKED = 5_000
+MANY_MORE_GAPS = 0.25  # as a share of the rows
 
 
 def copies_of_target(X: pd.DataFrame, y: pd.Series, task: Task) -> list[Note]:
@@ -53,6 +54,17 @@ def _rescales(column: pd.Series, target: np.ndarray) -> bool:
     ranks = np.array([np.searchsorted(np.sort(row), row) for row in pair])
     with np.errstate(all="ignore"):  # a constant has no correlation
         return any(abs(np.corrcoef(both)[0, 1]) >= COPY_CORRELATION for both in (pair, ranks))
+
+
+def gaps_in_test(X: pd.DataFrame, X_test: pd.DataFrame) -> list[Note]:
+    """Filled gaps all take one value, which looks like a shift and tells the model nothing about those rows."""
+    shares = X_test.isna().mean()
+    worse = shares[shares > X.isna().mean() + MANY_MORE_GAPS]
+    if worse.empty:
+        return []
+    finding = f"The test table has far more gaps than training in {listing(worse.index)}"
+    remedy = "Filling them looks like a shift. Consider leaving such columns out."
+    return [Note(f"{finding}: up to {worse.max():.0%} of its rows. {remedy}", warning=True)]
 
 
 def unshared_values(encoder: Encoder, X_test: pd.DataFrame) -> list[Note]:

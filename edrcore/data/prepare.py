@@ -8,7 +8,7 @@ from dataclasses import replace
 import pandas as pd
 
 from edrcore.data.columns import profile
-from edrcore.data.doubts import copies_of_target, unshared_values
+from edrcore.data.doubts import copies_of_target, gaps_in_test, unshared_values
 from edrcore.data.encoding import Encoder
 from edrcore.data.features import choose_features, convert, ids_as_written
 from edrcore.data.limits import check_enough_rows, check_shape
@@ -52,7 +52,8 @@ def prepare(train: pd.DataFrame, test: pd.DataFrame, roles: Roles | str) -> Prob
     (X, X_test), conversions = convert({"training table": labelled, "test table": test}, features)
     encoder = Encoder.fit(X)
     check_shape(len(X_test), len(encoder.names), "columns once its categories are encoded")
-    notes += [*conversions, *encoder.notes, *copies_of_target(X, y, task), *unshared_values(encoder, X_test)]
+    notes += [*conversions, *encoder.notes, *copies_of_target(X, y, task)]
+    notes += [*gaps_in_test(X, X_test), *unshared_values(encoder, X_test)]
     y_test = None
     if roles.target in test.columns:
         y_test, scoring = read_test_target(test[roles.target], y, task)

@@ -10,11 +10,11 @@ INTERCEPT = "(intercept)"
 
 
 def predictions_table(analysis: Analysis) -> pd.DataFrame:
-    return _with_ids(analysis.predictions, analysis.problem.test_ids)
+    return with_ids(analysis.predictions, analysis.problem.test_ids)
 
 
 def unweighted_predictions_table(analysis: Analysis) -> pd.DataFrame:
-    return _with_ids(analysis.unweighted.predictions(analysis.problem.X_test), analysis.problem.test_ids)
+    return with_ids(analysis.unweighted.predictions(analysis.problem.X_test), analysis.problem.test_ids)
 
 
 def weights_table(analysis: Analysis) -> pd.DataFrame:
@@ -22,7 +22,7 @@ def weights_table(analysis: Analysis) -> pd.DataFrame:
     problem = analysis.problem
     weights = np.full(len(problem.X) + problem.n_dropped, np.nan)
     weights[problem.X.index if problem.n_dropped else slice(None)] = analysis.estimator.weights_
-    return _with_ids(pd.DataFrame({"weight": weights}), problem.train_ids)
+    return with_ids(pd.DataFrame({"weight": weights}), problem.train_ids)
 
 
 def loadings_table(analysis: Analysis) -> pd.DataFrame:
@@ -52,7 +52,7 @@ def coefficients_table(analysis: Analysis) -> pd.DataFrame:
     return table
 
 
-def _with_ids(table: pd.DataFrame, ids: pd.Series | None) -> pd.DataFrame:
+def with_ids(table: pd.DataFrame, ids: pd.Series | None) -> pd.DataFrame:
     if ids is None:
         return table
     name = f"{ids.name} (id)" if ids.name in table else str(ids.name)

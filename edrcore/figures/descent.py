@@ -13,7 +13,7 @@ DESCENT_CAPTION = (
 )
 SPARSE_CAPTION = (
     "The star is the projection that was kept. It need not be the lowest point, since screened starts charge for "
-    "each column that a projection uses."
+    "each column that a projection uses. A star at step 0 means that no descent gained enough to pay that charge."
 )
 
 

@@ -159,8 +159,9 @@ def bias_panels(report: Report) -> tuple[Panel, ...]:
     )
     also = f" Other ties: {listing([each.other.name for each in others])}." if others else ""
     reading = (
-        f"{quote(rival.other.name)} ties with the chosen {quote(rival.chosen.name)}, at {rival.objective_ratio:.2f} "
-        f"times its objective. Their predictions for the test rows differ by {number(rival.disagreement)}, and each "
+        f"{quote(rival.other.name)} nearly ties with the chosen {quote(rival.chosen.name)}, "
+        f"at {rival.objective_ratio:.2f} times its objective. "
+        f"Their predictions for the test rows differ by {number(rival.disagreement)}, and each "
         f"claims an error of at most {number(rival.claimed_error)} (root mean squares). {consequence}{also}"
     )
     return lemmas, Panel("Are there rival projections?", reading, rival_figure(rival))

@@ -181,3 +181,10 @@ def test_roles_take_a_number_for_a_name_and_one_name_for_a_list():
     train, test = (each[["x", "y"]].set_axis([0, 1], axis=1) for each in (TRAIN, TEST))
     assert prepare(train, test, 1).target == "1"
     assert list(prepare(TRAIN, TEST, Roles("y", features="group")).X) == ["group"]
+
+
+def test_far_more_gaps_in_the_test_table_are_a_warning():
+    train, test = (table(seed).assign(outcome=np.random.default_rng(9).normal(size=N)) for seed in (1, 2))
+    test.loc[: N // 2 - 1, "x"] = np.nan
+    warnings = [note.text for note in prepare(train, test, "outcome").notes if note.warning]
+    assert any('gaps than training in "x"' in text and "50%" in text for text in warnings)
