@@ -1,5 +1,6 @@
 """Background work as a page sees it: progress, Cancel, and whatever result there is so far."""
 
+import logging
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
@@ -24,6 +25,9 @@ FIRST_WAIT = 0.8  # seconds; work that ends within it is drawn without a progres
 POLL_EVERY = 1.0
 REDRAW_EVERY = 2.0  # for partial results
 QUICK_EFFORT = 20_000  # rows × restarts × K; a larger fit must not hold up a class
+
+# A poll that arrives just after its job has ended is harmless, but Streamlit logs it, and a class sends thousands.
+logging.getLogger("streamlit.runtime.app_session").addFilter(lambda record: "not exist anymore" not in str(record.msg))
 
 
 @dataclass(frozen=True)
