@@ -33,6 +33,11 @@ def seconds(work, runs=1):
     return float(np.median(times))
 
 
+def side_by_side(*works, runs=10, rounds=15):
+    """Each one's median time, taking turns so that a slow spell on the machine hits them alike."""
+    return np.median([[seconds(work, runs) for work in works] for _ in range(rounds)], axis=0)
+
+
 def example(n_rows, width=12):
     problem = make_example(1, n_rows, n_nuisance=width - 2)
     return problem.X.to_numpy(), problem.y.to_numpy(), problem.X_test.to_numpy()
@@ -61,8 +66,9 @@ def time_fit():
     import densratio
 
     X, y, X_test = example(1000)
-    ours = seconds(lambda: EDRRegressor().fit(X, y, X_test), 7)
-    theirs = seconds(lambda: densratio.uLSIF(X_test, X, verbose=False), 3)
+    ours, theirs = side_by_side(
+        lambda: EDRRegressor().fit(X, y, X_test), lambda: densratio.uLSIF(X_test, X, verbose=False), runs=1, rounds=7
+    )
     print(f"Default fit, 1,000 + 1,000 rows: {ours:.3f} s; densratio {theirs:.2f} s; {theirs / ours:.1f} times faster")
 
 
@@ -71,21 +77,17 @@ def time_gradient():
     plain = value_and_grad(plain_objective)
     exact = plain(A, objective)[1]
     error = np.linalg.norm(objective.with_gradient(A, TUNING)[1]() - exact) / np.linalg.norm(exact)
-    ours, theirs = (
-        seconds(lambda: objective.with_gradient(A, TUNING)[1](), 41),
-        seconds(lambda: plain(A, objective), 41),
-    )
+    ours, theirs = side_by_side(lambda: objective.with_gradient(A, TUNING)[1](), lambda: plain(A, objective))
     print(f"Objective and gradient, 5,000 rows: {1e3 * ours:.1f} ms; {theirs / ours:.1f} times faster than autograd")
     print(f"  Its kernels are in single precision; the gradient differs from autograd's by {error:.0e} of its length")
 
     objective, A = objective_on(10_000)
     u, v = objective.sample.train @ A, objective.sample.test @ A
     exponent = -((np.vstack([u, v]) - v[objective.centre_rows].T) ** 2) / (2 * TUNING.sigma**2)
-    ours = seconds(lambda: objective.with_gradient(A, TUNING)[1](), 41)
+    exps = [partial(np.exp, values, out=np.empty_like(values)) for values in (exponent, exponent.astype(np.float32))]
+    ours, double, single = side_by_side(lambda: objective.with_gradient(A, TUNING)[1](), *exps)
     print(f"The same, 10,000 rows: {1e3 * ours:.1f} ms")
-    for values in (exponent, exponent.astype(np.float32)):
-        floor = seconds(partial(np.exp, values, out=np.empty_like(values)), 41)
-        print(f"  {ours / floor:.1f} times np.exp on its kernel matrices in {values.dtype}")
+    print(f"  {ours / double:.1f} times np.exp on its kernels in double precision, and {ours / single:.1f} in single")
 
 
 def fit_alone(n_rows, width, classes):

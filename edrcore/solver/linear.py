@@ -22,6 +22,11 @@ def scores_of(X: Floats, coef: Floats) -> Floats:
     return np.dot(X, coef[:-1]) + coef[-1]  # with one column, `@` takes a slow path
 
 
+def pull_back(X: Floats, d_scores: Floats) -> Floats:
+    """The derivative in the coefficients, from that in the scores."""
+    return np.concatenate([np.dot(X.T, d_scores), d_scores.sum(axis=0, keepdims=True)])
+
+
 def penalty_per_row(penalty: float | Floats, n_features: int) -> Floats:
     per_row = np.full(n_features + 1, INTERCEPT_PENALTY)
     per_row[:-1] = penalty
@@ -33,12 +38,15 @@ def hessian(X: Floats, y: Floats, shares: Floats, coef: Floats, loss: Loss, pena
     size, n_outputs = coef.shape
     total = np.zeros((size, n_outputs, size, n_outputs))
     for rows in row_blocks(len(X), size):
-        design = np.vstack([X[rows].T, np.ones(len(X[rows]))])
+        design = np.ones((size, len(X[rows])))
+        design[:-1] = X[rows].T
         bend = loss.curvature(design.T @ coef, y[rows]) * shares[rows, None, None]
         for a, b in combinations_with_replacement(range(n_outputs), 2):
             total[:, a, :, b] += (design * bend[:, a, b]) @ design.T
             total[:, b, :, a] = total[:, a, :, b]
-    return total.reshape(coef.size, coef.size) + np.diag(np.repeat(2 * penalties, n_outputs))
+    square = total.reshape(coef.size, coef.size)
+    square.flat[:: coef.size + 1] += 2 * penalties.repeat(n_outputs)
+    return square
 
 
 def fit_linear(
@@ -58,8 +66,7 @@ def fit_linear(
 
     def value_and_slope(coef: Floats) -> tuple[float, Floats]:
         scores = scores_of(X, coef)
-        pull = loss.slope(scores, y) * shares[:, None]
-        slope = np.vstack([X.T @ pull, pull.sum(axis=0)]) + 2 * penalties[:, None] * (coef - prior)
+        slope = pull_back(X, loss.slope(scores, y) * shares[:, None]) + 2 * penalties[:, None] * (coef - prior)
         return float(shares @ loss.value(scores, y) + penalties @ ((coef - prior) ** 2).sum(axis=1)), slope
 
     if coef.size > MAX_NEWTON_SIZE and not isinstance(loss, Squared):

@@ -8,14 +8,21 @@ The weights w are uLSIF's in the projected space, at mean 1, and (B, b0) is the 
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import autograd.numpy as anp
 import numpy as np
 from autograd import make_vjp
 from autograd.tracer import getval
 
 from edrcore.arrays import Floats, Ints, sample_rows
 from edrcore.solver.linear import fit_linear, scores_of
-from edrcore.solver.primitives import UlsifPass, clipped_mean_one, row_losses, ulsif_ratio, weighted_fit
+from edrcore.solver.primitives import (
+    UlsifPass,
+    clipped_mean_one,
+    projected,
+    ulsif_ratio,
+    weight_variance,
+    weighted_fit,
+    weighted_loss,
+)
 from edrcore.solver.sample import Sample
 from edrcore.solver.subspaces import free_loadings
 from edrcore.weights.kernel import effective_sample_size, spread
@@ -116,11 +123,11 @@ class Objective:
 
     def _run(self, A: Floats, tuning: Tuning, start: Floats | None) -> tuple[float, Evaluation]:
         sample = self.sample
-        train, test = anp.dot(sample.train, A), anp.dot(sample.test, A)
+        train, test = projected(A, sample.train), projected(A, sample.test)
         weights = self._weights(train, test, tuning.sigma, tuning.gamma)
         coef = weighted_fit(train, weights, sample.y, sample.loss, tuning.penalty, start)
-        loss_term = anp.dot(weights, row_losses(train, coef, sample.y, sample.loss)) / len(sample.y)
-        variance_term = anp.dot(weights, weights) * (self.lam / len(sample.y))
+        loss_term = weighted_loss(train, coef, weights, sample.y, sample.loss)
+        variance_term = weight_variance(weights, self.lam)
         terms = float(getval(loss_term)), float(getval(variance_term))
         found = Evaluation(getval(A), tuning, getval(weights), getval(coef), *terms, free_loadings(getval(A)))
         return loss_term + variance_term, found

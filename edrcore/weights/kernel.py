@@ -31,7 +31,7 @@ def _exponent(rows: Floats, centres: Floats, sigma: float, dtype: type) -> Float
     for factor, points, (square, one) in ((left, rows, (-2, -1)), (right, centres, (-1, -2))):
         factor[:-2] = scaled = points.T / sigma
         factor[square], factor[one] = -0.5 * np.einsum("ij,ij->j", scaled, scaled), 1
-    return left.T @ right
+    return (right.T @ left).T  # each centre's column is contiguous, which suits the products that follow
 
 
 def kernel_sum(rows: Floats, centres: Floats, sigma: float, alpha: Floats) -> Floats:
