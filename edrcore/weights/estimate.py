@@ -63,8 +63,13 @@ def weights_from_encoded(train: Floats, test: Floats, method: str, rng: np.rando
     varies = np.ptp(train, axis=0) > 0
     if not varies.any():
         return np.ones(len(train))
-    # Halfway between the populations, so that neither the larger table nor the narrower one sets the unit.
     train, test = train[:, varies].astype(float, copy=False), test[:, varies].astype(float, copy=False)
+    largest = np.max([extreme for rows in (train, test) for extreme in (rows.max(axis=0), -rows.min(axis=0))], axis=0)
+    if not np.isfinite(largest).all():
+        raise InputError("Some test values are too large to work with. If they are codes for missing, empty them.")
+    for rows in (train, test):  # powers of two change no digit, and keep the squares below within range
+        np.ldexp(rows, -np.frexp(largest)[1], out=rows)
+    # Halfway between the populations, so that neither the larger table nor the narrower one sets the unit.
     centre = (train.mean(axis=0) + test.mean(axis=0)) / 2
     train -= centre
     test -= centre

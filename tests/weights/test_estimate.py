@@ -153,3 +153,17 @@ def test_an_unknown_method_lists_the_known_ones():
 def test_too_few_rows_are_refused(sizes):
     with pytest.raises(InputError, match="at least 3"):
         importance_weights(*shifted(*sizes)[:2])
+
+
+@every_method
+def test_units_whose_squares_underflow(method):
+    train, test, _ = shifted(100, 100)
+    weights = importance_weights(train * 1e-170, test * 1e-170, method)
+    np.testing.assert_allclose(weights, importance_weights(train, test, method), atol=0.01)
+
+
+def test_a_test_value_that_overflowed_is_refused():
+    train, test, _ = shifted(20, 20)
+    test[0, 0] = np.inf
+    with pytest.raises(InputError, match="too large"):
+        weights_from_encoded(train, test, "lsif", np.random.default_rng(0))
