@@ -9,13 +9,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from edrcore.arrays import Floats, generator
 from edrcore.data.encoding import Table
 from edrcore.data.problem import Note, Task
 from edrcore.errors import InputError, NoShiftWarning
-from edrcore.model import LinearModel, RegressionLoss, encode, fingerprint
+from edrcore.model import LinearModel, RegressionLoss, encode, fingerprint, labels_of
 from edrcore.progress import Progress, silent
 from edrcore.solver.descent import Stop
 from edrcore.solver.sample import Sample
@@ -210,3 +210,10 @@ class EDRClassifier(ClassifierMixin, EDREstimator):
         """One column for each of `classes_`."""
         scores = self._scores(X)
         return self._model.target.probabilities(scores)
+
+    def score(self, X: Table, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Accuracy. scikit-learn's own refuses labels that `fit` takes, such as 0.5 or `pd.cut`'s intervals."""
+        predictions, labels = self.predict(X), labels_of(y)
+        check_consistent_length(predictions, labels, sample_weight)
+        weights = None if sample_weight is None else np.asarray(sample_weight, float)
+        return float(np.average(predictions == labels, weights=weights))

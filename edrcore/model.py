@@ -84,7 +84,7 @@ class LinearModel:
 
     def sample(self, X: Table, y: ArrayLike, X_test: Table, groups: ArrayLike | None) -> Sample:
         """The tables, coded as they were for this model."""
-        labels = _labels_of(y)
+        labels = labels_of(y)
         train, test = _matrices(self.encoder, X, len(labels), X_test)
         return Sample(train, self.target.encode(labels), test, self.target.loss, _codes_of(groups, len(train)))
 
@@ -102,7 +102,7 @@ def encode(
     loss: RegressionLoss = "squared",
     groups: ArrayLike | None = None,
 ) -> tuple[Encoder, Target, Sample]:
-    labels = _labels_of(y)
+    labels = labels_of(y)
     encoder = Encoder.fit(X)
     train, test = _matrices(encoder, X, len(labels), X_test)
     target = Target.fit(labels, task, loss)
@@ -136,7 +136,7 @@ def _matrices(encoder: Encoder, X: Table, n_labels: int, X_test: Table | None) -
     return train, test
 
 
-def _labels_of(y: ArrayLike) -> np.ndarray:
+def labels_of(y: ArrayLike) -> np.ndarray:
     if y is None:
         raise InputError("Fitting requires y to be passed, but the target y is None.")
     if isinstance(y, list | tuple | pd.Series | pd.DataFrame | pd.api.extensions.ExtensionArray):
@@ -173,6 +173,8 @@ def _classes_of(y: np.ndarray) -> np.ndarray:
 
 
 def _numbers_of(y: np.ndarray) -> Floats:
+    if y.dtype.kind in "mM":  # NumPy would count them in the dtype's own unit, such as microseconds
+        raise InputError("The target holds dates or durations. Convert it to a number, such as days.")
     try:
         values = y.astype(float)
     except (TypeError, ValueError):

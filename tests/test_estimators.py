@@ -184,6 +184,7 @@ def test_the_library_loads_neither_streamlit_nor_plotly():
         (EDRClassifier(), {"y": [np.nan, "a", *["a", "b"] * 99]}, "missing"),
         (EDRRegressor(), {"y": EXAMPLE.y * 1e200}, "too large"),
         (EDRRegressor(), {"y": EXAMPLE.X}, "one column"),
+        (EDRRegressor(), {"y": pd.Series(pd.to_timedelta(np.arange(200), "D"))}, "durations"),
         (EDRRegressor(), {"X_test": EXAMPLE.X_test.assign(X2=-3.4e38)}, '"X2" are too far'),
         (EDRRegressor(), {"X": np.full((200, 2), "a")}, "DataFrame"),
         (EDRRegressor(random_state="a"), {}, "seed"),
@@ -192,3 +193,11 @@ def test_the_library_loads_neither_streamlit_nor_plotly():
 def test_unusable_values_are_input_errors(estimator, change, message):
     with pytest.raises(InputError, match=message):
         estimator.fit(**{"X": EXAMPLE.X, "y": EXAMPLE.y, "X_test": EXAMPLE.X_test} | change)
+
+
+@pytest.mark.parametrize("y", [pd.cut(EXAMPLE.y, 3), (EXAMPLE.y > 0.5) + 0.5, (EXAMPLE.y > 0.5).astype(object)])
+def test_any_labels_that_can_be_fitted_can_be_scored(y):
+    model = EDRClassifier(n_restarts=1, refit="all").fit(EXAMPLE.X, y, X_test=EXAMPLE.X_test)
+    right = model.predict(EXAMPLE.X) == y.to_numpy()
+    assert model.score(EXAMPLE.X, y) == right.mean()
+    assert model.score(EXAMPLE.X, y, sample_weight=right) == 1
