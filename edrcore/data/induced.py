@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from edrcore.arrays import Floats, row_blocks, sample_rows
+from edrcore.arrays import Floats, generator, row_blocks, sample_rows
 from edrcore.data.labelled import LabelledRows, checked_table
 from edrcore.data.limits import MIN_TEST_ROWS, check_enough_rows
 from edrcore.data.problem import Problem
@@ -43,7 +43,7 @@ class InducedShift:
         if not 0 <= strength < np.inf:
             raise InputError(f"The strength of the shift is {strength}. Choose 0 or more.")
         n_train = self._rows.training_size(n_train, default=len(self.score) // 3)
-        rng = np.random.default_rng(random_state)
+        rng = generator(random_state)
         train, rest = np.split(rng.permutation(len(self.score)), [n_train])
         n_test = max(len(rest) // 4, MIN_TEST_ROWS) if n_test is None else n_test
         check_enough_rows(n_train, n_test)

@@ -9,9 +9,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from edrcore.arrays import generator
 from edrcore.data.induced import InducedShift
 from edrcore.data.labelled import LabelledRows, checked_table, row_numbers, take
-from edrcore.data.limits import MIN_TEST_ROWS
+from edrcore.data.limits import MIN_TEST_ROWS, MIN_TRAIN_ROWS
 from edrcore.data.names import counted, listing, quote, require_columns
 from edrcore.data.prepare import prepare
 from edrcore.data.problem import Note, Problem
@@ -121,9 +122,14 @@ class Subgroup:
         n_train = self._rows.training_size(n_train, default=n_rows // 2)
         groups = np.arange(n_rows) if self._groups is None else self._groups.to_numpy()
         sizes = np.bincount(groups)
-        order = np.random.default_rng(random_state).permutation(len(sizes))
+        order = generator(random_state).permutation(len(sizes))
         in_train = np.isin(groups, order[np.cumsum(sizes[order]) <= n_train])
         train, test = np.flatnonzero(in_train), np.flatnonzero(self._members & ~in_train)
+        if len(train) < MIN_TRAIN_ROWS and self._groups is not None:
+            raise InputError(
+                f"One value of {quote(self._groups.name)} has {sizes.max():,} rows, too many to keep together in a "
+                f"training sample of {n_train:,}. Use more training rows, or a column with one value for each person."
+            )
         if len(test) < MIN_TEST_ROWS:
             raise InputError(
                 f"The subgroup has {counted(len(test), 'row')} outside the training sample, and testing needs "

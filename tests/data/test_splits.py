@@ -114,3 +114,15 @@ def test_the_sample_files_need_no_editing():
     assert problem.X["sex"].dtype == "category"
     assert problem.test_ids.name == "patient_id"
     assert not any(note.warning for note in problem.notes)
+
+
+def test_groups_too_large_for_the_sample_are_named():
+    with pytest.raises(InputError, match='One value of "site" has 300 rows'):
+        split_subgroup(TABLE, "y", column="x", between=(0, 9), group_column="site", n_train=100)
+
+
+def test_a_bad_seed_is_an_input_error(shift):
+    with pytest.raises(InputError, match="seed"):
+        shift.draw(-1)
+    with pytest.raises(InputError, match="seed"):
+        split_subgroup(TABLE, "y", column="x", between=(0, 9), random_state=-1)
