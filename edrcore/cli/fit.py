@@ -61,7 +61,10 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
 
 
 def number_or_cv(text: str) -> float | str:
-    return text if text == "cv" else float(text)
+    try:
+        return text if text == "cv" else float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{quote(text)} is neither a number nor cv") from None
 
 
 def run(args: argparse.Namespace) -> None:

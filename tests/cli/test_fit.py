@@ -136,3 +136,9 @@ def test_what_the_reader_skipped_is_kept_and_the_test_score_is_printed(tmp_path,
     assert "on the 60 labelled test rows" in capsys.readouterr().out
     for name in ("summary.json", "report.html"):
         assert b"train.csv: Skipped 1 line above" in (tmp_path / "out" / name).read_bytes()
+
+
+@pytest.mark.parametrize(("flags", "message"), [(["--see", "1"], "unrecognised"), (["--lam", "auto"], "nor cv")])
+def test_flags_are_spelled_in_full_and_explained(tmp_path, capsys, flags, message):
+    assert fit(tmp_path, *flags) == 2
+    assert message in capsys.readouterr().err
