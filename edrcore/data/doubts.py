@@ -1,7 +1,10 @@
 """Features that would make a fit misleading: one that gives the target away, or one that the tables do not share."""
 
+from collections.abc import Hashable
+
 import numpy as np
 import pandas as pd
+from sklearn.preprocessing import StandardScaler
 
 from edrcore.arrays import sample_rows
 from edrcore.data.encoding import Encoder
@@ -11,6 +14,8 @@ from edrcore.data.values import to_numbers
 
 NEARLY_ALL = 0.98
 COPY_CORRELATION = 0.999
+SUM_TOLERANCE = 1e-3  # of the target's standard deviation, for rounding
+MAX_SUM_COLUMNS = 300
 ROWS_CHECKED = 5_000
 MANY_MORE_GAPS = 0.25  # as a share of the rows
 
@@ -25,6 +30,8 @@ def copies_of_target(X: pd.DataFrame, y: pd.Series, task: Task) -> list[Note]:
         for name, column in X.iloc[rows].items()
         if _relabels(column, classes) or (numbers is not None and _rescales(column, numbers))
     ]
+    if not copies and numbers is not None:
+        copies = _parts_of_sum(X.iloc[rows].select_dtypes("number"), numbers)
     if not copies:
         return []
     finding = f"The target {quote(y.name)} can be read straight from {listing(copies)}."
@@ -54,6 +61,19 @@ def _rescales(column: pd.Series, target: np.ndarray) -> bool:
     ranks = np.array([np.searchsorted(np.sort(row), row) for row in pair])
     with np.errstate(all="ignore"):  # a constant has no correlation
         return any(abs(np.corrcoef(both)[0, 1]) >= COPY_CORRELATION for both in (pair, ranks))
+
+
+def _parts_of_sum(numeric: pd.DataFrame, target: np.ndarray) -> list[Hashable]:
+    """The features that add up to the target, as a total's parts do."""
+    values = numeric.to_numpy(float)
+    complete = ~np.isnan(values).any(axis=1)
+    if not 1 < values.shape[1] <= min(MAX_SUM_COLUMNS, complete.sum() / 3):
+        return []
+    both = StandardScaler().fit_transform(np.column_stack([values, target])[complete])
+    coef = np.linalg.lstsq(both[:, :-1], both[:, -1])[0]
+    if (both[:, -1] - both[:, :-1] @ coef).std() > SUM_TOLERANCE:
+        return []
+    return list(numeric.columns[np.abs(coef) > 10 * SUM_TOLERANCE])
 
 
 def gaps_in_test(X: pd.DataFrame, X_test: pd.DataFrame) -> list[Note]:

@@ -129,6 +129,16 @@ def test_warnings(train, test, message):
     assert message in said(prepare(TRAIN.assign(**train), TEST.assign(**test), "y"), warning=True)
 
 
+def test_the_parts_of_a_total_are_named_unless_there_is_noise():
+    rng = np.random.default_rng(0)
+    parts = pd.DataFrame(rng.poisson(30, (N, 3)), columns=["casual", "wind", "registered"])
+    exact = parts.assign(y=parts["casual"] + parts["registered"])
+    warning = said(prepare(exact, parts, "y"), warning=True)
+    assert '"casual", "registered"' in warning
+    assert "wind" not in warning
+    assert said(prepare(exact.assign(y=exact["y"] + rng.normal(size=N)), parts, "y"), warning=True) == ""
+
+
 def test_unseen_categories_are_listed():
     assert '1 test row: "z"' in said(prepare(TRAIN, TEST.assign(group=["z", *TEST["group"][1:]]), "y"))
 
