@@ -21,14 +21,17 @@ if found := ui.background("Fitting every width", seed, partial(widths, seed), us
     width = found[COUNTS.index(count)]
     panels = ("All features", width.all_features), ("One direction", width.projected)
     show_picture([collapse_figure(found, count), panels_figure(panels)], width.reading, (2, 3))
+    st.caption(
+        "Estimated weights on all features are smoother than ideal ones. They keep more rows, but only by correcting "
+        "less of the shift, so a rise in their curve is no gain."
+    )
 
 end_lesson(
     r"""\begin{gathered} \text{effective rows} = \frac{(\sum_i w_i)^2}{\sum_i w_i^2} \approx \frac{N}{E[w^2]} \\[0.6em]
     E[w^2] = E[w_{X1}^2]\,E[w_{X2}^2] \cdots E[w_{XD}^2] \end{gathered}""",
     "The effective rows say how many equally weighted rows the $N$ weighted ones are worth. With $D$ independent "
     "features, a row’s ideal weight is a product with one factor for each feature, so every shifted feature divides "
-    "the effective rows again, whether or not it matters for y. Estimated weights are smoother than the ideal ones: "
-    "they keep more rows, but only by correcting less of the shift. Ideal weights along one direction are never more "
+    "the effective rows again, whether or not it matters for y. Ideal weights along one direction are never more "
     "uneven, on average, than those on all features (the paper’s Lemma 3.1).",
     "find_projection",
     "find the projection",

@@ -78,13 +78,15 @@ def _parts_of_sum(numeric: pd.DataFrame, target: np.ndarray) -> list[Hashable]:
 
 def gaps_in_test(X: pd.DataFrame, X_test: pd.DataFrame) -> list[Note]:
     """Filled gaps all take one value, which looks like a shift and tells the model nothing about those rows."""
-    shares = X_test.isna().mean()
-    worse = shares[shares > X.isna().mean() + MANY_MORE_GAPS]
+    shares, in_training = X_test.isna().mean(), X.isna().mean()
+    new = [name for name in X.select_dtypes("number") if shares[name] and not in_training[name]]
+    notes = [Note(f"The test table's gaps in {listing(new)} are filled with the training median.")] if new else []
+    worse = shares[shares > in_training + MANY_MORE_GAPS]
     if worse.empty:
-        return []
+        return notes
     finding = f"The test table has far more gaps than training in {listing(worse.index)}"
     remedy = "Filling them looks like a shift. Consider leaving such columns out."
-    return [Note(f"{finding}: up to {worse.max():.0%} of its rows. {remedy}", warning=True)]
+    return [*notes, Note(f"{finding}: up to {worse.max():.0%} of its rows. {remedy}", warning=True)]
 
 
 def unshared_values(encoder: Encoder, X_test: pd.DataFrame) -> list[Note]:

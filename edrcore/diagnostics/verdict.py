@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from edrcore.data.names import listing, quote
+from edrcore.data.names import counted, listing, quote
 from edrcore.diagnostics.loss import LossEstimates
 from edrcore.diagnostics.metrics import LABELS
 from edrcore.diagnostics.rivals import Rival
@@ -114,11 +114,13 @@ def _what_moved(shift: Shift) -> str:
     if not shift.moved:
         return f"{opening}, though in no single column."
     relevant = [column.name for column in shift.moved if column.matters]
-    n_others = len(shift.moved) - len(relevant)
+    minor = [column.relevance for column in shift.moved if not column.matters]
+    # Many minor columns can add up to a large share, so it is stated.
+    others = f"{counted(len(minor), 'minor column')}, with {sum(minor):.0%} of what predicts the target"
     if not relevant:
-        return f"{opening}, but only in columns that say little about the target."
-    others = f" Others moved too ({n_others}), but say little about the target." if n_others else ""
-    return f"{opening} in {listing(relevant)}, on which the target depends.{others}"
+        return f"{opening} in {others}."
+    also = f" They also differ in {others}." if minor else ""
+    return f"{opening} in {listing(relevant)}, on which the target depends.{also}"
 
 
 def p_text(p_value: float) -> str:

@@ -112,7 +112,7 @@ def choices_figure(choices: pd.DataFrame, log_spaced: bool = False) -> go.Figure
 
 def study_figure(result: CvShiftResult) -> go.Figure:
     """The mean chosen penalty and its cost against the target's spread, where the imputing model is right and wrong."""
-    titles = ["The paper's set-up", "The imputing model is wrong", "", ""]
+    titles = ["The paper's<br>set-up", "The imputing<br>model is wrong", "", ""]
     figure = make_subplots(2, 2, shared_xaxes=True, shared_yaxes=True, subplot_titles=titles, vertical_spacing=0.05)
     for column, table in enumerate((result.table, result.wrong_model_table), start=1):
         for selector, rows in table.sort_values("target_sd", kind="stable").groupby("selector", sort=False):
@@ -129,10 +129,10 @@ def study_figure(result: CvShiftResult) -> go.Figure:
             error = {"array": rows["se_lambda"], "thickness": 1, "width": 0}
             figure.add_scatter(y=rows["mean_lambda"], error_y=error, showlegend=False, row=1, **shared)
             figure.add_scatter(y=rows["excess_mse"], showlegend=column == 1, row=2, **shared)
-    figure.update_xaxes(title_text="Target's spread (the source's is 1)", row=2)
+    figure.update_xaxes(title_text="Target's spread<br>(source: 1)", row=2)
     figure.update_yaxes(title_text="Mean chosen ridge penalty", row=1, col=1)
     figure.update_yaxes(title_text="Target error above the optimum", row=2, col=1)
-    return finish(figure, height=720).update_layout(legend_y=1.06)
+    return finish(figure, height=760).update_layout(legend_y=1.1)
 
 
 def _line(selector: str) -> dict[str, object]:

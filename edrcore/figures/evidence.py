@@ -64,12 +64,14 @@ def shift_panels(report: Report) -> tuple[Panel, Panel]:
     )
     if moved:
         found += f" {counted(len(moved), 'column')} moved: {listing(moved)}."
+    has_categories = any(column.is_category for column in shift.columns)
+    unseen = f"; with a category that training lacks: {shift.n_unseen:,}" * has_categories
     columns = pd.DataFrame(
         {
             "Column": column.name,
             "Moved": "yes" if column.moved else "no",
             "Relevance": f"{column.relevance:.0%}",
-            "Test rows outside": f"{column.outside:.0%}",
+            "Out of range": f"{column.outside:.0%}",
             "Adjusted p": p_text(column.p_value).removeprefix("p ").removeprefix("= "),
         }
         for column in shift.columns
@@ -77,15 +79,15 @@ def shift_panels(report: Report) -> tuple[Panel, Panel]:
     return (
         Panel(
             "Did the weights close the gap?",
-            "A column in the grey band is balanced. Look at the starred ones, on which the target depends: a gap left "
-            "in any other is no reason for alarm.",
+            "A column in the grey band is balanced. Look at the starred ones, on which the target depends most: a gap "
+            "in a column of little relevance is no reason for alarm.",
             balance_figure(report),
         ),
         Panel(
             "What moved?",
-            f"{found} Of the {shift.n_test:,} test rows, {shift.n_out_of_range:,} have a number beyond the training "
-            f"range, and {shift.n_unseen:,} a category that training lacks. A few are normal. Relevance is the "
-            "column's share of what a forest learns about the target.",
+            f"{found} Test rows with a number beyond the training range: {shift.n_out_of_range:,} of {shift.n_test:,}"
+            f"{unseen}. That matters if the column is relevant. Relevance is its share of what a random forest learns "
+            "about the target.",
             table=columns,
         ),
     )
@@ -99,7 +101,7 @@ def variance_panels(analysis: Analysis, report: Report) -> tuple[Panel, Panel, P
     if problem.train_ids is not None:
         rows.insert(1, "Id", problem.train_ids.to_numpy()[positions])
     rows["Target"] = problem.y.iloc[heaviest].map(lambda y: number(y) if isinstance(y, float) else y).to_numpy()
-    steady = np.mean(variance.resample_similarity)
+    overlap, least = np.mean(variance.resample_similarity), min(variance.resample_similarity)
     return (
         Panel(
             "How many rows carry the fit?",
@@ -111,10 +113,9 @@ def variance_panels(analysis: Analysis, report: Report) -> tuple[Panel, Panel, P
         ),
         Panel(
             "Is the projection steady?",
-            f"Refitted on resamples, the projection overlaps this one by {steady:.0%} on average (the least is "
-            f"{min(variance.resample_similarity):.0%}), and the restarts' answers by "
-            f"{np.mean(variance.restart_similarity):.0%}. "
-            + ("It is steady." if steady >= 0.8 else "Do not read much into the loadings."),
+            f"Refitted on resamples, the projection overlaps this one by {overlap:.0%} on average (the least is "
+            f"{least:.0%}), and the restarts' answers by {np.mean(variance.restart_similarity):.0%}. "
+            + ("It is steady." if overlap >= 0.8 and least >= 0.5 else "Do not read much into the loadings."),
             stability_figure(analysis, report),
         ),
         Panel(
@@ -135,9 +136,9 @@ def bias_panels(report: Report) -> tuple[Panel, ...]:
             ("Error under the projection's weights", number(bias.projected_estimate)),
             ("Error estimated from all features", number(report.test_loss.estimate)),
             ("Bias, their difference (Lemma 3.2)", number(bias.estimate)),
-            ("Shift left out, as a Pearson divergence", number(bias.divergence)),
-            ("Variance of the error, given the projection", number(bias.loss_variance)),
-            ("Bound, the root of their product (Lemma 3.3)", number(bias.bound) + " (vacuous)" * bias.vacuous),
+            ("Shift left out (Pearson divergence)", number(bias.divergence)),
+            ("Error's variance, given the projection", number(bias.loss_variance)),
+            ("Bound: √ of their product (Lemma 3.3)", number(bias.bound) + " (vacuous)" * bias.vacuous),
         ],
         columns=["Quantity", "Estimate"],
     )

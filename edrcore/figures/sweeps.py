@@ -62,12 +62,13 @@ def subgroup_figure(results: Results, metric: Metric) -> go.Figure:
     """The two panels of the paper's Figure 5, once for each way of sampling."""
     table = results.table[results.table["metric"] == metric]
     splits = list(table["split"].unique())
-    titles = [f"{title}, split {split}" for split in splits for title in (LABELS[metric], ESS_TITLE)]
+    titles = [f"{title},<br>split {split}" for split in splits for title in (LABELS[metric], ESS_TITLE)]
     figure = make_subplots(len(splits), 2, subplot_titles=titles, vertical_spacing=0.2)
     for row, split in enumerate(splits, 1):
         for column, measure in enumerate(("loss", "ess"), 1):
             _add_lines(figure, table[table["split"] == split], "n", measure, (row, column), 1)
     figure.update_yaxes(matches="y", col=1)
+    figure.update_annotations(font_size=14)
     return _finish_panels(figure, "n", table["n"], height=110 + 320 * len(splits))
 
 

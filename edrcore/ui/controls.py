@@ -64,7 +64,7 @@ def linked_choice(
 
 def linked_view(name: str, label: str, titles: Mapping[str, str]) -> str:
     """A row of buttons that chooses what the page shows. The first is the default."""
-    options = {"format_func": titles.get, "required": True, "label_visibility": "collapsed"}
+    options = {"format_func": titles.get, "required": True, "label_visibility": "collapsed", "wrap": True}
     return linked_choice(name, label, list(titles), next(iter(titles)), st.segmented_control, **options)
 
 

@@ -112,24 +112,26 @@ def show_scores(analysis: Analysis) -> None:
         {
             "Error": LABELS[score.metric],
             "Final model": number(score.final),
-            f"Paper's JP({analysis.settings.n_components})": number(score.projected),
+            f"JP({analysis.settings.n_components})": number(score.projected),
             "Unweighted": number(score.unweighted),
         }
         for score in analysis.scores
     )
     st.dataframe(table, hide_index=True)
     st.caption(
-        f"Lower is better. The labels of {analysis.scores[0].n_rows:,} test rows were used for scoring only, "
-        "never for fitting."
+        f"Lower is better. JP is the paper's model. The labels of {analysis.scores[0].n_rows:,} test rows were used "
+        "for scoring only, never for fitting."
     )
 
 
 def show_predictions(analysis: Analysis) -> None:
     st.subheader("Predictions", anchor=False)
     table = predictions_table(analysis)
-    st.dataframe(table.head(PREVIEW_ROWS), hide_index=True, height=220, width="content")
+    baseline = analysis.unweighted.predictions(analysis.problem.X_test.head(PREVIEW_ROWS))["prediction"]
+    preview = table.head(PREVIEW_ROWS).assign(**{"unweighted prediction": baseline.to_numpy()})
+    st.dataframe(preview, hide_index=True, height=220, width="content")
     more = f" These are the first {PREVIEW_ROWS}; the download has all {len(table):,}." * (len(table) > PREVIEW_ROWS)
-    st.caption(f"The final model's, one for each test row, in order.{more}")
+    st.caption(f"The final model's, beside the unweighted model's: one for each test row, in order.{more}")
 
 
 def show_downloads(analysis: Analysis | None, report: Report | None, stale: bool) -> None:

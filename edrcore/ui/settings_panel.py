@@ -8,7 +8,11 @@ from edrcore.ui.links import SETTINGS, as_text
 from edrcore.ui.state import change_settings, current_problem, current_settings
 
 LAMS = sorted({0.0, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, float(Settings.lam)})
-FORMS = {"auto": "Automatic", "all": "All features, weighted", "projected": "Projection only: the paper's JP(K)"}
+FORMS = {
+    "auto": "Automatic: our default",
+    "all": "All features, weighted",
+    "projected": "Projection only: the paper's JP(K)",
+}
 STARTS = {"screened": "Screened", "random": "Random, as in the paper"}
 
 

@@ -38,11 +38,13 @@ FAVICON = (
     f'<path d="M11 0l5 5-5 5-5-5z" fill="{TEST}"/></svg>'
 )
 # Less padding puts the picture on the first screen. On a server's first visit, Streamlit draws the sidebar before it
-# is told the width. A table's own download would not neutralise formulas.
+# is told the width. A table's own download would not neutralise formulas. A tab is empty while it loads, and the page
+# would jump if it shrank.
 STYLE = """<style>
 [data-testid=stMainBlockContainer] {padding: 2.6rem min(3rem, 4vw) 4rem}
 [data-testid=stSidebar][data-collapsed=false] {max-width: 220px}
 [data-testid=stDataFrame] button[aria-label="Download as CSV"] {display: none}
+[data-testid=stTabs] {min-height: 90vh}
 </style>"""
 
 

@@ -25,15 +25,18 @@ def show_tradeoff(analysis: Analysis, report: Report) -> None:
     source = current_source()
     draw = _draw(source) if isinstance(source, ExampleSource) else None
     st.markdown(
-        "More directions, or a smaller λ, should leave less of the shift uncorrected (bias) but rest on fewer rows "
-        "(standard error). Both belong to the weighted error estimate of the paper's model, refitted at each setting, "
-        "so they can differ from the Bias tab's. Lower is better, and on a few hundred rows the estimates are rough."
+        "More directions, or a smaller λ, can correct more of the shift (less bias) but rest on fewer rows (more "
+        "standard error). If one direction is enough, more of them only blur the weights, and both rise."
     )
     points = background_plan("Trying other settings", analysis.settings, partial(tradeoff_plan, analysis, draw)).value
     for column, knob in zip(st.columns(2, gap="large"), get_args(Knob), strict=True):
         if points and any(point.knob == knob for point in points):
             with column:
                 show_chart(tradeoff_figure(points, knob, report), knob)
+    st.caption(
+        "Lower is better. Both belong to the weighted error estimate of the paper's model, refitted at each setting, "
+        "so they can differ from the Bias tab's. On a few hundred rows the estimates are rough."
+    )
 
 
 def show_truth(analysis: Analysis, report: Report, source: ExampleSource) -> None:
@@ -42,8 +45,8 @@ def show_truth(analysis: Analysis, report: Report, source: ExampleSource) -> Non
     if truth is not None:
         rows = [
             ("Error on the test rows", report.test_loss.estimate, truth.test_loss),
-            ("Bias of the projection's error estimate", report.bias.estimate, truth.bias),
-            ("Its standard error (root of the variance)", report.bias.standard_error, truth.standard_error),
+            ("Bias of the weighted error", report.bias.estimate, truth.bias),
+            ("Its standard error (√ variance)", report.bias.standard_error, truth.standard_error),
         ]
         table = pd.DataFrame([(name, number(a), number(b)) for name, a, b in rows], columns=["", "Estimated", "True"])
         st.dataframe(table, hide_index=True, width="content")

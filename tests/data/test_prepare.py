@@ -193,6 +193,11 @@ def test_roles_take_a_number_for_a_name_and_one_name_for_a_list():
     assert list(prepare(TRAIN, TEST, Roles("y", features="group")).X) == ["group"]
 
 
+def test_gaps_that_only_the_test_table_has_are_listed():
+    assert "gaps in" not in said(prepare(TRAIN, TEST, "y"))
+    assert 'gaps in "x" are filled' in said(prepare(TRAIN, TEST.assign(x=[np.nan, *TEST["x"][1:]]), "y"))
+
+
 def test_far_more_gaps_in_the_test_table_are_a_warning():
     train, test = (table(seed).assign(outcome=np.random.default_rng(9).normal(size=N)) for seed in (1, 2))
     test.loc[: N // 2 - 1, "x"] = np.nan

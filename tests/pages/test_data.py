@@ -45,7 +45,7 @@ def test_two_files_go_to_predictions_and_survive_page_changes(uploaded, settle):
     assert app.query_params == {"example": "own"}
     settle(app.switch_page("pages/fit.py"))
     predictions = app.dataframe[-1].value
-    assert list(predictions.columns) == ["patient_id", "prediction"]
+    assert list(predictions.columns) == ["patient_id", "prediction", "unweighted prediction"]
     assert len(predictions) == TEST.count(b"\n") - 1
     assert app.session_state["slot Fitting"].job.key is None  # never in the shared cache
     settle(app.switch_page("pages/data.py"))

@@ -18,5 +18,12 @@ def test_each_tab_draws_its_evidence(open_page, settle, tab, n_charts):
     assert len(settle(app).get("plotly_chart")) == n_charts
 
 
+@pytest.mark.parametrize(("example", "steady"), [("1", True), ("2", False)])
+def test_a_projection_that_flips_on_a_resample_is_not_steady(open_page, settle, example, steady):
+    app = open_page("diagnostics", example=example)
+    app.session_state["evidence"] = "Variance"
+    assert any("It is steady" in text.value for text in settle(app).markdown) == steady
+
+
 def test_the_first_page_says_when_the_test_labels_contradict_the_verdict(open_page):
     assert "test labels disagree" in open_page(example="changed-rule").warning[0].value
