@@ -59,6 +59,8 @@ def find_rivals(
     objective = Objective.build(sample, k, solution.settings.lam, rng)
     others = [restart.result.projection for restart in solution.search.restarts if restart.result is not None]
     fresh = screened_starts(objective, None, k, N_FRESH_STARTS, rng)
+    if k > 1:  # spare directions fit noise, which can hide a tie between the directions that matter
+        fresh += screened_starts(objective, None, 1, N_FRESH_STARTS, rng)
     others += [*resampled, *(start.projection for start in fresh)]
     chosen, *evaluated = (objective.evaluate(basis, objective.tune(basis)) for basis in (A, *others))
     chosen = replace(chosen, n_free=solution.search.best.n_free)

@@ -32,8 +32,8 @@ def canonical(basis: Floats) -> Floats:
 
 
 def similarity(a: Floats, b: Floats) -> float:
-    """Mean squared cosine of the principal angles: 1 for the same span, 0 for perpendicular ones."""
-    return float(((a.T @ b) ** 2).sum() / a.shape[1])
+    """The share of the larger span that the other covers: 1 for the same span, 0 for perpendicular ones."""
+    return float(((a.T @ b) ** 2).sum() / max(a.shape[1], b.shape[1]))
 
 
 def free_loadings(basis: Floats) -> int:

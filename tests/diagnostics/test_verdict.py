@@ -41,6 +41,14 @@ def test_example_two_shows_as_a_tie(n_restarts):
     assert rival.disagreement == pytest.approx(1.2 / np.sqrt(6), rel=0.2)  # 1.2 (X1 - X2), both uniform
 
 
+@pytest.mark.parametrize("seed", [0, 6])
+def test_a_spare_direction_does_not_hide_the_tie(seed):
+    problem = EXAMPLES["2"].make(200, random_state=seed)
+    report = judged(problem.X, problem.y, problem.X_test, EDRRegressor(n_components=2, random_state=seed))
+    assert report.verdict == "unreliable"
+    assert report.rivals[0].contradicts
+
+
 def test_one_population_is_no_shift():
     assert on_example("no-shift").verdict == "no_shift"
 
