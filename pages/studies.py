@@ -89,4 +89,5 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         seed = ui.seed_input()
 {"examples": examples, "dimensions": dimensions, "subgroup": subgroup, "cv-shift": cv_shift}[name](seed)
 st.markdown("This is a quick run, so expect noise. For the full size:")
-st.code(f"edr study {name}{' TABLE.csv' * (name in ('dimensions', 'subgroup'))} --out results", language=None)
+command = f"edr study {name}{' TABLE.csv' * (name in ('dimensions', 'subgroup'))} --out results"
+st.code(command, language=None, wrap_lines=True)

@@ -68,8 +68,9 @@ def subgroup_figure(results: Results, metric: Metric) -> go.Figure:
         for column, measure in enumerate(("loss", "ess"), 1):
             _add_lines(figure, table[table["split"] == split], "n", measure, (row, column), 1)
     figure.update_yaxes(matches="y", col=1)
-    figure.update_annotations(font_size=14)
-    return _finish_panels(figure, "n", table["n"], height=110 + 320 * len(splits))
+    height = 110 + 320 * len(splits)
+    # The legend has to clear titles of two lines.
+    return _finish_panels(figure, "n", table["n"], height=height).update_layout(legend_y=1 + 90 / height)
 
 
 def _add_lines(
