@@ -79,7 +79,8 @@ def _parts_of_sum(numeric: pd.DataFrame, target: np.ndarray) -> list[Hashable]:
 def gaps_in_test(X: pd.DataFrame, X_test: pd.DataFrame) -> list[Note]:
     """Filled gaps all take one value, which looks like a shift and tells the model nothing about those rows."""
     shares, in_training = X_test.isna().mean(), X.isna().mean()
-    new = [name for name in X.select_dtypes("number") if shares[name] and not in_training[name]]
+    new_gaps = (shares > 0) & (in_training == 0)
+    new = [name for name in X.select_dtypes("number").columns if new_gaps[name]]
     notes = [Note(f"The test table's gaps in {listing(new)} are filled with the training median.")] if new else []
     worse = shares[shares > in_training + MANY_MORE_GAPS]
     if worse.empty:
