@@ -32,7 +32,7 @@ def sweep_figure(results: Results, swept: Swept, metric: Metric, n_components: i
         _add_lines(figure, table, swept, measure, (1, column), n_components, bars=measure == "loss")
     figure.update_yaxes(tickformat=".0%", range=[0, 1.05], col=2).update_yaxes(rangemode="tozero", col=3)
     figure.update_yaxes(rangemode="nonnegative", col=1)
-    _finish_panels(figure, swept, table[swept], height=420).update_layout(legend_y=1.2)
+    _finish_panels(figure, swept, table[swept], height=420)
     return figure.update_xaxes(title_text=None, col=1).update_xaxes(title_text=None, col=3)  # three overlap on a phone
 
 
@@ -68,9 +68,7 @@ def subgroup_figure(results: Results, metric: Metric) -> go.Figure:
         for column, measure in enumerate(("loss", "ess"), 1):
             _add_lines(figure, table[table["split"] == split], "n", measure, (row, column), 1)
     figure.update_yaxes(matches="y", col=1)
-    height = 110 + 320 * len(splits)
-    # The legend has to clear titles of two lines.
-    return _finish_panels(figure, "n", table["n"], height=height).update_layout(legend_y=1 + 90 / height)
+    return _finish_panels(figure, "n", table["n"], height=110 + 320 * len(splits))
 
 
 def _add_lines(
@@ -107,4 +105,5 @@ def _finish_panels(figure: go.Figure, swept: Swept, levels: Sequence[float] | pd
     ticks = sorted(set(levels))
     figure.update_xaxes(tickvals=ticks, type="log" if ticks[-1] > 5 * ticks[0] and swept != "k" else "linear")
     figure.update_annotations(font_size=15)
-    return figure.update_layout(legend={"y": 1 + 45 / height}, hovermode="x")
+    title_lines = 1 + max(title.text.count("<br>") for title in figure.layout.annotations)
+    return figure.update_layout(legend={"y": 1 + 45 * title_lines / height}, hovermode="x")
