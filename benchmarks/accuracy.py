@@ -12,7 +12,7 @@ from tables import REGRESSIONS, Case, parse_arguments
 
 from edrcore import make_example
 from edrcore.analysis import Settings
-from edrcore.data.encoding import Encoder
+from edrcore.data.schema.encoding import Encoder
 
 FORMS = ("auto", "all", "projected")
 CASES = (

@@ -23,7 +23,7 @@ from threadpoolctl import threadpool_limits
 from websockets.asyncio.client import connect
 
 from edrcore.analysis import Settings, analyse
-from edrcore.data.examples import make_example
+from edrcore.data.datasets.examples import make_example
 from tests.browser.harness import EDR_APP, serve
 
 MEMORY_LIMIT_MB = 2000

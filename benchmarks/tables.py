@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from edrcore import read_table, split_by_column
+from edrcore.data.datasets.splits import InducedShift
 from edrcore.data.problem import Problem, Task
-from edrcore.data.roles import Roles
-from edrcore.data.splits import InducedShift
+from edrcore.data.schema.roles import Roles
 
 N_TRAIN, N_TEST = 200, 300
 

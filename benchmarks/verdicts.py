@@ -7,7 +7,7 @@ from joblib import Parallel, delayed
 from tables import REGRESSIONS, parse_arguments
 
 from edrcore.analysis import Settings, analyse, diagnose_analysis
-from edrcore.data.examples import EXAMPLES
+from edrcore.data.datasets.examples import EXAMPLES
 
 
 def judged(problem, seed):

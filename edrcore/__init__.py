@@ -1,10 +1,10 @@
 """Learning under covariate shift with importance weights estimated on a learned projection."""
 
-from edrcore.data.examples import make_example
-from edrcore.data.prepare import prepare
-from edrcore.data.reading import read_table
-from edrcore.data.roles import Roles
-from edrcore.data.splits import induce_shift, split_by_column, split_subgroup
+from edrcore.data.datasets.examples import make_example
+from edrcore.data.datasets.splits import induce_shift, split_by_column, split_subgroup
+from edrcore.data.reading.table import read_table
+from edrcore.data.schema.prepare import prepare
+from edrcore.data.schema.roles import Roles
 from edrcore.diagnostics.report import diagnose
 from edrcore.diagnostics.verdict import Verdict
 from edrcore.errors import InputError, NoShiftWarning

@@ -8,10 +8,10 @@ import pandas as pd
 
 from edrcore.arrays import Floats, generator
 from edrcore.data.problem import Note, Problem, Task
-from edrcore.diagnostics.metrics import METRICS, Metric, mean_error
 from edrcore.diagnostics.report import Report, diagnose
 from edrcore.diagnostics.simulation import Draw, Truth, simulate
 from edrcore.estimators import DEFAULT_LAM, DEFAULT_RESTARTS, EDRClassifier, EDREstimator, EDRRegressor
+from edrcore.evaluation.metrics import METRICS, Metric, mean_error
 from edrcore.model import LinearModel, RegressionLoss
 from edrcore.progress import Progress, part_of, silent
 from edrcore.solver.linear import scores_of

@@ -12,8 +12,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from edrcore.arrays import Floats, generator
-from edrcore.data.encoding import Table
 from edrcore.data.problem import Note, Task
+from edrcore.data.schema.encoding import Table
 from edrcore.errors import InputError, NoShiftWarning
 from edrcore.model import LinearModel, RegressionLoss, encode, fingerprint, labels_of
 from edrcore.progress import Progress, silent

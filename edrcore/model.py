@@ -10,10 +10,10 @@ from scipy.stats import median_abs_deviation
 from sklearn.utils.validation import column_or_1d
 
 from edrcore.arrays import Floats, Ints
-from edrcore.data.encoding import Encoder, Table
 from edrcore.data.limits import MAX_CLASSES, MAX_DISTANCE, MAX_TARGET, MIN_TEST_ROWS, MIN_TRAIN_ROWS
 from edrcore.data.names import listing
 from edrcore.data.problem import Task
+from edrcore.data.schema.encoding import Encoder, Table
 from edrcore.errors import InputError
 from edrcore.solver.linear import scores_of
 from edrcore.solver.losses import Huber, Logistic, Loss, Multinomial, Squared

@@ -4,12 +4,12 @@ from functools import partial
 import streamlit as st
 
 from edrcore import ui
-from edrcore.diagnostics.metrics import LABELS, METRICS
+from edrcore.evaluation.metrics import LABELS, METRICS
 from edrcore.figures.sweeps import sweep_figure
 from edrcore.studies.compare import DEFAULT_REPEATS, comparison_plan
-from edrcore.studies.replicates import has_labels
+from edrcore.studies.engine.replicates import has_labels
 from edrcore.studies.sweeps import Swept, sweep_plan
-from edrcore.ui.comparison import show_choice, show_models, show_numbers
+from edrcore.ui.panels.comparison import show_choice, show_models, show_numbers
 
 SWEEP_REPEATS = 5
 VIEWS = {

@@ -1,9 +1,9 @@
 import streamlit as st
 
 from edrcore import ui
-from edrcore.ui import data_panels
 from edrcore.ui.controls import bound
-from edrcore.ui.data_draft import draft
+from edrcore.ui.data_page import panels as data_panels
+from edrcore.ui.data_page.draft import draft
 
 PANELS = {
     "two files": ("Upload two files", data_panels.two_files_panel),

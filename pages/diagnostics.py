@@ -1,11 +1,11 @@
 import streamlit as st
 
 from edrcore import ui
-from edrcore.data.sources import ExampleSource
+from edrcore.data.datasets.sources import ExampleSource
 from edrcore.diagnostics.verdict import BLIND_SPOT
 from edrcore.figures.evidence import bias_panels, loss_panel, shift_panels, variance_panels
-from edrcore.ui.tradeoff import show_tradeoff, show_truth
-from edrcore.ui.verdict import current_report, show_panels, show_verdict
+from edrcore.ui.panels.tradeoff import show_tradeoff, show_truth
+from edrcore.ui.panels.verdict import current_report, show_panels, show_verdict
 
 ui.begin("Can I trust it?")
 ui.data_line()

@@ -1,10 +1,10 @@
 import streamlit as st
 
 from edrcore import ui
-from edrcore.ui import fit_results
-from edrcore.ui.data_draft import upload_button
-from edrcore.ui.settings_panel import settings_panel
-from edrcore.ui.verdict import current_report, show_verdict
+from edrcore.ui.data_page.draft import upload_button
+from edrcore.ui.panels import fit_results
+from edrcore.ui.panels.settings_panel import settings_panel
+from edrcore.ui.panels.verdict import current_report, show_verdict
 
 ui.begin("Fit a model for the test population")
 ui.data_line()

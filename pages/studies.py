@@ -3,12 +3,12 @@ from functools import partial
 import streamlit as st
 
 from edrcore import ui
-from edrcore.data.bundled import BUNDLED
-from edrcore.data.sources import bundled_table
+from edrcore.data.datasets.bundled import BUNDLED
+from edrcore.data.datasets.sources import bundled_table
 from edrcore.figures.cv_shift import study_figure
 from edrcore.figures.sweeps import examples_figure, subgroup_figure, sweep_figure
-from edrcore.studies import published, wang_rudin
-from edrcore.studies.cv_shift import QUICK_REPEATS, cv_shift_plan
+from edrcore.studies.papers import published, wang_rudin
+from edrcore.studies.papers.cv_shift import QUICK_REPEATS, cv_shift_plan
 
 REPEATS = 6
 TITLES = {

@@ -4,9 +4,9 @@ import streamlit as st
 
 from edrcore import ui
 from edrcore.figures.cv_shift import choices_figure, curves_figure, domains_figure
-from edrcore.studies.cv_shift import QUICK_REPEATS, SWAP_BEYOND, cv_shift_plan, cv_shift_sample
-from edrcore.studies.cv_shift_curves import SELECTORS
-from edrcore.studies.cv_shift_own import own_cv_shift_plan
+from edrcore.studies.papers.cv_shift import QUICK_REPEATS, SWAP_BEYOND, cv_shift_plan, cv_shift_sample
+from edrcore.studies.papers.cv_shift_curves import SELECTORS
+from edrcore.studies.papers.cv_shift_own import own_cv_shift_plan
 
 DATA = {"paper": "Kouw & Loog's example", "current": "My current data"}
 CASES = {"right": "Right, as in the paper", "wrong": "Wrong far from zero"}

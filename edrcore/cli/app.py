@@ -17,4 +17,4 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
 
 def run(args: argparse.Namespace) -> None:
     # Loaded by name: this is the only command that needs Streamlit, which is slow to import.
-    import_module("edrcore.ui.serve").serve(args.extra)
+    import_module("edrcore.ui.runtime.serve").serve(args.extra)

@@ -11,15 +11,15 @@ from tqdm import tqdm
 
 from edrcore.analysis import Settings, analyse, diagnose_analysis
 from edrcore.cli.output import check_writable, print_notes, write_files
-from edrcore.data.columns import COLUMN_TYPES
+from edrcore.data.datasets.sources import NamedTable, TwoTables, reading_notes
 from edrcore.data.names import quote
 from edrcore.data.problem import Task
-from edrcore.data.reading import read_table_with_notes
-from edrcore.data.roles import Roles
-from edrcore.data.sources import NamedTable, TwoTables, reading_notes
-from edrcore.diagnostics.metrics import LABELS
+from edrcore.data.reading.table import read_table_with_notes
+from edrcore.data.schema.columns import COLUMN_TYPES
+from edrcore.data.schema.roles import Roles
 from edrcore.diagnostics.verdict import number
 from edrcore.errors import InputError
+from edrcore.evaluation.metrics import LABELS
 from edrcore.model import RegressionLoss
 from edrcore.progress import Progress
 from edrcore.solver.search import Starts

@@ -14,21 +14,21 @@ from joblib import parallel_config
 from tqdm import tqdm
 
 from edrcore.cli.output import check_writable, print_notes, write_files
-from edrcore.data.bundled import BUNDLED
+from edrcore.data.datasets.bundled import BUNDLED
+from edrcore.data.datasets.sources import ForSubgroup
 from edrcore.data.names import find_columns, quote
 from edrcore.data.problem import Note
-from edrcore.data.reading import read_table_with_notes
-from edrcore.data.roles import Roles
-from edrcore.data.sources import ForSubgroup
-from edrcore.diagnostics.metrics import LABELS, Metric
+from edrcore.data.reading.table import read_table_with_notes
+from edrcore.data.schema.roles import Roles
 from edrcore.errors import InputError
+from edrcore.evaluation.metrics import LABELS, Metric
 from edrcore.export.spreadsheet import safe_csv
 from edrcore.figures.cv_shift import study_figure
 from edrcore.figures.sweeps import examples_figure, subgroup_figure, sweep_figure
-from edrcore.studies import wang_rudin
-from edrcore.studies.cv_shift import CvShiftResult, cv_shift_plan
-from edrcore.studies.grid import Results, check_repeats
-from edrcore.studies.plan import Plan
+from edrcore.studies.engine.grid import Results, check_repeats
+from edrcore.studies.engine.plan import Plan
+from edrcore.studies.papers import wang_rudin
+from edrcore.studies.papers.cv_shift import CvShiftResult, cv_shift_plan
 from edrcore.studies.sweeps import DIMENSIONS
 
 CONNECT_SECONDS = 10

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from edrcore.arrays import Floats
-from edrcore.diagnostics.metrics import Metric, row_errors
 from edrcore.diagnostics.risk import risk_weights
+from edrcore.evaluation.metrics import Metric, row_errors
 from edrcore.model import Target
 from edrcore.progress import Progress, part_of
 from edrcore.solver.linear import scores_of

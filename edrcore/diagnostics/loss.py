@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edrcore.arrays import Floats
-from edrcore.diagnostics.metrics import Metric
+from edrcore.evaluation.metrics import Metric
 from edrcore.weights.kernel import effective_sample_size
 
 Z_90 = 1.645

@@ -7,17 +7,17 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from edrcore.arrays import generator, sample_rows
-from edrcore.data.encoding import Table
+from edrcore.data.schema.encoding import Table
 from edrcore.diagnostics.bias import Bias, check_bias
 from edrcore.diagnostics.crossfit import cross_fit, held_out_errors
 from edrcore.diagnostics.loss import Interval, estimate_losses
-from edrcore.diagnostics.metrics import METRICS, Metric
 from edrcore.diagnostics.rivals import Rival, find_rivals
 from edrcore.diagnostics.shift import Shift, check_shift
 from edrcore.diagnostics.variance import Variance, check_variance
 from edrcore.diagnostics.verdict import HEADLINES, Verdict, judge
 from edrcore.errors import InputError
 from edrcore.estimators import EDREstimator
+from edrcore.evaluation.metrics import METRICS, Metric
 from edrcore.model import fingerprint
 from edrcore.progress import Progress, part_of, silent
 from edrcore.solver.solution import MAX_SEARCH_ROWS

@@ -8,7 +8,7 @@ from scipy.stats import false_discovery_control, kstwo
 from sklearn.ensemble import ExtraTreesRegressor
 
 from edrcore.arrays import Floats, sample_rows
-from edrcore.data.encoding import Encoder, Table
+from edrcore.data.schema.encoding import Encoder, Table
 from edrcore.solver.sample import Sample
 from edrcore.weights.kernel import squared_distances
 

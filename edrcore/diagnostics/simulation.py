@@ -8,7 +8,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from edrcore.arrays import Floats, Ints
 from edrcore.data.problem import Problem
-from edrcore.diagnostics.metrics import Metric, row_errors
+from edrcore.evaluation.metrics import Metric, row_errors
 from edrcore.model import LinearModel
 from edrcore.solver.linear import scores_of
 from edrcore.weights.kernel import mean_one

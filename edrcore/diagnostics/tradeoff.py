@@ -8,8 +8,8 @@ import numpy as np
 from edrcore.data.problem import Problem
 from edrcore.diagnostics.crossfit import cross_fit, held_out_errors
 from edrcore.diagnostics.loss import standard_error
-from edrcore.diagnostics.metrics import METRICS
 from edrcore.diagnostics.simulation import Draw, Truth, simulate
+from edrcore.evaluation.metrics import METRICS
 from edrcore.model import LinearModel, RegressionLoss, encode
 from edrcore.progress import silent
 from edrcore.solver.search import LAM_GRID, SearchSettings

@@ -5,10 +5,10 @@ from enum import StrEnum
 
 from edrcore.data.names import counted, listing, quote
 from edrcore.diagnostics.loss import LossEstimates
-from edrcore.diagnostics.metrics import LABELS
 from edrcore.diagnostics.rivals import Rival
 from edrcore.diagnostics.shift import SIGNIFICANCE, Shift
 from edrcore.diagnostics.variance import Variance
+from edrcore.evaluation.metrics import LABELS
 
 MIN_EFFECTIVE_ROWS = 15
 MAX_OUTSIDE = 1 / 3  # of the test rows, in a column that matters

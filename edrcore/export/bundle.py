@@ -5,7 +5,7 @@ from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from edrcore.analysis import Analysis
-from edrcore.data.sources import Source, reading_notes
+from edrcore.data.datasets.sources import Source, reading_notes
 from edrcore.diagnostics.report import Report
 from edrcore.export import tables
 from edrcore.export.report import report_html

@@ -5,8 +5,8 @@ from dataclasses import fields
 import pandas as pd
 
 from edrcore.analysis import Analysis
-from edrcore.data.roles import Roles
-from edrcore.data.sources import ByColumn, ExampleSource, ForSubgroup, NamedTable, OneTable, Source
+from edrcore.data.datasets.sources import ByColumn, ExampleSource, ForSubgroup, NamedTable, OneTable, Source
+from edrcore.data.schema.roles import Roles
 
 # Users' text enters only through `repr`, and never in the docstring or a comment.
 TEMPLATE = '''\

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from edrcore.diagnostics.metrics import Metric
+from edrcore.evaluation.metrics import Metric
 from edrcore.figures.style import METHOD_COLOURS, MODEL, NEUTRAL, finish
 from edrcore.studies.compare import Comparison
-from edrcore.studies.methods import BASELINE
+from edrcore.studies.engine.methods import BASELINE
 
 MAX_CHANGE = 0.6  # beyond this a method is plainly out, and its length would squash the others
 

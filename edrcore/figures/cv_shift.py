@@ -16,8 +16,8 @@ from edrcore.figures.style import (
     TRAIN_SYMBOL,
     finish,
 )
-from edrcore.studies.cv_shift import CvShiftResult, CvShiftSample
-from edrcore.studies.cv_shift_curves import SELECTORS, Curves
+from edrcore.studies.papers.cv_shift import CvShiftResult, CvShiftSample
+from edrcore.studies.papers.cv_shift_curves import SELECTORS, Curves
 
 # The weight estimators' colours are close kin, so each selector has its own marker too.
 SYMBOLS = {

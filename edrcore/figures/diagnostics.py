@@ -6,10 +6,10 @@ import numpy as np
 import plotly.graph_objects as go
 
 from edrcore.analysis import Analysis
-from edrcore.diagnostics.metrics import LABELS
 from edrcore.diagnostics.report import Report
 from edrcore.diagnostics.rivals import Rival
 from edrcore.diagnostics.tradeoff import Knob, TradeOff
+from edrcore.evaluation.metrics import LABELS
 from edrcore.figures.style import MODEL, NEUTRAL, SERIES, TEST, TEST_SYMBOL, finish, literal, name_rows, short
 
 MAX_COLUMNS = 15

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from edrcore.arrays import Floats
-from edrcore.data.examples import make_example
+from edrcore.data.datasets.examples import make_example
 from edrcore.diagnostics.simulation import POPULATION, as_weighted
 from edrcore.figures.style import TEST, TEST_SYMBOL, TRAIN, TRAIN_SYMBOL, finish
 

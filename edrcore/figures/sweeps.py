@@ -6,11 +6,11 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from edrcore.diagnostics.metrics import LABELS, Metric
+from edrcore.evaluation.metrics import LABELS, Metric
 from edrcore.figures.style import METHOD_COLOURS, finish
-from edrcore.studies.grid import Results
-from edrcore.studies.methods import BASELINE, label
-from edrcore.studies.published import ERRORS
+from edrcore.studies.engine.grid import Results
+from edrcore.studies.engine.methods import BASELINE, label
+from edrcore.studies.papers.published import ERRORS
 from edrcore.studies.sweeps import Swept
 
 AXES: dict[Swept, str] = {"k": "Directions (K)", "lam": "Price of uneven weights (λ)", "n": "Training rows (N)"}

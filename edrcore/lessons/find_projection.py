@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edrcore.arrays import Floats
-from edrcore.data.examples import make_example
+from edrcore.data.datasets.examples import make_example
 from edrcore.data.problem import Problem
 from edrcore.lessons.view import N_ROWS, View, along_direction
 from edrcore.model import Target, encode

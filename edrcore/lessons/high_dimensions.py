@@ -6,7 +6,7 @@ import numpy as np
 
 from edrcore.analysis import Settings, analyse
 from edrcore.arrays import Floats
-from edrcore.data.examples import NUISANCE_LEAN, make_example
+from edrcore.data.datasets.examples import NUISANCE_LEAN, make_example
 from edrcore.data.problem import Problem
 from edrcore.lessons.view import N_ROWS, View, along_feature, compare, rows
 from edrcore.model import encode

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from edrcore.analysis import Analysis, Settings, analyse, diagnose_analysis
-from edrcore.data.sources import ExampleSource
+from edrcore.data.datasets.sources import ExampleSource
 from edrcore.diagnostics.verdict import Verdict
 from edrcore.estimators import DEFAULT_LAM
 from edrcore.lessons.view import (

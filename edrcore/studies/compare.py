@@ -10,15 +10,15 @@ import pandas as pd
 from edrcore.analysis import Settings
 from edrcore.data.names import counted
 from edrcore.data.problem import Note, Problem
-from edrcore.diagnostics.metrics import Metric
+from edrcore.evaluation.metrics import Metric
 from edrcore.model import LinearModel
-from edrcore.studies.grid import check_repeats, failure_notes, usable
-from edrcore.studies.methods import LABELS, label
-from edrcore.studies.plan import Plan
-from edrcore.studies.replicates import Draws, size_notes, source_for, thinned
-from edrcore.studies.scoring import Scoreboard, scoreboards, summarise
-from edrcore.studies.stand_in import stand_in
-from edrcore.studies.trials import Design, Trial, fit_all
+from edrcore.studies.engine.grid import check_repeats, failure_notes, usable
+from edrcore.studies.engine.methods import LABELS, label
+from edrcore.studies.engine.plan import Plan
+from edrcore.studies.engine.replicates import Draws, size_notes, source_for, thinned
+from edrcore.studies.engine.scoring import Scoreboard, scoreboards, summarise
+from edrcore.studies.engine.stand_in import stand_in
+from edrcore.studies.engine.trials import Design, Trial, fit_all
 
 DEFAULT_REPEATS = 10
 

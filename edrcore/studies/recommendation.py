@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from edrcore.data.names import counted
 from edrcore.data.problem import Note
-from edrcore.diagnostics.metrics import Metric
+from edrcore.evaluation.metrics import Metric
 from edrcore.studies.compare import Comparison
-from edrcore.studies.methods import BASELINE
+from edrcore.studies.engine.methods import BASELINE
 
 MAX_FAR_SHARE = 1 / 3
 

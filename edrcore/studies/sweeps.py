@@ -5,15 +5,15 @@ from dataclasses import replace
 from typing import Literal
 
 from edrcore.analysis import Settings
-from edrcore.data.encoding import Encoder
 from edrcore.data.limits import MIN_TRAIN_ROWS
 from edrcore.data.problem import Problem
+from edrcore.data.schema.encoding import Encoder
 from edrcore.solver.search import LAM_GRID
-from edrcore.studies.grid import Part, Results, grid_plan
-from edrcore.studies.methods import BASELINE
-from edrcore.studies.plan import Plan
-from edrcore.studies.replicates import MAX_ROWS, N_FOLDS, Resamples, Source, size_notes, source_for
-from edrcore.studies.trials import Design
+from edrcore.studies.engine.grid import Part, Results, grid_plan
+from edrcore.studies.engine.methods import BASELINE
+from edrcore.studies.engine.plan import Plan
+from edrcore.studies.engine.replicates import MAX_ROWS, N_FOLDS, Resamples, Source, size_notes, source_for
+from edrcore.studies.engine.trials import Design
 
 Swept = Literal["k", "lam", "n"]  # also the name of the results' first column
 

@@ -5,7 +5,7 @@ from functools import partial
 from edrcore.analysis import Analysis
 from edrcore.diagnostics.simulation import Draw
 from edrcore.diagnostics.tradeoff import TradeOff, settings_to_try, trade_off
-from edrcore.studies.plan import Plan
+from edrcore.studies.engine.plan import Plan
 
 
 def tradeoff_plan(analysis: Analysis, draw: Draw | None = None) -> Plan[TradeOff, tuple[TradeOff, ...]]:

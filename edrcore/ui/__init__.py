@@ -6,7 +6,7 @@
 
 The visitor's choices, which survive page changes and are mirrored in the address:
     current_problem(), current_settings()    the one seed is `current_settings().random_state`
-    current_source()                         the recipe (edrcore.data.sources): `.draw(seed)` gives another replicate
+    current_source()                         the recipe (see `sources`): `.draw(seed)` gives another replicate
                                              if `.random`; `.title` needs `plain`
     current_analysis()                       the fit, or None while its progress or error is shown in that place
     data_line()                              one line on the current data, with a link to change it
@@ -36,10 +36,10 @@ and tests/browser/conftest.py in Chromium.
 
 from edrcore.ui.charts import show_chart
 from edrcore.ui.controls import linked_choice, linked_slider, linked_view, seed_input
+from edrcore.ui.runtime.state import current_problem, current_settings, current_source
+from edrcore.ui.runtime.waiting import Outcome, background, background_plan, current_analysis, current_fit
 from edrcore.ui.shell import begin, data_line, link_to, open_button
-from edrcore.ui.state import current_problem, current_settings, current_source
 from edrcore.ui.text import plain, show_error, show_notes, show_warning
-from edrcore.ui.waiting import Outcome, background, background_plan, current_analysis, current_fit
 
 __all__ = [
     "Outcome",

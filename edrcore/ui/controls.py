@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from edrcore.ui.links import SETTINGS, SHARED_NAMES, Parameter
-from edrcore.ui.state import change_settings, current_settings, page_link, visit, write_address
+from edrcore.ui.runtime.links import SETTINGS, SHARED_NAMES, Parameter
+from edrcore.ui.runtime.state import change_settings, current_settings, page_link, visit, write_address
 from edrcore.ui.text import show_warning
 
 T = TypeVar("T")

@@ -6,12 +6,12 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from edrcore.analysis import Settings
-from edrcore.data.sources import Source
+from edrcore.data.datasets.sources import Source
 from edrcore.errors import InputError
 from edrcore.figures.style import TEST, TRAIN
-from edrcore.ui.jobs import server_queue
-from edrcore.ui.links import write_link
-from edrcore.ui.state import current_problem, current_source, follow_address, visit
+from edrcore.ui.runtime.jobs import server_queue
+from edrcore.ui.runtime.links import write_link
+from edrcore.ui.runtime.state import current_problem, current_source, follow_address, visit
 from edrcore.ui.text import plain, show_error, show_warning
 
 # Each page's path, which is also its file's name in pages/, with its title and icon. The first is the home page.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edrcore.arrays import Floats, generator
-from edrcore.data.encoding import Encoder, Table
+from edrcore.data.schema.encoding import Encoder, Table
 from edrcore.errors import InputError
 from edrcore.weights.classifier import classifier
 from edrcore.weights.gaussian import gaussian

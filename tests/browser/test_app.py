@@ -8,9 +8,9 @@ import psutil
 from playwright.sync_api import expect
 
 from edrcore.analysis import Settings, analyse
-from edrcore.data.bundled import sample_files
-from edrcore.data.prepare import prepare
-from edrcore.data.reading import read_table
+from edrcore.data.datasets.bundled import sample_files
+from edrcore.data.reading.table import read_table
+from edrcore.data.schema.prepare import prepare
 from tests.browser.harness import EDR_APP, serve
 
 

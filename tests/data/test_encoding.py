@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from edrcore.data import limits
-from edrcore.data.encoding import Encoder
+from edrcore.data.schema.encoding import Encoder
 from edrcore.errors import InputError
 
 MIXED = pd.DataFrame(

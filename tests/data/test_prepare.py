@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal, assert_series_equal
 
-from edrcore.data.columns import profile
-from edrcore.data.prepare import prepare
-from edrcore.data.roles import Roles
+from edrcore.data.schema.columns import profile
+from edrcore.data.schema.prepare import prepare
+from edrcore.data.schema.roles import Roles
 from edrcore.errors import InputError
 
 N = 60

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from edrcore.data import limits
-from edrcore.data.reading import read_table, read_table_with_notes
+from edrcore.data.reading.table import read_table, read_table_with_notes
 from edrcore.errors import InputError
 
 CLEAN = pd.DataFrame(

@@ -4,11 +4,11 @@ import pytest
 from pandas.testing import assert_frame_equal
 from scipy.stats import ks_2samp
 
-from edrcore.data.bundled import BUNDLED, sample_files
-from edrcore.data.prepare import prepare
-from edrcore.data.reading import read_table
-from edrcore.data.roles import Roles
-from edrcore.data.splits import InducedShift, induce_shift, split_by_column, split_subgroup
+from edrcore.data.datasets.bundled import BUNDLED, sample_files
+from edrcore.data.datasets.splits import InducedShift, induce_shift, split_by_column, split_subgroup
+from edrcore.data.reading.table import read_table
+from edrcore.data.schema.prepare import prepare
+from edrcore.data.schema.roles import Roles
 from edrcore.errors import InputError
 
 rng = np.random.default_rng(0)

@@ -9,10 +9,10 @@ from sklearn.metrics import log_loss, roc_auc_score
 from edrcore import make_example
 from edrcore.diagnostics.bias import conditional_variance, remaining_divergence
 from edrcore.diagnostics.loss import estimate_losses, standard_error
-from edrcore.diagnostics.metrics import mean_error
 from edrcore.diagnostics.risk import risk_weights
 from edrcore.diagnostics.shift import _column_p_values, check_shift
 from edrcore.diagnostics.simulation import simulate
+from edrcore.evaluation.metrics import mean_error
 from edrcore.model import LinearModel, Target, encode
 from edrcore.solver.losses import Squared
 from edrcore.solver.sample import Sample

@@ -5,7 +5,7 @@ import pytest
 from sklearn.datasets import load_wine
 
 from edrcore import EDRClassifier, EDRRegressor, InputError, NoShiftWarning, diagnose, make_example
-from edrcore.data.examples import EXAMPLES
+from edrcore.data.datasets.examples import EXAMPLES
 
 
 def judged(X, y, X_test, model=None):

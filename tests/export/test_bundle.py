@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from edrcore.analysis import Settings, analyse, diagnose_analysis
-from edrcore.data.sources import ExampleSource, ForSubgroup, Induced, OneTable, bundled_source
+from edrcore.data.datasets.sources import ExampleSource, ForSubgroup, Induced, OneTable, bundled_source
 from edrcore.export.bundle import result_files, zipped
 
 DIABETES = bundled_source("diabetes", Induced(0.2, 0.5))

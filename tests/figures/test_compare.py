@@ -4,7 +4,7 @@ import pytest
 from edrcore.figures.compare import ranking_figure
 from edrcore.figures.sweeps import sweep_figure
 from edrcore.studies.compare import Comparison
-from edrcore.studies.grid import Results
+from edrcore.studies.engine.grid import Results
 
 
 def table(baseline):

@@ -1,10 +1,10 @@
 import pytest
 
-from edrcore.data.examples import make_example
+from edrcore.data.datasets.examples import make_example
 from edrcore.figures.cv_shift import choices_figure, curves_figure, domains_figure, study_figure
-from edrcore.studies.cv_shift import cv_shift_sample, run_cv_shift
-from edrcore.studies.cv_shift_curves import SELECTORS
-from edrcore.studies.cv_shift_own import own_cv_shift_plan
+from edrcore.studies.papers.cv_shift import cv_shift_sample, run_cv_shift
+from edrcore.studies.papers.cv_shift_curves import SELECTORS
+from edrcore.studies.papers.cv_shift_own import own_cv_shift_plan
 
 SAMPLE = cv_shift_sample(3)
 RESULT = run_cv_shift(repeats=2, spreads=[3, 1])

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from edrcore.analysis import Settings, analyse
-from edrcore.data.examples import make_example
+from edrcore.data.datasets.examples import make_example
 from edrcore.figures import projection
 from edrcore.figures.descent import descent_figure, restarts_table
 from edrcore.figures.loadings import loadings_figure

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from edrcore.data.examples import draw_features
+from edrcore.data.datasets.examples import draw_features
 from edrcore.lessons.high_dimensions import COUNTS, exact_ratio, widths
 
 

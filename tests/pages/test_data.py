@@ -1,8 +1,8 @@
 import pytest
 
-from edrcore.data.bundled import sample_files
-from edrcore.data.roles import Roles
-from edrcore.ui.data_columns import _edit
+from edrcore.data.datasets.bundled import sample_files
+from edrcore.data.schema.roles import Roles
+from edrcore.ui.data_page.columns import _edit
 
 TRAIN, TEST = sample_files()
 

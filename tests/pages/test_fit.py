@@ -4,7 +4,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from edrcore.analysis import Settings, analyse
-from edrcore.data.examples import make_example
+from edrcore.data.datasets.examples import make_example
 
 APP = Path(__file__).parents[2] / "app.py"
 

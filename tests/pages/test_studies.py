@@ -1,6 +1,6 @@
 from functools import partial
 
-from edrcore.studies import wang_rudin
+from edrcore.studies.papers import wang_rudin
 
 
 def test_our_errors_stand_beside_the_published_ones(open_page, monkeypatch):

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from edrcore.studies import cv_shift
+from edrcore.studies.papers import cv_shift
 
 
 @pytest.fixture(autouse=True)

@@ -6,16 +6,16 @@ import pandas as pd
 import pytest
 
 from edrcore.analysis import Settings, analyse
-from edrcore.data.bundled import BUNDLED
-from edrcore.data.examples import make_example
-from edrcore.data.sources import ExampleSource
-from edrcore.data.splits import split_subgroup
+from edrcore.data.datasets.bundled import BUNDLED
+from edrcore.data.datasets.examples import make_example
+from edrcore.data.datasets.sources import ExampleSource
+from edrcore.data.datasets.splits import split_subgroup
 from edrcore.model import Target
 from edrcore.studies.compare import Comparison, comparison_plan
+from edrcore.studies.engine.scoring import scoreboards, summarise
+from edrcore.studies.engine.trials import Outcome, Trial
 from edrcore.studies.recommendation import caveat, recommend
-from edrcore.studies.scoring import scoreboards, summarise
 from edrcore.studies.sweeps import sweep_plan
-from edrcore.studies.trials import Outcome, Trial
 from edrcore.weights import estimate
 
 QUICK = Settings(n_restarts=1)

@@ -8,8 +8,8 @@ from scipy.stats import norm
 from sklearn.linear_model import Ridge
 
 from edrcore.errors import InputError
-from edrcore.studies.cv_shift import cv_shift_plan, cv_shift_sample, exact_weights, run_cv_shift, voronoi_weights
-from edrcore.studies.cv_shift_curves import SELECTORS, RidgePath
+from edrcore.studies.papers.cv_shift import cv_shift_plan, cv_shift_sample, exact_weights, run_cv_shift, voronoi_weights
+from edrcore.studies.papers.cv_shift_curves import SELECTORS, RidgePath
 
 
 @pytest.fixture(scope="module")

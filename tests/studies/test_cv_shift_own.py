@@ -7,7 +7,7 @@ import pytest
 
 from edrcore.data.problem import Problem
 from edrcore.errors import InputError
-from edrcore.studies.cv_shift_own import own_cv_shift_plan
+from edrcore.studies.papers.cv_shift_own import own_cv_shift_plan
 
 
 def problem(n_rows=80, n_classes=0):

@@ -1,6 +1,6 @@
 from functools import partial
 
-from edrcore.studies.plan import Plan
+from edrcore.studies.engine.plan import Plan
 
 
 def test_a_plan_combines_its_parts_in_order_and_reports_progress():

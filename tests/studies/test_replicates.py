@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from edrcore.data.examples import make_example
-from edrcore.data.sources import ExampleSource
+from edrcore.data.datasets.examples import make_example
+from edrcore.data.datasets.sources import ExampleSource
 from edrcore.errors import InputError
-from edrcore.studies.replicates import (
+from edrcore.studies.engine.replicates import (
     MAX_ROWS,
     Draws,
     Resamples,

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from edrcore.diagnostics.metrics import mean_error
+from edrcore.evaluation.metrics import mean_error
 from edrcore.model import Target
-from edrcore.studies.scoring import Scoreboard, error_and_influence
-from edrcore.studies.trials import Outcome, Trial
+from edrcore.studies.engine.scoring import Scoreboard, error_and_influence
+from edrcore.studies.engine.trials import Outcome, Trial
 
 NUMBER = Target.fit(np.array([-1.0, 1.0]), "regression")
 

@@ -5,7 +5,7 @@ def lesson():
     import streamlit as st
 
     from edrcore import ui
-    from edrcore.ui.state import follow_address
+    from edrcore.ui.runtime.state import follow_address
 
     follow_address("lesson")
     shift = ui.linked_slider("shift", "Shift", -2.0, 2.0, 1.0)

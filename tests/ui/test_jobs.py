@@ -4,8 +4,8 @@ from functools import partial
 import pytest
 
 from edrcore.errors import InputError
-from edrcore.studies.plan import Plan
-from edrcore.ui import jobs
+from edrcore.studies.engine.plan import Plan
+from edrcore.ui.runtime import jobs
 from tests.ui import work
 
 

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edrcore.analysis import Settings
-from edrcore.data.roles import Roles
-from edrcore.data.sources import ByColumn, ExampleSource, Induced, OneTable, bundled_source, bundled_table
-from edrcore.ui.links import SHARED_NAMES, read_link, write_link
+from edrcore.data.datasets.sources import ByColumn, ExampleSource, Induced, OneTable, bundled_source, bundled_table
+from edrcore.data.schema.roles import Roles
+from edrcore.ui.runtime.links import SHARED_NAMES, read_link, write_link
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 from streamlit import net_util
 
 from edrcore.cli import main
-from edrcore.ui import serve
+from edrcore.ui.runtime import serve
 
 
 def test_edr_app_passes_flags_on_and_never_looks_up_its_public_address(monkeypatch):

@@ -2,7 +2,7 @@ from unittest.mock import Mock
 
 from streamlit.runtime.state import SafeSessionState, SessionState
 
-from edrcore.ui import visitors
+from edrcore.ui.runtime import visitors
 
 
 def test_a_session_is_closed_only_after_an_unbroken_absence(monkeypatch):

@@ -1,0 +1,1 @@
+"""Built-in examples, real tables, and the ways to split one table."""

@@ -1,0 +1,201 @@
+"""From columns of text to numbers, booleans and text with gaps.
+
+A column's own cells settle its decimal mark if they can (1,5 or 1.234,5 can; 1,234 cannot), and otherwise the file's
+other columns do.
+"""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from edrcore.data.names import counted, listing, quote
+from edrcore.data.problem import Note
+from edrcore.data.schema.columns import is_named_as_id
+from edrcore.data.schema.values import NUMBER_GAPS
+from edrcore.errors import InputError
+
+Cells: TypeAlias = pa.ChunkedArray
+
+TEXT_GAPS = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "<NA>", "NULL", "null", "\\N", "?")
+DECIMALS = {"point": ".", "comma": ","}
+_SPACERS = "'’ \u00a0\u202f\u2009"
+_UNITS = "$€£¥%"
+
+
+def _number_pattern(decimal: str, thousands: str) -> str:
+    grouped = rf"[1-9]\d{{0,2}}([{thousands}{_SPACERS}]\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}}"  # the second is Indian
+    return rf"(?i)^[-+]?(((\d+|{grouped})([{decimal}]\d*)?|[{decimal}]\d+)(e[-+]?\d+)?|inf|infinity)$"
+
+
+_PATTERNS = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+_PLAIN = r"^-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d+)?$"
+_EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
+
+
+@dataclass(frozen=True)
+class _Numbers:
+    """A column that is mostly numbers."""
+
+    name: str
+    cells: Cells  # without units, and null at gaps
+    unit: str
+    shown: dict[str, str]  # each decimal mark that some cell can only be read with, and such a cell
+    doubtful: str | None  # a cell that reads differently with each mark
+    is_plain: bool = False  # every cell is a number as programs write them, so that no more need be checked
+
+
+def typed_table(
+    columns: dict[str, Cells], decimal: str | None, usual_decimal: str | None, notes: list[Note]
+) -> pd.DataFrame:
+    """`decimal` is the user's word. `usual_decimal` applies if no cell settles it, and None makes that an error."""
+    numeric = {name: found for name, cells in columns.items() if (found := _as_numbers(name, cells, notes))}
+    shown = {mark: cell for column in numeric.values() for mark, cell in column.shown.items()}
+    if decimal and shown and decimal not in shown:
+        raise InputError(
+            f"The decimal option is {quote(decimal)}, but the file has numbers such as {listing(shown.values())}. "
+            "Change the option, or leave it unset."
+        )
+    in_file = {mark for column in numeric.values() if len(column.shown) == 1 for mark in column.shown}
+    table: dict[str, pd.Series] = {}
+    with_commas, with_gaps = [], []
+    for name in list(columns):
+        cells = columns.pop(name)  # frees each column's text as it goes
+        if name not in numeric:
+            table[name] = _text_or_booleans(cells)
+            continue
+        column = numeric.pop(name)
+        mark = decimal or _decimal_mark(column, in_file, usual_decimal, notes)
+        table[name] = _convert(column, cells, mark, notes)
+        if mark == "," and (column.shown or column.doubtful):
+            with_commas.append(name)
+        if column.cells.null_count:
+            with_gaps += pc.unique(cells.filter(pc.is_null(column.cells))).to_pylist()
+    if with_commas:
+        notes.append(Note(f"Read the comma as the decimal mark in {listing(with_commas)}."))
+    if marks := sorted(set(with_gaps) - {""}):
+        notes.append(Note(f"Read {listing(marks)} as gaps in columns of numbers."))
+    return pd.DataFrame(table, copy=False)
+
+
+def _matches(cells: Cells, pattern: str) -> Cells:
+    return pc.match_substring_regex(cells, pattern)
+
+
+def _first(cells: Cells, where: Cells) -> str | None:
+    at = pc.index(where, True).as_py()
+    return cells[at].as_py() if at >= 0 else None
+
+
+def _count(where: Cells) -> int:
+    return pc.sum(where, min_count=0).as_py()
+
+
+def _without(cells: Cells, gaps: Cells) -> Cells:
+    return pc.if_else(gaps, None, cells) if _count(gaps) else cells
+
+
+def _as_numbers(name: str, cells: Cells, notes: list[Note]) -> _Numbers | None:
+    cells = _without(cells, pc.is_in(pc.ascii_lower(cells), pa.array(NUMBER_GAPS)))
+    n_values = len(cells) - cells.null_count
+    if _count(_matches(cells, _PLAIN)) == n_values > 0:
+        if not _count(pc.match_substring(cells, ".")):
+            return _Numbers(name, cells, "", {}, None, is_plain=True)
+        top = cells[:1_000]
+        if proof := _first(top, pc.and_not(pc.match_substring(top, "."), _matches(top, _EITHER_WAY))):
+            return _Numbers(name, cells, "", {".": proof}, None, is_plain=True)
+    unit = ""
+    fits = {".": _matches(cells, _PATTERNS["."])}
+    if _count(fits["."]) < n_values:
+        cells, unit = _undecorated(cells)
+        fits = {".": _matches(cells, _PATTERNS["."])}
+    fits[","] = _matches(cells, _PATTERNS[","])
+    if _count(pc.or_(*fits.values())) <= n_values / 2:
+        return None
+    if _are_codes(name, cells):
+        notes.append(Note(f"Kept {quote(name)} as written, since its numbers look like codes."))
+        return None
+    only = {mark: _first(cells, pc.and_not(fits[mark], fits[other])) for mark, other in (".,", ",.")}
+    shown = {mark: cell for mark, cell in only.items() if cell}
+    return _Numbers(name, cells, unit, shown, None if shown else _first(cells, _matches(cells, _EITHER_WAY)))
+
+
+def _undecorated(cells: Cells) -> tuple[Cells, str]:
+    """Cells without their one currency or per cent sign, and with a plain minus in place of an accountant's."""
+    units = [unit for unit in _UNITS if _count(pc.match_substring(cells, unit))]
+    unit = units[0] if len(units) == 1 else ""
+    if unit:
+        cells = pc.replace_substring_regex(cells, rf"[{_SPACERS}]?[{unit}][{_SPACERS}]?", "")
+    if _count(_matches(cells, r"^[(−–]|-$")):
+        cells = pc.replace_substring_regex(cells, r"^(?:\((.+)\)|[−–](.+)|(.+)-)$", r"-\1\2\3")
+    return cells, unit
+
+
+def _are_codes(name: str, cells: Cells) -> bool:
+    """Digits that a number would not give back: leading zeros, or more than a float holds. 01 to 12 are months."""
+    if _count(_matches(cells, r"^(0\d|\d{16})")) == 0 or _count(_matches(cells, r"^[-+]|\d[.,]\d")):
+        return False
+    return bool(
+        is_named_as_id(name)
+        or _count(_matches(cells, r"^0\d\d"))
+        or pc.count_distinct(cells).as_py() == len(cells) - cells.null_count
+    )
+
+
+def _decimal_mark(column: _Numbers, in_file: set[str], usual: str | None, notes: list[Note]) -> str:
+    if len(column.shown) > 1:
+        raise InputError(
+            f"The column {quote(column.name)} has both {quote(column.shown['.'])} and {quote(column.shown[','])}. "
+            "Write its numbers in one way, or set the decimal option to point or comma."
+        )
+    if column.shown or not column.doubtful:
+        return next(iter(column.shown), ".")
+    if len(in_file) == 1:
+        return next(iter(in_file))
+    doubt = f"{quote(column.doubtful)} in the column {quote(column.name)}"
+    if usual is None:
+        raise InputError(
+            f"{doubt} could have a decimal mark or a thousands mark. Set the decimal option to point or comma."
+        )
+    if "," in column.doubtful:
+        notes.append(Note(f"Read {doubt} as thousands. If it has decimals, set the decimal option to comma.", True))
+    return usual
+
+
+def _convert(column: _Numbers, written: Cells, mark: str, notes: list[Note]) -> pd.Series:
+    cells = column.cells
+    if column.is_plain and mark == ".":
+        return _cast(cells, may_be_whole=not column.shown)
+    fits = _matches(cells, _PATTERNS[mark])
+    if _count(_matches(cells, f"[,+{_SPACERS}]" if mark == "." else f"[,.+{_SPACERS}]")):
+        cells = pc.replace_substring_regex(cells, f"[{',' if mark == '.' else '.'}{_SPACERS}]|^[+]", "")
+        cells = pc.replace_substring(cells, ",", ".")
+    if column.unit == "%":  # as Excel holds it; by the exponent, since dividing would round
+        cells = pc.if_else(
+            pc.match_substring(written, "%"), pc.replace_substring_regex(cells, r"^([-\d.]+)$", r"\1e-2"), cells
+        )
+    if column.unit:
+        how = "as fractions: 50% is 0.5" if column.unit == "%" else f"as numbers, without {quote(column.unit)}"
+        notes.append(Note(f"Read {quote(column.name)} {how}."))
+    words = pc.invert(fits)
+    if n_words := _count(words):
+        found = f"{counted(n_words, 'cell')} of text, such as {quote(_first(written, words))}"
+        notes.append(Note(f"The column {quote(column.name)} is mostly numbers but has {found}.", warning=True))
+        return _text_or_booleans(pc.if_else(pc.fill_null(fits, False), cells, written))
+    return _cast(cells)
+
+
+def _cast(cells: Cells, may_be_whole: bool = True) -> pd.Series:
+    whole = may_be_whole and _count(_matches(cells, r"^-?\d{1,18}$")) == len(cells)
+    return pd.Series(cells.cast(pa.int64() if whole else pa.float64()).to_numpy())
+
+
+def _text_or_booleans(cells: Cells) -> pd.Series:
+    cells = _without(cells, pc.is_in(cells, pa.array(TEXT_GAPS)))
+    if cells.null_count == len(cells):
+        return pd.Series(float("nan"), range(len(cells)))
+    if pc.all(_matches(cells, "(?i)^(true|false)$")).as_py():
+        return cells.cast(pa.bool_()).to_pandas().astype("boolean" if cells.null_count else bool)
+    return pd.Series(cells, dtype="str")

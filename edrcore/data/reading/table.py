@@ -1,0 +1,53 @@
+"""Reading a table from a file as people really save it: `files` splits it, `layout` finds it and `cells` types it."""
+
+import pandas as pd
+
+from edrcore.data.names import quote
+from edrcore.data.problem import Note
+from edrcore.data.reading.cells import DECIMALS, typed_table
+from edrcore.data.reading.files import Source, is_workbook, read_bytes, sheet_rows, text_rows
+from edrcore.data.reading.layout import text_columns
+from edrcore.errors import InputError
+
+
+def read_table(
+    path_or_buffer: Source,
+    *,
+    separator: str | None = None,
+    decimal: str | None = None,
+    header: bool | int | None = None,
+    sheet: str | int | None = None,
+) -> pd.DataFrame:
+    """A CSV or .xlsx file as a DataFrame. Each option is worked out from the file unless given.
+
+    `separator` is one character, or "comma", "semicolon", "tab", "bar" or "space". `decimal` is "point" or "comma", or
+    the mark itself. `header` is True, False (or 0), or the line that holds the names, counting from 1. `sheet` is a
+    name, or a number counting from 1.
+    """
+    return read_table_with_notes(path_or_buffer, separator=separator, decimal=decimal, header=header, sheet=sheet)[0]
+
+
+def read_table_with_notes(
+    path_or_buffer: Source,
+    *,
+    separator: str | None = None,
+    decimal: str | None = None,
+    header: bool | int | None = None,
+    sheet: str | int | None = None,
+) -> tuple[pd.DataFrame, tuple[Note, ...]]:
+    """As `read_table`, with what was skipped, converted or doubted."""
+    if decimal is not None:
+        decimal = DECIMALS.get(decimal.lower(), decimal)
+        if decimal not in DECIMALS.values():
+            raise InputError(f"{quote(decimal)} cannot be the decimal mark. Set the decimal option to point or comma.")
+    raw = read_bytes(path_or_buffer)
+    notes: list[Note] = []
+    if is_sheet := is_workbook(raw):
+        rows = sheet_rows(raw, sheet, decimal, notes)
+    else:
+        rows, separator = text_rows(raw, separator)
+    del raw  # the rows hold it for as long as they need it
+    columns = text_columns(rows, header, notes, is_sheet=is_sheet)
+    # Where the comma is the decimal mark, it does not separate cells.
+    usual_decimal = "." if is_sheet or separator == "," else None
+    return typed_table(columns, decimal, usual_decimal, notes), tuple(notes)

@@ -1,0 +1,86 @@
+"""From two tables as read to a problem that an estimator can take, with a note for everything done on the way.
+
+The training table decides every type, and the test table's labels decide nothing.
+"""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from edrcore.data.limits import check_enough_rows, check_shape
+from edrcore.data.names import find_columns, listing, quote, require_columns
+from edrcore.data.problem import Note, Problem
+from edrcore.data.schema.columns import profile
+from edrcore.data.schema.doubts import copies_of_target, gaps_in_test, unshared_values
+from edrcore.data.schema.encoding import Encoder
+from edrcore.data.schema.features import choose_features, convert, ids_as_written
+from edrcore.data.schema.roles import Roles, with_plain_axes
+from edrcore.data.schema.target import read_target, read_test_target, require_variation
+
+
+def prepare(train: pd.DataFrame, test: pd.DataFrame, roles: Roles | str) -> Problem:
+    """`roles` may be just the target's name."""
+    check_shape(*train.shape)
+    check_shape(*test.shape)
+    check_enough_rows(len(train), len(test))
+    train, test = with_plain_axes(train), with_plain_axes(test)
+    test = _with_training_names(test, list(train.columns))
+    only_in_test = test.drop(columns=train.columns, errors="ignore")
+    roles = Roles.of(roles)
+    asked_for_id = roles.id_column is not None
+    if test_id := _id_among(only_in_test, roles.id_column):
+        roles = replace(roles, id_column=None)
+    roles = roles.spelled_as_in(train)
+
+    y, task, notes = read_target(train[roles.target], roles.task, dict(roles.types).get(roles.target))
+    check_enough_rows(len(y), len(test))
+    require_variation(y, task)
+    labelled = train if len(y) == len(train) else train.loc[y.index]
+    features, id_column, choices = choose_features(labelled, roles)
+    notes += choices
+    require_columns(list(features), test.columns, "test table")
+    if id_column in test.columns and not (test_id and asked_for_id):
+        test_id = id_column
+    if id_column is not None and test_id is None:
+        notes.append(Note(f"The test table has no {quote(id_column)}, so its rows have no ids.", warning=True))
+    if empty := [name for name in features if test[name].isna().all()]:
+        features = {name: kind for name, kind in features.items() if name not in empty}
+        notes.append(Note(f"Left out for being empty in the test table: {listing(empty)}.", warning=True))
+    if extra := [name for name in only_in_test if name != test_id]:
+        notes.append(Note(f"Left out for being only in the test table: {listing(extra)}."))
+
+    (X, X_test), conversions = convert({"training table": labelled, "test table": test}, features)
+    encoder = Encoder.fit(X)
+    check_shape(len(X_test), len(encoder.names), "columns once its categories are encoded")
+    notes += [*conversions, *encoder.notes, *copies_of_target(X, y, task)]
+    notes += [*gaps_in_test(X, X_test), *unshared_values(encoder, X_test)]
+    y_test = None
+    if roles.target in test.columns:
+        y_test, scoring = read_test_target(test[roles.target], y, task)
+        notes += scoring
+    return Problem(
+        X,
+        y,
+        X_test,
+        task,
+        y_test,
+        train_ids=ids_as_written(train, id_column),
+        test_ids=ids_as_written(test, test_id),
+        n_dropped=len(train) - len(y),
+        notes=tuple(notes),
+    )
+
+
+def _id_among(table: pd.DataFrame, asked: str | None) -> str | None:
+    """Ids are wanted most for the predictions, and may be in the test table alone."""
+    if asked is None:
+        return next((column.name for column in profile(table) if column.role == "id"), None)
+    at = find_columns([str(asked)], table.columns)[0]
+    return None if at is None else table.columns[at]
+
+
+def _with_training_names(test: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    found = find_columns(names, test.columns)
+    return test.rename(
+        columns={test.columns[at]: name for name, at in zip(names, found, strict=True) if at is not None}
+    )

@@ -1,0 +1,60 @@
+"""What the user says about a table's columns."""
+
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from edrcore.data.names import listing, quote, require_columns, require_distinct
+from edrcore.data.problem import Task
+from edrcore.data.schema.columns import COLUMN_TYPES, ColumnType
+from edrcore.errors import InputError
+
+
+@dataclass(frozen=True)
+class Roles:
+    target: str
+    task: Task | None = None  # None: inferred from the training target
+    features: tuple[str, ...] | None = None  # None: every number and category
+    id_column: str | None = None  # None: the first identifier found
+    types: tuple[tuple[str, ColumnType], ...] = ()  # (column, type), in place of the detected type
+
+    def __post_init__(self) -> None:
+        # Lists are welcome, but roles are cache keys and must hash.
+        if self.features is not None:
+            features = [self.features] if isinstance(self.features, str) else self.features
+            object.__setattr__(self, "features", tuple(features))
+        object.__setattr__(self, "types", tuple(dict(self.types).items()))
+        if self.task not in (None, "regression", "classification"):
+            raise InputError(f"There is no task {quote(self.task)}. Choose regression or classification.")
+        if unknown := [kind for _, kind in self.types if kind not in COLUMN_TYPES]:
+            raise InputError(f"There is no column type {listing(unknown)}. Choose from {listing(COLUMN_TYPES)}.")
+
+    @classmethod
+    def of(cls, roles: "Roles | str") -> "Roles":
+        """Roles may be given as just the target's name."""
+        return roles if isinstance(roles, Roles) else cls(roles)
+
+    def spelled_as_in(self, table: pd.DataFrame) -> "Roles":
+        """The same roles with the table's own spelling of each name."""
+
+        def spelled(*names: str) -> list[str]:
+            positions = require_columns(list(dict.fromkeys(map(str, names))), table.columns, "training table")
+            return [table.columns[position] for position in positions]
+
+        roles = replace(
+            self,
+            target=spelled(self.target)[0],
+            features=None if self.features is None else tuple(spelled(*self.features)),
+            id_column=None if self.id_column is None else spelled(self.id_column)[0],
+            types=tuple((spelled(name)[0], kind) for name, kind in self.types),
+        )
+        if roles.target == roles.id_column or roles.target in (roles.features or ()):
+            raise InputError(f"{quote(roles.target)} is the target, so it cannot also be a feature or the id column.")
+        return roles
+
+
+def with_plain_axes(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with rows numbered from 0 and distinct text names."""
+    names = [str(name) for name in table.columns]
+    require_distinct(names)
+    return table.set_axis(names, axis=1).reset_index(drop=True)

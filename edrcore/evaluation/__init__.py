@@ -1,0 +1,1 @@
+"""How each way of fitting will do on the test rows."""

@@ -1,0 +1,1 @@
+"""Runs seeded plans: replicates, trials and their scores."""

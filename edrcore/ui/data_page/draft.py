@@ -1,0 +1,97 @@
+"""What the visitor has entered on the Data page. It becomes the current data only once it gives a problem."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from io import BytesIO
+from typing import Any, Literal
+from uuid import uuid4
+
+import streamlit as st
+
+from edrcore.data.datasets.bundled import BUNDLED
+from edrcore.data.datasets.sources import ExampleSource, NamedTable, OneTable, Source, Split
+from edrcore.data.problem import Note
+from edrcore.data.reading.table import read_table_with_notes
+from edrcore.data.schema.roles import Roles
+from edrcore.errors import InputError
+from edrcore.ui.runtime.state import current_source
+
+Origin = Literal["example", "bundled", "two files", "one file"]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    separator: str | None = None
+    decimal: str | None = None
+    header: int | None = None
+    sheet: str | None = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    table: NamedTable | None
+    notes: tuple[Note, ...] = ()
+    error: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Upload:
+    name: str
+    content: bytes = field(repr=False)
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+    @cached_property
+    def reading(self) -> Reading:
+        try:
+            rows, notes = read_table_with_notes(BytesIO(self.content), **vars(self.options))
+        except InputError as error:
+            return Reading(None, error=str(error))
+        options = tuple(vars(self.options).items())
+        return Reading(NamedTable(self.name, uuid4().hex, rows, read_with=options, notes=notes), notes)
+
+
+@dataclass
+class Choices:
+    """What has been said about one set of columns."""
+
+    roles: Roles | None = None  # None until the visitor changes the guess
+    way: type[Split] | None = None
+    splits: dict[type[Split], Any] = field(default_factory=dict)
+
+
+@dataclass
+class Draft:
+    origin: Origin = "example"
+    example: ExampleSource = field(default_factory=ExampleSource)
+    bundled: str = next(iter(BUNDLED))
+    uploads: dict[str, Upload] = field(default_factory=dict)
+    choices: dict[tuple[str, ...], Choices] = field(default_factory=dict)
+    seen: Source | None = None  # the current data when the page last ran
+
+    def choices_for(self, table: NamedTable) -> Choices:
+        """A corrected file with the same columns keeps them."""
+        return self.choices.setdefault((self.origin, *table.rows.columns), Choices())
+
+    def follow(self, source: Source) -> None:
+        """Show built-in data that a link or a lesson chose."""
+        if isinstance(source, ExampleSource):
+            self.origin, self.example = "example", source
+        elif isinstance(source, OneTable) and not source.private:
+            self.origin, self.bundled = "bundled", source.table.key
+            choices = self.choices_for(source.table)
+            choices.roles, choices.way = source.roles, type(source.split)
+            choices.splits[choices.way] = source.split
+        self.seen = source
+
+
+def draft() -> Draft:
+    entered = st.session_state.setdefault("draft", Draft())
+    if entered.seen != current_source():
+        entered.follow(current_source())
+    return entered
+
+
+def upload_button() -> None:
+    if not current_source().private and st.button("Upload your two files", icon=":material/upload:", width="stretch"):
+        draft().origin = "two files"
+        st.switch_page("pages/data.py")

@@ -1,0 +1,84 @@
+"""Uploading a file, and saying how to read it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from edrcore.data import limits
+from edrcore.data.datasets.bundled import sample_files
+from edrcore.data.datasets.sources import NamedTable
+from edrcore.ui.controls import bound
+from edrcore.ui.data_page.draft import ReadOptions, Upload, draft
+from edrcore.ui.runtime.visitors import forget_after_visit
+from edrcore.ui.text import plain, show_error, show_notes
+
+AUTOMATIC = "Automatic"
+LIMITS = (
+    f"CSV or .xlsx, up to {limits.MAX_FILE_MB} MB, {limits.MAX_ROWS:,} rows, {limits.MAX_COLUMNS:,} columns once "
+    f"encoded and {limits.MAX_CELLS:,} cells. Uploads do not travel in links, no other visitor sees them, and they "
+    "are dropped after your visit."
+)
+
+
+def file_input(slot: str, label: str) -> NamedTable | None:
+    """The table in the visitor's file. The uploader forgets a file on a page change, so the draft keeps it."""
+    uploads, key = draft().uploads, f"{slot} file"
+
+    def keep() -> None:
+        if (file := st.session_state[key]) is None:
+            uploads.pop(slot, None)
+        else:
+            uploads[slot] = Upload(file.name, file.getvalue())
+            forget_after_visit()
+
+    st.file_uploader(label, key=key, on_change=keep)
+    if slot not in uploads:
+        return None
+    upload = uploads[slot]
+    with st.spinner("Reading the file…"):
+        reading = upload.reading
+    with st.container():
+        if reading.table is None:
+            show_error(f"{upload.name}: {reading.error}")
+        else:
+            n_rows, n_columns = reading.table.rows.shape
+            st.markdown(f":material/check: {plain(upload.name)} has {n_rows:,} rows and {n_columns:,} columns.")
+            show_notes(reading.notes)
+    with st.expander("Reading options", expanded=reading.table is None):
+        _options(slot, upload)
+    return reading.table
+
+
+def _options(slot: str, upload: Upload) -> None:
+    def option(widget: Callable[..., Any], label: str, name: str, **options: Any) -> None:
+        def store(value: Any) -> None:
+            changed = ReadOptions(**vars(upload.options) | {name: None if value == "" else value})
+            draft().uploads[slot] = replace(upload, options=changed)
+
+        bound(widget, label, f"{slot} {name}", getattr(upload.options, name), store, placeholder=AUTOMATIC, **options)
+
+    left, right = st.columns(2)
+    with left:
+        option(
+            st.selectbox, "Separator", "separator", options=["comma", "semicolon", "tab", "bar", "space"], index=None
+        )
+        text = "The line that holds the column names, counting from 1. Give 0 if there is none."
+        option(st.number_input, "Header line", "header", value=None, min_value=0, step=1, help=text)
+    with right:
+        option(st.selectbox, "Decimal mark", "decimal", options=["point", "comma"], index=None)
+        option(st.text_input, "Sheet", "sheet", value=None, help="The name of a sheet in an .xlsx file.")
+
+
+def sample_downloads() -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("No files at hand? Try this pair, with the target `progression`:", width="content")
+        for at, name in enumerate(("sample_train.csv", "sample_test.csv")):
+            content = partial(_sample_file, at)
+            st.download_button(name, content, name, "text/csv", on_click="ignore", icon=":material/download:")
+
+
+def _sample_file(at: int) -> bytes:
+    return sample_files()[at]

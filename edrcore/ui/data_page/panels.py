@@ -1,0 +1,150 @@
+"""The Data page's panel for each origin of data."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from edrcore.data.datasets.bundled import BUNDLED
+from edrcore.data.datasets.examples import EXAMPLES
+from edrcore.data.datasets.sources import NamedTable, OneTable, Source, TwoTables, bundled_table
+from edrcore.data.problem import Problem
+from edrcore.data.schema.roles import Roles
+from edrcore.errors import InputError
+from edrcore.ui.controls import bound, limits, seed_input
+from edrcore.ui.data_page.columns import columns_editor, features_input, guess_roles, preview, role_inputs
+from edrcore.ui.data_page.draft import draft
+from edrcore.ui.data_page.files import LIMITS, file_input, sample_downloads
+from edrcore.ui.data_page.splits import split_inputs
+from edrcore.ui.runtime.links import SAMPLE, travels
+from edrcore.ui.runtime.state import current_problem, current_source, set_source
+from edrcore.ui.text import plain, show_error, show_notes
+
+
+def example_panel() -> None:
+    entered = draft()
+
+    def field(widget: Callable[..., Any], label: str, name: str, **options: Any) -> None:
+        def store(new: Any) -> None:
+            entered.example = replace(entered.example, **{name: new})
+
+        bound(widget, label, name, getattr(entered.example, name), store, **options)
+
+    name, size, noise, seed = st.columns([2, 1, 1, 1])
+    with name:
+        field(st.selectbox, "Example", "name", options=list(EXAMPLES), format_func=lambda key: EXAMPLES[key].title)
+    with size:
+        field(st.number_input, "Size", "size", step=50, help="Rows in each table.", **limits(SAMPLE["size"]))
+    with noise:
+        text = "The standard deviation of the noise added to y."
+        field(st.slider, "Noise", "noise", step=0.01, help=text, **limits(SAMPLE["noise"]))
+    with seed:
+        seed_input()
+    st.caption("Made-up data after Wang and Rudin: y depends on X1 and X2, and ten more features say nothing about it.")
+    if problem := _use(entered.example):
+        show_notes(problem.notes)
+        _previews(*_labelled(problem))
+
+
+def bundled_panel() -> None:
+    entered = draft()
+    bound(
+        st.selectbox,
+        "Table",
+        "bundled",
+        entered.bundled,
+        lambda key: setattr(entered, "bundled", key),
+        options=list(BUNDLED),
+        format_func=lambda key: BUNDLED[key].title,
+    )
+    st.caption(f"From {BUNDLED[entered.bundled].credit}.")
+    _tables(bundled_table(entered.bundled), None, BUNDLED[entered.bundled].roles)
+
+
+def two_files_panel() -> None:
+    left, right = st.columns(2, gap="medium")
+    with left:
+        train = file_input("train", "Training file: rows whose target is known")
+    with right:
+        test = file_input("test", "Test file: rows to predict. Any labels are used for scoring only")
+    st.caption(LIMITS)
+    if train is not None and test is not None:
+        _tables(train, test, guess_roles(train, test))
+    else:
+        _still_using()
+        sample_downloads()
+
+
+def one_file_panel() -> None:
+    table = file_input("table", "One table, to be divided into training and test rows")
+    st.caption(LIMITS)
+    if table is not None:
+        _tables(table, None, guess_roles(table))
+    else:
+        _still_using()
+
+
+def _tables(table: NamedTable, test: NamedTable | None, guess: Roles) -> None:
+    choices = draft().choices_for(table)
+    roles = role_inputs(table, choices, guess)
+    if test is None:
+        split = split_inputs(table, choices, roles.target)
+        if split is None:
+            _still_using()
+            return
+        problem = _use(OneTable(table, roles, split))
+    else:
+        problem = _use(TwoTables(table, test, roles))
+    features_input(table, choices, roles, problem)
+    with st.container():
+        show_notes(() if problem is None else problem.notes)
+    st.subheader("Columns", anchor=False)
+    st.caption("Double-click a type or a role to change it.")
+    columns_editor(table, test, choices, roles, problem)
+    if test is not None:
+        _previews(table.rows, test.rows)
+    elif problem is not None:
+        _previews(*_labelled(problem))
+    else:
+        preview("Rows", table.rows)
+
+
+def _use(source: Source) -> Problem | None:
+    """Make `source` the current data, or say why it cannot be."""
+    with st.container():
+        try:
+            with st.spinner("Preparing the data…"):
+                set_source(source)
+        except InputError as error:
+            show_error(error)
+            _still_using()
+            return None
+        draft().seen, problem = source, current_problem()
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if st.button("See the fit", type="primary", icon=":material/arrow_forward:"):
+                st.switch_page("pages/fit.py")
+            st.markdown(
+                f"Ready: {problem.task} of {plain(problem.target)}, with {len(problem.X):,} training rows and "
+                f"{len(problem.X_test):,} test rows."
+            )
+        if not source.private and not travels(source):
+            st.caption("These choices of columns do not travel in links.")
+    return problem
+
+
+def _still_using() -> None:
+    st.caption(f"The other pages still use {plain(current_source().title)}.")
+
+
+def _labelled(problem: Problem) -> tuple[pd.DataFrame, pd.DataFrame]:
+    return pd.concat([problem.y, problem.X], axis=1), pd.concat([problem.y_test, problem.X_test], axis=1)
+
+
+def _previews(train: pd.DataFrame, test: pd.DataFrame) -> None:
+    left, right = st.columns(2, gap="medium")
+    with left:
+        preview("Training rows", train)
+    with right:
+        preview("Test rows", test)

@@ -1,0 +1,72 @@
+"""The Diagnostics page's slower evidence: the trade-off, and the truth where the data are synthetic."""
+
+from functools import partial
+from typing import get_args
+
+import pandas as pd
+import streamlit as st
+
+from edrcore.analysis import Analysis, simulate_analysis
+from edrcore.data.datasets.examples import EXAMPLES
+from edrcore.data.datasets.sources import ExampleSource
+from edrcore.diagnostics.report import Report
+from edrcore.diagnostics.simulation import POPULATION, Draw
+from edrcore.diagnostics.tradeoff import Knob
+from edrcore.diagnostics.verdict import number
+from edrcore.figures.diagnostics import tradeoff_figure
+from edrcore.figures.examples import example_figure, reweighted_figure
+from edrcore.studies.tradeoff import tradeoff_plan
+from edrcore.ui.charts import show_chart
+from edrcore.ui.runtime.state import current_source
+from edrcore.ui.runtime.waiting import background, background_plan
+
+
+def show_tradeoff(analysis: Analysis, report: Report) -> None:
+    source = current_source()
+    draw = _draw(source) if isinstance(source, ExampleSource) else None
+    st.markdown(
+        "More directions, or a smaller λ, can correct more of the shift (less bias) but rest on fewer rows (more "
+        "standard error). If one direction is enough, more of them only blur the weights, and both rise."
+    )
+    points = background_plan("Trying other settings", analysis.settings, partial(tradeoff_plan, analysis, draw)).value
+    for column, knob in zip(st.columns(2, gap="large"), get_args(Knob), strict=True):
+        if points and any(point.knob == knob for point in points):
+            with column:
+                show_chart(tradeoff_figure(points, knob, report), knob)
+    st.caption(
+        "Lower is better. Both belong to the weighted error estimate of the paper's model, refitted at each setting, "
+        "so they can differ from the Bias tab's. On a few hundred rows the estimates are rough."
+    )
+
+
+def show_truth(analysis: Analysis, report: Report, source: ExampleSource) -> None:
+    st.markdown(f"These data are synthetic, so {POPULATION:,} fresh rows of each population give the true figures.")
+    truth = background("Simulating", analysis.settings, partial(simulate_analysis, analysis, _draw(source))).value
+    if truth is not None:
+        rows = [
+            ("Error on the test rows", report.test_loss.estimate, truth.test_loss),
+            ("Bias of the weighted error", report.bias.estimate, truth.bias),
+            ("Its standard error (√ variance)", report.bias.standard_error, truth.standard_error),
+        ]
+        table = pd.DataFrame([(name, number(a), number(b)) for name, a, b in rows], columns=["", "Estimated", "True"])
+        st.dataframe(table, hide_index=True, width="content")
+    if source.name not in ("1", "2"):
+        return
+    example = int(source.name), source.noise, analysis.settings.random_state
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader(f"The data (the paper's Figure {source.name})", anchor=False)
+        show_chart(example_figure(*example), "example")
+        st.caption("The training rows form a V, and the test rows lie on its right-hand side.")
+    with right:
+        st.subheader("What the weights see (Figure 3)", anchor=False)
+        show_chart(reweighted_figure(*example), "reweighted")
+        st.caption(
+            "Weighted along either feature, the training rows match the test rows, so the better one shows."
+            if source.name == "1"
+            else "Weighted along X1 or along X2, the training rows look the same. Only X2 is right for the test rows."
+        )
+
+
+def _draw(source: ExampleSource) -> Draw:
+    return partial(EXAMPLES[source.name].make, noise=source.noise)

@@ -1,0 +1,47 @@
+"""The verdict on the current fit, and the panels of evidence behind it."""
+
+from functools import partial
+
+import streamlit as st
+
+from edrcore.analysis import Analysis, diagnose_analysis
+from edrcore.diagnostics.report import Report
+from edrcore.diagnostics.verdict import Verdict
+from edrcore.figures.evidence import Panel, label_objection
+from edrcore.ui.charts import show_chart
+from edrcore.ui.runtime.waiting import background
+from edrcore.ui.text import plain
+
+LOOKS = {
+    Verdict.REWEIGHT: ("success", ":material/check_circle:"),
+    Verdict.NO_SHIFT: ("info", ":material/equal:"),
+    Verdict.KEEP_UNWEIGHTED: ("info", ":material/balance:"),
+    Verdict.UNRELIABLE: ("warning", ":material/help:"),
+}
+
+
+def current_report(analysis: Analysis) -> Report | None:
+    """The report on the current fit. While it is None, its progress is shown here."""
+    # Not quick: in a class, everyone's picture comes before anyone's verdict.
+    return background("Checking the fit", analysis.settings, partial(diagnose_analysis, analysis), quick=False).value
+
+
+def show_verdict(analysis: Analysis, report: Report, *, brief: bool = False) -> None:
+    objection = label_objection(analysis, report)
+    kind, icon = LOOKS[Verdict.UNRELIABLE if objection else report.verdict]
+    reasons = "\n".join(f"- {plain(reason)}" for reason in report.reasons)
+    details = "" if brief else f"\n\n{reasons}\n\n**Next:** {plain(report.next_step)}"
+    if report.verdict in (Verdict.NO_SHIFT, Verdict.KEEP_UNWEIGHTED):
+        details += f" The unweighted predictions are in *Download everything*{'' if brief else ', on the Fit page'}."
+    getattr(st, kind)(f"**{report.headline}.** {objection}{details}", icon=icon)
+
+
+def show_panels(*panels: Panel) -> None:
+    for column, panel in zip(st.columns(len(panels), gap="large"), panels, strict=True):
+        with column:
+            st.subheader(panel.title, anchor=False)
+            st.markdown(plain(panel.reading))
+            if panel.figure is not None:
+                show_chart(panel.figure, panel.title)
+            if panel.table is not None:
+                st.dataframe(panel.table, hide_index=True, width="content")

@@ -1,0 +1,1 @@
+"""What keeps a visit going: state, links and background jobs."""

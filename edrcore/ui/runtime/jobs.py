@@ -1,0 +1,217 @@
+"""One queue of background work for the whole server. Nothing here knows about Streamlit."""
+
+import logging
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import Any
+
+from joblib import cpu_count
+
+from edrcore.errors import InputError
+from edrcore.studies.engine.plan import Plan
+from edrcore.ui.runtime.worker import Task, TaskError, Worker
+
+MAX_CORES = 4  # each worker takes about 200 MB
+MAX_JOBS = 300  # unfinished ones
+CACHE_BYTES = 100 * 2**20  # as pickled
+CACHE_JOBS = 500
+GRACE = 5.0  # seconds that an unwanted task has to stop, before its worker is replaced
+SWEEP_EVERY = 0.5
+
+Visitor = Callable[[], bool]  # answers whether the visitor is still there
+
+
+@dataclass(eq=False)
+class Job:
+    """One call, or a plan's tasks. Its result may be shared between visitors, so treat it as read-only."""
+
+    tasks: Sequence[Task]
+    combine: Callable[[Sequence[Any]], Any] | None  # None for one call
+    key: Hashable | None  # None keeps the job private
+    quick: bool
+    waiting: list[Visitor] = field(default_factory=list)
+    parts: dict[int, Any] = field(default_factory=dict)
+    n_started: int = 0
+    n_bytes: int = 0
+    share: float = 0.0
+    error: str | None = None
+    abandoned: bool = False
+    turn: float = field(default_factory=time.monotonic)  # when it joined the line, or was last served
+    ended: threading.Event = field(default_factory=threading.Event)
+    _combined: tuple[int, Any] = (0, None)
+
+    @property
+    def complete(self) -> bool:
+        return self.ended.is_set() and self.error is None and not self.abandoned
+
+    def result(self) -> Any:
+        """What there is so far, or None."""
+        parts = [part for _, part in sorted(self.parts.copy().items())]
+        if len(parts) > self._combined[0]:
+            self._combined = len(parts), parts[0] if self.combine is None else self.combine(parts)
+        return self._combined[1]
+
+
+class JobQueue:
+    """Quick jobs go first, and slow ones take turns task by task and always leave one worker free."""
+
+    def __init__(self, n_workers: int) -> None:
+        self._n_workers = n_workers
+        self._changed = threading.Condition()
+        self._unfinished: list[Job] = []
+        self._finished: OrderedDict[Hashable, Job] = OrderedDict()  # shared jobs, least recently used first
+        self._running: dict[Worker, Job] = {}
+        self._closed = False
+        threading.Thread(target=self._drive, args=(n_workers - 1,), daemon=True).start()
+        threading.Thread(target=self._sweep, daemon=True).start()
+
+    def join(self, visitor: Visitor, key: Hashable) -> Job | None:
+        """The shared job under this key, if one is finished or on its way."""
+        with self._changed:
+            if key in self._finished:
+                self._finished.move_to_end(key)
+                return self._finished[key]
+            for job in self._unfinished:
+                if job.key is not None and job.key == key:
+                    job.waiting.append(visitor)
+                    return job
+            return None
+
+    def submit(self, visitor: Visitor, work: Task | Plan, *, key: Hashable | None = None, quick: bool = True) -> Job:
+        """A call is given `progress=`. Work with a `key` is done once for everyone who asks under that key."""
+        with self._changed:
+            if job := self.join(visitor, key):
+                return job
+            if len(self._unfinished) >= MAX_JOBS:
+                raise InputError("The server has too much work waiting. Try again in a minute.")
+            tasks, combine = (work.tasks, work.combine) if isinstance(work, Plan) else ([work], None)
+            job = Job(tasks, combine, key, quick, [visitor])
+            self._unfinished.append(job)
+            if not tasks:
+                self._end(job)
+            self._changed.notify_all()
+            return job
+
+    def leave(self, visitor: Visitor, job: Job) -> None:
+        """Stop waiting for a job. It goes on while anyone else waits for it."""
+        with self._changed:
+            if visitor in job.waiting:
+                job.waiting.remove(visitor)
+            if not job.waiting and not job.ended.is_set():
+                job.abandoned = True
+                self._end(job)
+
+    def n_ahead(self, job: Job) -> int:
+        """How many jobs will be served before this one is."""
+        with self._changed:
+            return sum(_place(other) < _place(job) for other in self._line())
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            for worker in self._running:
+                worker.kill()
+            self._changed.notify_all()
+
+    def _line(self) -> list[Job]:
+        return [job for job in self._unfinished if job.n_started < len(job.tasks)]
+
+    def _next(self) -> Job | None:
+        n_slow = sum(not job.quick for job in self._running.values())
+        allowed = (job for job in self._line() if job.quick or n_slow < self._n_workers - 1)
+        return min(allowed, key=_place, default=None)
+
+    def _drive(self, n_more: int) -> None:
+        """Keep one worker fed. Workers start one after another, so that the first is ready soon."""
+        while not self._closed:
+            worker = Worker()
+            worker.wait_until_ready()
+            if n_more:
+                threading.Thread(target=self._drive, args=(n_more - 1,), daemon=True).start()
+                n_more = 0
+            while self._serve_one(worker) and worker.alive:
+                pass
+            worker.close()
+
+    def _serve_one(self, worker: Worker) -> bool:
+        with self._changed:
+            self._changed.wait_for(lambda: self._closed or self._next())
+            if self._closed or (job := self._next()) is None:
+                return False
+            index, task = job.n_started, job.tasks[job.n_started]
+            job.n_started += 1
+            job.turn = time.monotonic()
+            self._running[worker] = job
+        part, n_bytes, error = None, 0, None
+        try:
+            part, n_bytes = worker.run(task, partial(_report, job) if job.combine is None else None)
+        except TaskError as failure:
+            error = str(failure)
+        except Exception:  # such as work that cannot be pickled; the queue must outlive it
+            logging.getLogger(__name__).exception("A job could not be run")
+            error = "The work could not be run. The server's log has details."
+        with self._changed:
+            del self._running[worker]
+            if not job.ended.is_set():
+                self._record(job, index, part, n_bytes, error)
+            self._changed.notify_all()
+        return True
+
+    def _record(self, job: Job, index: int, part: Any, n_bytes: int, error: str | None) -> None:
+        job.error = error
+        if error is None:
+            job.parts[index] = part
+            job.n_bytes += n_bytes
+            job.share = len(job.parts) / len(job.tasks)
+        if error is not None or len(job.parts) == len(job.tasks):
+            self._end(job)
+
+    def _end(self, job: Job) -> None:
+        self._unfinished.remove(job)
+        job.tasks, job.waiting, job.turn = (), [], time.monotonic()
+        job.ended.set()
+        if job.complete and job.key is not None:
+            kept = self._finished
+            kept[job.key] = job
+            while len(kept) > CACHE_JOBS or sum(each.n_bytes for each in kept.values()) > CACHE_BYTES:
+                kept.popitem(last=False)
+
+    def _sweep(self) -> None:
+        while not self._closed:
+            time.sleep(SWEEP_EVERY)
+            self._drop_unwanted()
+
+    def _drop_unwanted(self) -> None:
+        with self._changed:
+            for job in list(self._unfinished):
+                for gone in [visitor for visitor in job.waiting if not visitor()]:
+                    self.leave(gone, job)
+            for worker, job in self._running.items():
+                if job.ended.is_set() and time.monotonic() - job.turn > GRACE:
+                    worker.kill()
+
+
+def _place(job: Job) -> tuple[bool, float]:
+    return not job.quick, job.turn
+
+
+def _report(job: Job, share: float) -> bool:
+    job.share = share
+    return not job.ended.is_set()
+
+
+_starting = threading.Lock()
+
+
+@cache
+def _the_queue() -> JobQueue:
+    return JobQueue(min(cpu_count(), MAX_CORES) + 1)
+
+
+def server_queue() -> JobQueue:
+    with _starting:  # a whole class may arrive at once
+        return _the_queue()

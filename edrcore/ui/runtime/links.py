@@ -1,0 +1,117 @@
+"""Data and settings as the parameters of a link, and back. The names here are public: docs/app.md lists them."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, get_args
+
+from edrcore.analysis import Settings
+from edrcore.data.datasets.bundled import BUNDLED
+from edrcore.data.datasets.examples import EXAMPLES
+from edrcore.data.datasets.sources import ExampleSource, Induced, OneTable, Source, bundled_source
+from edrcore.data.names import quote
+from edrcore.model import RegressionLoss
+from edrcore.solver.search import Starts
+from edrcore.solver.solution import Refit
+
+OWN = "own"  # the value of `example` for data that a link cannot carry
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One of `options`, or a number within `bounds`: a whole number if the bounds are."""
+
+    name: str
+    default: Any
+    bounds: tuple[float, float] | None = None
+    options: Sequence[Any] = ()
+
+    def read(self, link: Mapping[str, str], notices: list[str]) -> Any:
+        """The link's value. A bad one gives the default, and adds a notice."""
+        if self.name not in link:
+            return self.default
+        text = link[self.name]
+        for option in self.options:
+            if text == as_text(option):
+                return option
+        allowed = [as_text(option) for option in self.options if option != OWN]
+        if self.bounds is not None:
+            low, high = self.bounds
+            with suppress(ValueError):
+                if low <= (number := type(low)(text)) <= high:
+                    return number
+            allowed.append(f"a {'whole ' * isinstance(low, int)}number from {as_text(low)} to {as_text(high)}")
+        notices.append(
+            f"The link gives {self.name} as {quote(text)}, so {as_text(self.default)} is used instead. "
+            f"It can be {', '.join(allowed[:-1])}{' or ' * (len(allowed) > 1)}{allowed[-1]}."
+        )
+        return self.default
+
+    def write(self, value: Any) -> dict[str, str]:
+        return {} if value == self.default else {self.name: as_text(value)}
+
+
+def as_text(value: object) -> str:
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+# Each is keyed by the field that it fills.
+EXAMPLE = Parameter("example", ExampleSource.name, options=(*EXAMPLES, *BUNDLED, OWN))
+SAMPLE = {
+    "size": Parameter("size", ExampleSource.size, (20, 5000)),
+    "noise": Parameter("noise", ExampleSource.noise, (0.0, 1.0)),
+}
+SHIFT = {
+    "position": Parameter("position", Induced.position, (0.0, 1.0)),
+    "strength": Parameter("strength", Induced.strength, (0.0, 2.0)),
+}
+SETTINGS = {
+    "random_state": Parameter("seed", Settings.random_state, (0, 2**32 - 1)),
+    "n_components": Parameter("k", Settings.n_components, (1, 5000)),
+    "lam": Parameter("lam", Settings.lam, (0.0, 1000.0), ("cv",)),
+    "n_restarts": Parameter("restarts", Settings.n_restarts, (1, 50)),
+    "refit": Parameter("refit", Settings.refit, options=get_args(Refit)),
+    "loss": Parameter("loss", Settings.loss, options=get_args(RegressionLoss)),
+    "starts": Parameter("starts", Settings.starts, options=get_args(Starts)),
+}
+SHARED_NAMES = frozenset(each.name for each in (EXAMPLE, *SAMPLE.values(), *SHIFT.values(), *SETTINGS.values()))
+
+
+def read_link(link: Mapping[str, str], notices: list[str]) -> tuple[Source | None, Settings]:
+    """The source is None for data that the link could not carry."""
+
+    def read(parameters: Mapping[str, Parameter]) -> dict[str, Any]:
+        return {field: parameter.read(link, notices) for field, parameter in parameters.items()}
+
+    name = EXAMPLE.read(link, notices)
+    source: Source | None = None
+    if name in EXAMPLES:
+        source = ExampleSource(name, **read(SAMPLE))
+    elif name in BUNDLED:
+        source = bundled_source(name, Induced(**read(SHIFT)))
+    return source, Settings(**read(SETTINGS))
+
+
+def write_link(source: Source, settings: Settings) -> dict[str, str]:
+    """Defaults are left out, except for the example: an empty link means "keep what I had"."""
+    if isinstance(source, ExampleSource):
+        link = {EXAMPLE.name: source.name} | _write(SAMPLE, source)
+    elif isinstance(source, OneTable) and travels(source):
+        link = {EXAMPLE.name: source.table.key} | _write(SHIFT, source.split)
+    else:
+        link = {EXAMPLE.name: OWN}
+    return link | _write(SETTINGS, settings)
+
+
+def travels(source: Source) -> bool:
+    """Whether a link can carry it: an example, or a bundled table with its usual columns and an induced shift."""
+    if isinstance(source, OneTable) and not source.private and isinstance(source.split, Induced):
+        return source == bundled_source(source.table.key, source.split)
+    return isinstance(source, ExampleSource)
+
+
+def _write(parameters: Mapping[str, Parameter], holder: object) -> dict[str, str]:
+    link: dict[str, str] = {}
+    for field, parameter in parameters.items():
+        link |= parameter.write(getattr(holder, field))
+    return link

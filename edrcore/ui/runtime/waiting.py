@@ -1,0 +1,150 @@
+"""Background work as a page sees it: progress, Cancel, and whatever result there is so far."""
+
+import logging
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+import streamlit as st
+
+from edrcore.analysis import Analysis, analyse
+from edrcore.data.names import counted
+from edrcore.errors import InputError
+from edrcore.studies.engine.plan import Plan
+from edrcore.ui.runtime.jobs import Job, Visitor, server_queue
+from edrcore.ui.runtime.state import current_problem, current_settings, current_source, data_key
+from edrcore.ui.runtime.visitors import this_visitor
+from edrcore.ui.runtime.worker import Task
+from edrcore.ui.text import show_error
+
+T = TypeVar("T")
+
+FIRST_WAIT = 0.8  # seconds; work that ends within it is drawn without a progress bar
+POLL_EVERY = 1.0
+REDRAW_EVERY = 2.0  # for partial results
+QUICK_EFFORT = 20_000  # rows × restarts × K; a larger fit must not hold up a class
+
+# A poll that arrives just after its job has ended is harmless, but Streamlit logs it, and a class sends thousands.
+logging.getLogger("streamlit.runtime.app_session").addFilter(lambda record: "not exist anymore" not in str(record.msg))
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[T]):
+    value: T | None  # the result, or a plan's result so far
+    complete: bool
+    previous: T | None  # the last complete result under this label, while there is none for the current key
+
+
+@dataclass(eq=False)
+class _Slot:
+    """One visitor's work under one label."""
+
+    visitor: Visitor
+    key: Hashable = None
+    job: Job | None = None
+    stopped: Outcome | None = None  # what there was when the visitor cancelled
+    previous: Any = None
+
+    def release(self) -> None:
+        if self.job is not None:
+            if self.job.complete:
+                self.previous = self.job.result()
+            server_queue().leave(self.visitor, self.job)
+        self.job = self.stopped = None
+
+    def cancel(self) -> None:
+        if self.job is not None and not self.job.ended.is_set():
+            so_far = Outcome(self.job.result(), False, self.previous)
+            self.release()
+            self.stopped = so_far
+
+
+def background(
+    label: str, key: Hashable, work: Callable[..., T], *, uses_data: bool = True, quick: bool = True
+) -> Outcome[T]:
+    """Run `work(progress=...)` in a worker, showing progress and Cancel here until it ends.
+
+    `work` must pickle: a `functools.partial` of a library function. `key` holds whatever else the result depends on,
+    besides the current data. `label` names the work, as in "Fitting", and is unique in the app. A visitor has one job
+    under each label, so a new key cancels the old job. With `uses_data=False` the work must not touch the current
+    data, and is then shared whatever the visitor has uploaded. Work that is not `quick` waits for work that is.
+    """
+    return _follow(label, key, lambda: work, uses_data, quick)
+
+
+def background_plan(
+    label: str, key: Hashable, make_plan: Callable[[], Plan[Any, T]], *, uses_data: bool = True
+) -> Outcome[T]:
+    """As `background`, for a plan. `make_plan` is called here, once. The page reruns as tasks finish."""
+    return _follow(label, key, make_plan, uses_data, quick=False)
+
+
+def current_fit() -> Outcome[Analysis]:
+    problem, settings = current_problem(), current_settings()
+    effort = len(problem.X) * settings.n_restarts * settings.n_components
+    quick = settings.lam != "cv" and effort <= QUICK_EFFORT
+    return background("Fitting", settings, partial(analyse, problem, settings), quick=quick)
+
+
+def current_analysis() -> Analysis | None:
+    """The fit of the current data and settings. While it is None, its progress or its error is shown here."""
+    return current_fit().value
+
+
+def _follow(label: str, key: Hashable, make: Callable[[], Task | Plan], uses_data: bool, quick: bool) -> Outcome:
+    slot = st.session_state.setdefault(f"slot {label}", _Slot(this_visitor()))
+    key = label, key, data_key() if uses_data else None
+    if slot.key != key or (slot.job is not None and slot.job.abandoned):  # abandoned: the connection had dropped
+        slot.release()
+        slot.key = key
+    status = st.container()  # always there, so that what follows keeps its place
+    if slot.stopped is not None:
+        with status.container(horizontal=True, vertical_alignment="center"):
+            st.info(f"{label} was cancelled.")
+            st.button("Start again", key=f"restart {label}", on_click=slot.release)
+        return slot.stopped
+    try:
+        if slot.job is None:
+            queue, shared_key = server_queue(), None if uses_data and current_source().private else key
+            slot.job = queue.join(slot.visitor, shared_key) or queue.submit(
+                slot.visitor, make(), key=shared_key, quick=quick
+            )
+            slot.job.ended.wait(FIRST_WAIT if quick else 0)
+        job = slot.job
+        ended, n_parts = job.ended.is_set(), len(job.parts)
+        outcome = Outcome(job.result(), ended and job.complete, slot.previous)
+    except InputError as error:
+        with status:
+            show_error(error)
+        return Outcome(None, False, slot.previous)
+    if outcome.complete:
+        slot.previous = None
+        return replace(outcome, previous=None)
+    with status.container(horizontal=True, vertical_alignment="center"):
+        if job.error is not None:
+            show_error(job.error)
+            st.button("Try again", key=f"restart {label}", on_click=slot.release)
+        else:
+            with st.container():
+                _progress(label, job, n_parts, time.monotonic())
+            st.button("Cancel", key=f"cancel {label}", on_click=slot.cancel)
+    return outcome
+
+
+@st.fragment(run_every=POLL_EVERY)
+def _progress(label: str, job: Job, n_drawn: int, drawn_at: float) -> None:
+    if job.n_started:
+        text = f"{label}: {len(job.parts)} of {len(job.tasks)} done" if len(job.tasks) > 1 else f"{label}…"
+    elif n_ahead := server_queue().n_ahead(job):
+        text = f"{label}: waiting, with {counted(n_ahead, 'job')} ahead"
+    else:
+        text = f"{label}: next in line"
+    st.progress(min(max(job.share, 0.0), 1.0), text)
+    age = time.monotonic() - drawn_at
+    if age < POLL_EVERY / 2:  # the page itself is still being drawn
+        return
+    # Waiting here shows a result the moment that it comes, without more frequent polls.
+    if job.ended.wait(0.8 * POLL_EVERY) or (len(job.parts) > n_drawn and age > REDRAW_EVERY):
+        st.rerun()
