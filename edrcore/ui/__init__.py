@@ -25,6 +25,7 @@ Controls that live in the link, where a bad value falls back with a notice:
 
 Going elsewhere:
     link_to("diagnostics", "See why")
+    link_to("when_it_misleads", "A tie", case="tie")    sets that page's linked controls
     open_button("Open in Fit", ExampleSource("2"), Settings(lam=0.0), page="fit")
 
 Showing things. Streamlit reads Markdown in labels, so pass every name or value from a table through `plain`:

@@ -10,8 +10,8 @@ from edrcore.data.datasets.sources import Source
 from edrcore.errors import InputError
 from edrcore.figures.style import TEST, TRAIN
 from edrcore.ui.runtime.jobs import server_queue
-from edrcore.ui.runtime.links import write_link
-from edrcore.ui.runtime.state import current_problem, current_source, follow_address, visit
+from edrcore.ui.runtime.links import as_text, write_link
+from edrcore.ui.runtime.state import current_problem, current_settings, current_source, follow_address, visit
 from edrcore.ui.text import plain, show_error, show_warning
 
 # Each page's path, which is also its file's name in pages/, with its title and icon. The first is the home page.
@@ -93,9 +93,11 @@ def begin(title: str) -> None:
             show_warning(notice)
 
 
-def link_to(page: str, label: str, icon: str | None = None) -> None:
-    """A link to another page, which keeps the data and the settings."""
-    st.page_link(_file(page), label=label, icon=icon)
+def link_to(page: str, label: str, icon: str | None = None, **parameters: object) -> None:
+    """A link to another page, which keeps the data and the settings. `parameters` set that page's linked controls."""
+    link = {name: as_text(value) for name, value in parameters.items()}
+    shared = write_link(current_source(), current_settings()) if link else {}
+    st.page_link(_file(page), label=label, icon=icon, query_params=shared | link)
 
 
 def open_button(label: str, source: Source, settings: Settings, page: str = "fit", key: str | None = None) -> None:
