@@ -1,16 +1,17 @@
-from functools import partial
+from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 
 from edrcore import ui
 from edrcore.data.datasets.bundled import BUNDLED
-from edrcore.data.datasets.sources import bundled_table
+from edrcore.export.spreadsheet import safe_csv
 from edrcore.figures.cv_shift import study_figure
 from edrcore.figures.sweeps import examples_figure, subgroup_figure, sweep_figure
-from edrcore.studies.papers import published, wang_rudin
-from edrcore.studies.papers.cv_shift import QUICK_REPEATS, cv_shift_plan
+from edrcore.studies.engine.grid import Results
+from edrcore.studies.papers import published, runs, wang_rudin
+from edrcore.studies.papers.cv_shift import CvShiftResult
 
-REPEATS = 6
 TITLES = {
     "examples": "Two examples",
     "dimensions": "How many dimensions?",
@@ -19,19 +20,41 @@ TITLES = {
 }
 
 
+def show_run(run: runs.QuickRun, show: Callable[[Any], None]) -> None:
+    """The results so far, their downloads once they are whole, and the command that gives the same files."""
+    outcome = ui.background_plan("Running the study", run.command, run.plan, uses_data=False)
+    with st.container():
+        if outcome.value is not None:
+            show(outcome.value)
+    with st.container(horizontal=True):
+        for file, table in runs.result_tables(outcome.value).items() if outcome.complete else ():
+            st.download_button(
+                f"Download {file}", safe_csv(table), file, "text/csv", on_click="ignore", icon=":material/download:"
+            )
+    st.markdown(
+        "This is a quick run, so expect noise. This command repeats it and writes the same numbers. Leave out "
+        "`--repeats` for the full number of repeats."
+    )
+    st.code(run.command, language=None, wrap_lines=True)
+
+
 def examples(seed: int) -> None:
     st.markdown(
         "**Can the search find the one feature that matters?** The paper finds it in Example 1, and about halves the "
         "error. In Example 2 two features look equally good, and it is fooled half the time (Tables 1 and 2)."
     )
-    plan = partial(wang_rudin.examples_plan, REPEATS, seed, sizes=(50, 200))
-    if results := ui.background_plan("Running the study", ("examples", seed), plan, uses_data=False).value:
+
+    def show(results: Results) -> None:
         ui.show_chart(examples_figure(results))
         ui.show_notes(results.notes)
-        st.markdown(f"**Mean absolute error (and its spread)**: the paper's 50 repeats beside up to {REPEATS} here")
+        st.markdown(
+            f"**Mean absolute error (and its spread)**: the paper's 50 repeats beside up to {runs.REPEATS} here"
+        )
         st.dataframe(published.errors_beside(results.table), hide_index=True, height="content")
         st.markdown("**How far JP(1) leans on X1 and X2** at N = 200. The best answer is 0 and 1.")
         st.dataframe(published.loadings_beside(results.table), hide_index=True)
+
+    show_run(runs.examples(seed), show)
 
 
 def dimensions(seed: int) -> None:
@@ -41,14 +64,15 @@ def dimensions(seed: int) -> None:
     )
     keys = list(BUNDLED)
     key = ui.linked_choice("table", "Table", keys, keys[0], st.selectbox, format_func=lambda key: BUNDLED[key].title)
-    table, roles = bundled_table(key).rows, BUNDLED[key].roles
-    plan = partial(wang_rudin.dimensions_plan, table, roles, REPEATS, seed, dimensions=(1, 2, 3, 5))
-    if results := ui.background_plan("Running the study", (key, seed), plan, uses_data=False).value:
-        ui.show_chart(sweep_figure(results, "k", results.headline))
-        ui.show_notes(results.notes)
     st.caption(
         f"The paper's tables do not come with the app, so this induces a shift in another: {BUNDLED[key].credit}."
     )
+
+    def show(results: Results) -> None:
+        ui.show_chart(sweep_figure(results, "k", results.headline))
+        ui.show_notes(results.notes)
+
+    show_run(runs.dimensions(seed, key), show)
 
 
 def subgroup(seed: int) -> None:
@@ -62,11 +86,12 @@ def subgroup(seed: int) -> None:
         "The paper's survey does not come with the app, so this predicts the progression of diabetes for patients up "
         f"to 35 years old ({stand_in.credit})."
     )
-    table = bundled_table(wang_rudin.STAND_IN_TABLE).rows
-    plan = partial(wang_rudin.subgroup_plan, table, stand_in.roles, wang_rudin.STAND_IN_SUBGROUP, REPEATS, seed)
-    if results := ui.background_plan("Running the study", ("subgroup", seed), plan, uses_data=False).value:
+
+    def show(results: Results) -> None:
         ui.show_chart(subgroup_figure(results, results.headline))
         ui.show_notes(results.notes)
+
+    show_run(runs.subgroup(seed), show)
 
 
 def cv_shift(seed: int) -> None:
@@ -74,12 +99,14 @@ def cv_shift(seed: int) -> None:
         "**Does weighted validation choose the right ridge penalty?** Kouw & Loog find that it chooses far too little "
         "when the test rows are more spread out than the training rows, even with exact weights."
     )
-    plan = partial(cv_shift_plan, QUICK_REPEATS, random_state=seed)
-    if result := ui.background_plan("Running the study", ("cv-shift", seed), plan, uses_data=False).value:
+    ui.link_to("validation", "Explore one draw, or your own data", ":material/rule:")
+
+    def show(result: CvShiftResult) -> None:
         ui.show_chart(study_figure(result))
         st.markdown(f"**Mean chosen penalty**: the authors' 50 repeats beside {result.repeats} here, for each spread")
         st.dataframe(published.penalties_beside(result.table), hide_index=True, height="content")
-    ui.link_to("validation", "Explore this on the Validation page", ":material/rule:")
+
+    show_run(runs.cv_shift(seed), show)
 
 
 ui.begin("The papers' experiments")
@@ -88,6 +115,3 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     with st.popover("Options", icon=":material/tune:"):
         seed = ui.seed_input()
 {"examples": examples, "dimensions": dimensions, "subgroup": subgroup, "cv-shift": cv_shift}[name](seed)
-st.markdown("This is a quick run, so expect noise. For the full size:")
-command = f"edr study {name}{' TABLE.csv' * (name in ('dimensions', 'subgroup'))} --out results"
-st.code(command, language=None, wrap_lines=True)

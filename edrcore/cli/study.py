@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import get_args
 
+from edrcore.data.datasets.bundled import BUNDLED
 from edrcore.data.problem import Task
 
 
@@ -52,7 +53,9 @@ def _add_study(studies: argparse._SubParsersAction, name: str, about: str, repea
 
 
 def _add_table(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("table", nargs="?", metavar="TABLE", help="CSV or .xlsx (default: scikit-learn's diabetes)")
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument("table", nargs="?", metavar="TABLE", help="CSV or .xlsx (default: scikit-learn's diabetes)")
+    which.add_argument("--bundled", choices=list(BUNDLED), help="one of scikit-learn's tables, in place of a file")
     parser.add_argument("--target", metavar="COLUMN", help="the column to predict (default: the last)")
     parser.add_argument("--task", choices=get_args(Task), help="(default: told from the target)")
     parser.add_argument("--features", nargs="+", metavar="COLUMN", help="(default: every number and category)")

@@ -1,4 +1,4 @@
-"""Running a study from the command line: its plan, its workers and its two files."""
+"""Running a study from the command line: its plan, its workers and its files."""
 
 import argparse
 import html
@@ -29,14 +29,17 @@ from edrcore.studies.engine.grid import Results, check_repeats
 from edrcore.studies.engine.plan import Plan
 from edrcore.studies.papers import wang_rudin
 from edrcore.studies.papers.cv_shift import CvShiftResult, cv_shift_plan
+from edrcore.studies.papers.runs import result_tables
 from edrcore.studies.sweeps import DIMENSIONS
 
 CONNECT_SECONDS = 10
+# The buttons are listed because Plotly's own set has one that uploads the chart to its cloud.
+TOOLBAR = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
 
 
 @dataclass(frozen=True, eq=False)
 class Output:
-    table: pd.DataFrame
+    tables: dict[str, pd.DataFrame]  # by file name
     heading: str
     figure: go.Figure
     summary: pd.DataFrame  # for the terminal
@@ -57,9 +60,10 @@ def run(args: argparse.Namespace) -> None:
             raise InputError(result.notes[0].text)
         print_notes(result.notes)
     output = present(result)
-    write_files(args.out, {"results.csv": safe_csv(output.table), "figure.html": _page(output).encode()})
+    files = {name: safe_csv(table) for name, table in output.tables.items()}
+    write_files(args.out, files | {"figure.html": _page(output).encode()})
     print(f"{output.measure}:\n{output.summary.to_string(float_format='{:.4g}'.format)}")
-    print(f"Wrote results.csv and figure.html in {args.out}")
+    print(f"Wrote {', '.join(files)} and figure.html in {args.out}")
 
 
 def _examples(args: argparse.Namespace) -> Study:
@@ -88,7 +92,7 @@ def _subgroup(args: argparse.Namespace) -> Study:
     has_marker, has_id = (at is not None for at in find_columns(["age_18_24", "ID"], table.columns))
     if args.subgroup is not None or has_marker:
         subgroup = _parse_subgroup(args.subgroup or "age_18_24=1")
-    elif args.table is None:
+    elif args.table is None and args.bundled in (None, wang_rudin.STAND_IN_TABLE):
         subgroup = wang_rudin.STAND_IN_SUBGROUP
     else:
         raise InputError("Say which rows are the subgroup, as in --subgroup region=north or --subgroup age=18..24.")
@@ -99,7 +103,7 @@ def _subgroup(args: argparse.Namespace) -> Study:
 def _cv_shift(args: argparse.Namespace) -> Study:
     def present(result: CvShiftResult) -> Output:
         summary = result.table.pivot_table("mean_lambda", "selector", "target_sd", sort=False)
-        return Output(result.table, "Kouw & Loog", study_figure(result), summary, "Mean chosen ridge penalty")
+        return Output(result_tables(result), "Kouw & Loog", study_figure(result), summary, "Mean chosen ridge penalty")
 
     return cv_shift_plan(args.repeats, random_state=args.seed), present
 
@@ -109,11 +113,13 @@ STUDIES = {"examples": _examples, "dimensions": _dimensions, "subgroup": _subgro
 
 def _output(results: Results, heading: str, figure: go.Figure, metric: Metric, levels: list[str]) -> Output:
     summary = results.table[results.table["metric"] == metric].pivot_table("loss", levels, "method", sort=False)
-    return Output(results.table, heading, figure, summary, LABELS[metric])
+    return Output(result_tables(results), heading, figure, summary, LABELS[metric])
 
 
 def _table(args: argparse.Namespace) -> tuple[pd.DataFrame, Roles]:
-    if args.table is None:
+    if args.bundled is not None:
+        table = BUNDLED[args.bundled].load()
+    elif args.table is None:
         table = BUNDLED[wang_rudin.STAND_IN_TABLE].load()
         print_notes([Note(f"No table was given, so scikit-learn's {wang_rudin.STAND_IN_TABLE} is used.")])
     else:
@@ -166,7 +172,7 @@ def _workers(jobs: int, scheduler: str | None) -> Iterator[None]:
 def _page(output: Output) -> str:
     """Plotly's script is included, so that the page works offline."""
     figure = output.figure.update_layout(template="plotly_white")
-    chart = figure.to_html(full_html=False, include_plotlyjs=True, div_id="figure", config={"displaylogo": False})
+    chart = figure.to_html(full_html=False, include_plotlyjs=True, div_id="figure", config=TOOLBAR)
     heading = html.escape(output.heading)
     return (
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{heading}</title>'

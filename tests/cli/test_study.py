@@ -34,6 +34,7 @@ def test_cv_shift_writes_its_table_and_an_offline_figure(tmp_path):
     page = (tmp_path / "new/out/figure.html").read_text(encoding="utf-8")
     assert "Plotly.newPlot" in page
     assert "<script src=" not in page
+    assert '"modeBarButtons": [["toImage", "resetScale2d"]]' in page.rpartition("Plotly.newPlot")[2]
 
 
 def test_examples_are_equal_on_one_process_and_on_a_dask_cluster(tmp_path):
@@ -72,6 +73,8 @@ def test_dimensions_falls_back_to_a_bundled_table(tmp_path, capsys):
         (["dimensions", "absent.csv"], "absent.csv"),
         (["dimensions", "--target", "nothing"], "nothing"),
         (["dimensions", "--k", 0], "K is 0"),
+        (["dimensions", "absent.csv", "--bundled", "wine"], "not allowed with"),
+        (["subgroup", "--bundled", "wine"], "Say which rows"),
         (["subgroup", "--subgroup", "age"], "COLUMN=WHICH"),
         (["subgroup", "--subgroup", "age=200..300"], "Widen the range"),
         (["subgroup", "--sizes", 9000], "cannot give 9,000"),
