@@ -1,20 +1,29 @@
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from edrcore import ui
 from edrcore.figures.cv_shift import choices_figure, curves_figure, domains_figure
 from edrcore.studies.papers.cv_shift import QUICK_REPEATS, SWAP_BEYOND, cv_shift_plan, cv_shift_sample
-from edrcore.studies.papers.cv_shift_curves import SELECTORS
+from edrcore.studies.papers.cv_shift_curves import SELECTORS, Curves
 from edrcore.studies.papers.cv_shift_own import own_cv_shift_plan
+from edrcore.studies.papers.cv_shift_reading import read_choices
 
 DATA = {"paper": "Kouw & Loog's example", "current": "My current data"}
 CASES = {"right": "Right, as in the paper", "wrong": "Wrong far from zero"}
 CURVES = "**Each curve is one way to score the penalties.** Its lowest point is the penalty that it chooses."
+DOTTED = "The dotted line is the median choice of the test labels."
 REMEDY = (
     "Our remedy, imputed labels, fits a second model to the validation rows and scores each penalty against that "
-    "model's predictions on the unlabelled test rows. It is only as good as that model."
+    "model's predictions on the unlabelled test rows. It fails when that model is wrong where the test rows lie, and "
+    "only test labels can reveal that."
 )
+
+
+def show_reading(subject: str, choices: pd.DataFrame, curves: Curves) -> None:
+    conclusion, numbers = read_choices(choices, curves.errors.index)
+    st.info(f"{subject}: **{conclusion}**  \n{numbers}", icon=":material/lightbulb:")
 
 
 def paper_example() -> None:
@@ -33,13 +42,7 @@ def paper_example() -> None:
             seed = ui.seed_input()
     wrong = case == "wrong"
     sample = st.cache_resource(max_entries=200, show_spinner=False)(cv_shift_sample)(spread, seed, wrong_model=wrong)
-    chosen = sample.curves.choices.set_index("selector")["penalty"]
-    st.info(
-        f"On this draw the best penalty for the test rows is **{chosen['target']:g}**. Plain validation chooses "
-        f"**{chosen['unweighted']:g}**, exact weights choose **{chosen['true']:g}**, and our remedy chooses "
-        f"**{chosen['imputed']:g}**.",
-        icon=":material/lightbulb:",
-    )
+    show_reading("This draw", sample.curves.choices, sample.curves)
     left, right = st.columns([2, 3])
     with left:
         st.markdown("**Training and test rows** share one rule for the class.")
@@ -47,53 +50,51 @@ def paper_example() -> None:
     with right:
         st.markdown(CURVES)
         ui.show_chart(curves_figure(sample.curves))
-    st.markdown(f"Weights cannot stand in for rows that training lacks, so widely spread test rows fool them. {REMEDY}")
+    st.markdown(REMEDY)
 
     st.subheader("Was that luck? The same on fresh draws", anchor=False)
     plan = partial(cv_shift_plan, QUICK_REPEATS, [spread], seed)
-    if result := ui.background_plan("Repeating", (spread, seed), plan, uses_data=False).value:
-        ui.show_chart(choices_figure(result.choices_at(spread, wrong)))
-        st.caption(f"{result.repeats} draws. The dotted line is the median optimum, which uses the test labels.")
+    outcome = ui.background_plan("Repeating", (spread, seed), plan, uses_data=False)
+    if result := outcome.value:
+        choices = result.choices_at(spread, wrong)
+        if outcome.complete:
+            show_reading(f"{result.repeats} draws", choices, sample.curves)
+        ui.show_chart(choices_figure(choices))
+        st.caption(DOTTED)
 
 
 def current_data() -> None:
     ui.data_line()
     seed = ui.current_settings().random_state
     plan = partial(own_cv_shift_plan, ui.current_problem(), QUICK_REPEATS, seed)
-    if (result := ui.background_plan("Validating", seed, plan).value) is None:
+    outcome = ui.background_plan("Validating", seed, plan)
+    if (result := outcome.value) is None:
         return
-    table = result.table.set_index("selector").dropna(axis=1)
-    typical = {name: f"**{float(f'{penalty:.2g}'):,g}**" for name, penalty in table["median_penalty"].items()}
-    best = f" By the test labels, the best is {typical['target']}." if "target" in typical else ""
-    st.info(
-        f"Plain validation typically chooses a penalty of {typical['unweighted']}, uLSIF's weights choose "
-        f"{typical['ulsif']}, and our remedy chooses {typical['imputed']}.{best}",
-        icon=":material/lightbulb:",
-    )
+    if outcome.complete:
+        show_reading(f"{result.repeats} random halvings of the training rows", result.choices, result.curves)
+    table = result.table.set_index("selector").drop(columns="excess_mse").dropna(axis=1)
     left, right = st.columns(2)
     with left:
-        st.markdown(f"{CURVES} This is the first halving.")
+        st.markdown(f"{CURVES} This is the first halving only.")
         ui.show_chart(curves_figure(result.curves))
     with right:
-        optimum = " The dotted line is the median optimum." * ("target" in typical)
-        st.markdown(f"**The choices over {result.repeats} random halvings** of the training rows.{optimum}")
+        st.markdown(f"**The choices over {result.repeats} halvings.** {DOTTED * ('target' in table.index)}")
         ui.show_chart(choices_figure(result.choices, log_spaced=True))
     columns = {
         "median_penalty": st.column_config.NumberColumn("Median penalty", format="%.3g"),
-        "excess_mse": st.column_config.NumberColumn("Squared test error above the optimum", format="%.3g"),
+        "excess_share": st.column_config.NumberColumn("Test error above its lowest", format="percent"),
     }
     st.dataframe(table.rename(index=SELECTORS).rename_axis("Scored by"), column_config=columns, width="content")
-    st.markdown(f"Here, as in Kouw & Loog, “target” means your test rows. {REMEDY}")
+    st.markdown(REMEDY)
     ui.show_notes(result.notes)
 
 
-ui.begin("Cross-validation under shift")
-with st.container(horizontal=True, vertical_alignment="center"):
-    st.markdown(
-        "A ridge penalty reins in a model, and validation chooses its size. Is that choice right for shifted data?"
-    )
-    data = ui.linked_view("data", "Data", DATA)
-if data == "paper":
+ui.begin("Does validation choose the right penalty?")
+st.markdown(
+    "A ridge penalty reins in a model, and validation chooses its size. **Kouw & Loog find that it chooses too small "
+    "a penalty** when the test rows are more spread out than the training rows, even with exact importance weights."
+)
+if ui.linked_view("data", "Data", DATA) == "paper":
     paper_example()
 else:
     current_data()

@@ -16,8 +16,8 @@ from edrcore.figures.style import (
     TRAIN_SYMBOL,
     finish,
 )
-from edrcore.studies.papers.cv_shift import CvShiftResult, CvShiftSample
-from edrcore.studies.papers.cv_shift_curves import SELECTORS, Curves
+from edrcore.studies.papers.cv_shift import PENALTIES, CvShiftResult, CvShiftSample
+from edrcore.studies.papers.cv_shift_curves import SELECTORS, Curves, penalty_text
 
 # The weight estimators' colours are close kin, so each selector has its own marker too.
 SYMBOLS = {
@@ -40,8 +40,8 @@ def domains_figure(sample: CvShiftSample) -> go.Figure:
     reach = np.ceil(np.abs(np.append(sample.source_x, sample.target_x)).max())
     bins = {"start": -reach, "end": reach, "size": reach / 16}
     domains = (
-        ("Source (training)", sample.source_x, sample.source_y, TRAIN, TRAIN_SYMBOL, 0.56),
-        ("Target (test)", sample.target_x, sample.target_y, TEST, TEST_SYMBOL, 0.64),
+        ("Training", sample.source_x, sample.source_y, TRAIN, TRAIN_SYMBOL, 0.56),
+        ("Test", sample.target_x, sample.target_y, TEST, TEST_SYMBOL, 0.64),
     )
     for name, x, y, colour, symbol, offset in domains:
         shared = {"x": x, "name": name, "legendgroup": name, "opacity": 0.6}
@@ -73,7 +73,8 @@ def curves_figure(curves: Curves, selectors: Collection[str] = SELECTORS) -> go.
         figure.add_scatter(x=shown.index, y=shown[name], mode="lines", name=SELECTORS[name], showlegend=False, **style)
     for name, style in styles.items():  # after every line, so that none covers a marker
         penalty = shown[name].idxmin()
-        label = f"{SELECTORS[name]}: {float(f'{penalty:.3g}'):,g}"
+        at_end = penalty in (shown.index[0], shown.index[-1])
+        label = f"{SELECTORS[name]}: {penalty_text(penalty)}" + ", the grid’s end" * at_end
         marker = _marker(name, size=13)
         figure.add_scatter(x=[penalty], y=[shown[name].min()], mode="lines+markers", name=label, marker=marker, **style)
     if curves.log_spaced:
@@ -129,9 +130,16 @@ def study_figure(result: CvShiftResult) -> go.Figure:
             error = {"array": rows["se_lambda"], "thickness": 1, "width": 0}
             figure.add_scatter(y=rows["mean_lambda"], error_y=error, showlegend=False, row=1, **shared)
             figure.add_scatter(y=rows["excess_mse"], showlegend=column == 1, row=2, **shared)
-    figure.update_xaxes(title_text="Target's spread<br>(source: 1)", row=2)
+    figure.add_hline(
+        PENALTIES[-1],
+        line={"color": NEUTRAL, "dash": "dot", "width": 1},
+        annotation_text="largest tried",
+        annotation_position="top left",
+        row=1,
+    )
+    figure.update_xaxes(title_text="Test rows' spread<br>(training: 1)", row=2)
     figure.update_yaxes(title_text="Mean chosen ridge penalty", row=1, col=1)
-    figure.update_yaxes(title_text="Target error above the optimum", row=2, col=1)
+    figure.update_yaxes(title_text="Test error above its lowest", row=2, col=1)
     return finish(figure, height=760).update_layout(legend_y=1.1)
 
 

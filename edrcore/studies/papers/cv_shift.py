@@ -59,7 +59,7 @@ class CvShiftSample:
 
 @dataclass(frozen=True, eq=False)
 class CvShiftResult:
-    """`choices` has the columns repeat, target_sd, wrong_model, selector, penalty and excess_mse."""
+    """`choices` has the columns of `Curves.choices`, and repeat, target_sd and wrong_model."""
 
     choices: pd.DataFrame
 

@@ -17,7 +17,7 @@ SELECTORS = {
     "unweighted": "Unweighted validation",
     **{name: METHODS[name].label for name in WEIGHTED},
     "true": "Exact weights",
-    "target": "Target labels (the optimum)",
+    "target": "Test labels (the real error)",
     "imputed": "Imputed labels (our remedy)",
 }
 
@@ -31,11 +31,15 @@ class Curves:
 
     @property
     def choices(self) -> pd.DataFrame:
-        """Each selector's `penalty`, and its `excess_mse` over the optimum: missing without target labels."""
+        """Each selector's `penalty`, and how far its target error is above the lowest one on the grid.
+
+        That is `excess_mse`, or `excess_share` as a share of the lowest. Both are missing without target labels.
+        """
         best = self.errors.to_numpy().argmin(axis=0)
         target = self.errors["target"].to_numpy() if "target" in self.errors else np.full(len(self.errors), np.nan)
         penalty, excess = self.errors.index[best], target[best] - target.min()
-        return pd.DataFrame({"selector": self.errors.columns, "penalty": penalty, "excess_mse": excess})
+        table = pd.DataFrame({"selector": self.errors.columns, "penalty": penalty, "excess_mse": excess})
+        return table.assign(excess_share=table["excess_mse"] / target.min())
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +58,10 @@ class RidgePath:
     def losses(self, X: Floats, Y: Floats) -> Floats:
         """Squared errors, shape (penalties, rows)."""
         return ((X @ self.coefficients - Y) ** 2).mean(axis=2)
+
+
+def penalty_text(penalty: float) -> str:
+    return f"{float(f'{penalty:.3g}'):,g}"
 
 
 def estimated_weights(

@@ -1,7 +1,7 @@
 """Kouw & Loog's comparison on a user's own tables.
 
 A repeat halves a sample of the training rows, fits ridge to one half and scores its penalties on the other. Classes
-become ±1 columns, one against the rest. The test rows play the target; their labels, if any, only draw the optimum.
+become ±1 columns, one against the rest. The test rows play the target; their labels, if any, only score the choices.
 """
 
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ MIN_TRAIN_ROWS = 10
 
 @dataclass(frozen=True, eq=False)
 class OwnCvShiftResult:
-    """`curves` is the first repeat's. `choices` has the columns selector, penalty, excess_mse and repeat."""
+    """`curves` is the first repeat's. `choices` has the columns of `Curves.choices`, and repeat."""
 
     curves: Curves
     choices: pd.DataFrame
@@ -49,9 +49,11 @@ class OwnCvShiftResult:
 
     @property
     def table(self) -> pd.DataFrame:
-        """Medians, since the penalties span six powers of ten. `excess_mse` is missing without test labels."""
+        """Medians, since the penalties span six powers of ten. The excesses are missing without test labels."""
         return self.choices.groupby("selector", sort=False, as_index=False).agg(
-            median_penalty=("penalty", "median"), excess_mse=("excess_mse", "mean")
+            median_penalty=("penalty", "median"),
+            excess_mse=("excess_mse", "mean"),
+            excess_share=("excess_share", "mean"),
         )
 
 
@@ -122,11 +124,8 @@ def _notes(problem: Problem, sample: _Sample) -> tuple[Note, ...]:
         if len(used) < len(every)
     ]
     if len(sample.labelled):
-        return (
-            *notes,
-            Note(f"The optimum uses the labels of {len(sample.labelled):,} test rows. No other curve does."),
-        )
-    return (*notes, Note("Without test labels the best ridge penalty is unknown, so no choice can be called right."))
+        notes.append(Note(f"Only the real error uses test labels, those of {len(sample.labelled):,} test rows."))
+    return tuple(notes)
 
 
 def _run_repeat(sample: _Sample, random_state: int, repeat: int) -> Curves:
