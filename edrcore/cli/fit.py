@@ -1,6 +1,7 @@
 """`edr fit TRAIN TEST --target COLUMN --out DIR`: the app's fit, verdict and download, from the terminal."""
 
 import argparse
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
@@ -12,8 +13,8 @@ from tqdm import tqdm
 from edrcore.analysis import Settings, analyse, diagnose_analysis
 from edrcore.cli.output import check_writable, print_notes, write_files
 from edrcore.data.datasets.sources import NamedTable, TwoTables, reading_notes
-from edrcore.data.names import quote
-from edrcore.data.problem import Task
+from edrcore.data.names import listing, quote
+from edrcore.data.problem import Note, Task
 from edrcore.data.reading.table import read_table_with_notes
 from edrcore.data.schema.columns import COLUMN_TYPES
 from edrcore.data.schema.roles import Roles
@@ -36,6 +37,7 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     parser.add_argument("test", type=Path, metavar="TEST", help="rows to predict; any labels are used for scoring only")
     parser.add_argument("--target", required=True, metavar="COLUMN", help="the column to predict")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the predictions and the report")
+    parser.add_argument("--full-workbook", action="store_true", help="put even a large table in results.xlsx (slow)")
 
     add = parser.add_argument_group("columns").add_argument
     add("--task", choices=get_args(Task), help="(default: told from the target)")
@@ -46,7 +48,7 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     add = parser.add_argument_group("model").add_argument
     default = "(default: %(default)s)"
     add("--k", dest="n_components", type=int, metavar="K", help=f"dimensions kept {default}")
-    add("--lam", type=number_or_cv, help=f"λ, the price of uneven weights, or cv to choose it {default}")
+    add("--lam", type=number_or_cv, help=f"lambda, the price of uneven weights, or cv to choose it {default}")
     add("--restarts", dest="n_restarts", type=int, metavar="N", help=f"descents {default}")
     add("--refit", choices=get_args(Refit), help=f"the final model; projected is the paper's {default}")
     add("--loss", choices=get_args(RegressionLoss), help=f"for regression {default}")
@@ -69,6 +71,7 @@ def number_or_cv(text: str) -> float | str:
 
 def run(args: argparse.Namespace) -> None:
     from edrcore.export.bundle import result_files  # Plotly would slow every other command's start
+    from edrcore.export.summary import foreign_files
 
     settings = Settings(**{field.name: getattr(args, field.name) for field in fields(Settings)})
     if untyped := [text for text in args.type if "=" not in text]:
@@ -82,12 +85,16 @@ def run(args: argparse.Namespace) -> None:
         analysis = analyse(problem, settings, progress)
     with _bar("Checking") as progress:
         report = diagnose_analysis(analysis, progress)
-    files = result_files(analysis, report, source)
+    files = result_files(analysis, report, source, full_workbook=args.full_workbook)
     inputs = {args.train.resolve(), args.test.resolve()}
     if clashes := [name for name in files if (args.out / name).resolve() in inputs]:
         raise InputError(f"The output would overwrite your input {quote(clashes[0])}. Choose another --out.")
+    foreign = foreign_files(args.out, files)
     write_files(args.out, files)
     print_notes([*reading_notes(source), *analysis.notes])
+    if foreign:
+        replaced = f"Replaced {listing(foreign, len(foreign))}, which edr fit did not write, or someone changed since."
+        print_notes([Note(replaced, warning=True)])
     print(f"Verdict: {report.verdict}\n{report}")
     for score in analysis.scores[:1]:
         errors = f"{number(score.final)} against {number(score.unweighted)} unweighted"
@@ -101,8 +108,17 @@ def _read(path: Path, args: argparse.Namespace) -> NamedTable:
         rows, notes = read_table_with_notes(path, **options)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
-    location = str(path.resolve())
-    return NamedTable(path.name, location, rows, read_with=tuple(options.items()), path=location, notes=notes)
+    name = os.fsencode(path.name).decode(errors="replace")  # a file's name need not be valid Unicode
+    route = _route(args.out, path)
+    return NamedTable(name, str(path), rows, read_with=tuple(options.items()), path=route, notes=notes)
+
+
+def _route(folder: Path, path: Path) -> str | None:
+    """The path as seen from the folder, which holds when both move together. None if they are on two Windows drives."""
+    try:
+        return Path(os.path.relpath(path.expanduser().resolve(), folder.resolve())).as_posix()
+    except ValueError:
+        return None
 
 
 @contextmanager

@@ -1,8 +1,10 @@
 """What the commands share: notes on the terminal, and an output folder that a failure leaves as it was."""
 
 import os
+import shutil
 import sys
 from collections.abc import Iterable
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,15 +21,48 @@ def check_writable(folder: Path) -> None:
 
 
 def write_files(folder: Path, files: dict[str, bytes]) -> None:
-    """Earlier files are replaced only once all the new ones are complete."""
+    """Writes every file or none: if one fails, or Ctrl-C comes, the earlier files are put back."""
     if blocked := [name for name in files if (folder / name).is_dir()]:
-        raise InputError(f"{quote(folder / blocked[0])} is a folder. Move it, or choose another --out.")
-    folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder) as staging:
-        for name, content in files.items():
-            Path(staging, name).write_bytes(content)
-        for name in files:
-            Path(staging, name).replace(folder / name)
+        raise InputError(f"{quote(folder / blocked[0], 200)} is a folder. Move it, or choose another --out.")
+    with ExitStack() as undo:
+        for missing in reversed([path for path in (folder, *folder.parents) if not path.exists()]):
+            missing.mkdir(exist_ok=True)
+            undo.callback(_remove_if_empty, missing)
+        with TemporaryDirectory(dir=folder, prefix=".edr-", ignore_cleanup_errors=True) as staging:
+            _replace_all(folder, files, Path(staging))
+        undo.pop_all()
+
+
+def _replace_all(folder: Path, files: dict[str, bytes], staging: Path) -> None:
+    with ExitStack() as undo:
+        try:
+            for name, content in files.items():
+                (staging / name).write_bytes(content)
+                if os.path.lexists(folder / name):
+                    shutil.copy2(folder / name, staging / f"{name}.earlier", follow_symlinks=False)
+            for name in files:
+                undo.callback(_put_back, name, folder, staging)
+                (staging / name).replace(folder / name)
+        except OSError as error:
+            raise InputError(
+                f"Cannot write {quote(folder / name, 200)}: {error.strerror or error}. "
+                "Close it if another program has it open, or choose another --out. Nothing was changed."
+            ) from None
+        undo.pop_all()
+
+
+def _put_back(name: str, folder: Path, staging: Path) -> None:
+    if (staging / name).exists():  # it never left the staging folder
+        return
+    if os.path.lexists(earlier := staging / f"{name}.earlier"):
+        earlier.replace(folder / name)
+    else:
+        (folder / name).unlink()
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
 
 
 def print_notes(notes: Iterable[Note]) -> None:

@@ -11,13 +11,14 @@ from edrcore.export import tables
 from edrcore.export.report import report_html
 from edrcore.export.script import reproduction
 from edrcore.export.spreadsheet import safe_csv
-from edrcore.export.summary import summary_json
+from edrcore.export.summary import summary_json, summary_table
+from edrcore.export.workbook import quick_sheets, result_sheets, workbook
 
 
-def result_files(analysis: Analysis, report: Report, source: Source) -> dict[str, bytes]:
-    notes = (*reading_notes(source), *analysis.problem.notes)
-    analysis = replace(analysis, problem=replace(analysis.problem, notes=notes))
-    script, built_in = reproduction(analysis, source)
+def result_files(
+    analysis: Analysis, report: Report, source: Source, *, full_workbook: bool = False
+) -> dict[str, bytes]:
+    analysis = _with_reading_notes(analysis, source)
     frames = {
         "predictions.csv": tables.predictions_table(analysis),
         "unweighted_predictions.csv": tables.unweighted_predictions_table(analysis),
@@ -25,14 +26,25 @@ def result_files(analysis: Analysis, report: Report, source: Source) -> dict[str
         "loadings.csv": tables.loadings_table(analysis),
         "coefficients.csv": tables.coefficients_table(analysis),
     }
-    texts = {
-        "summary.json": summary_json(analysis, report, source.title),
-        "report.html": report_html(analysis, report, source.title),
-        "reproduce.py": script,
-    }
-    return {name: safe_csv(frame) for name, frame in (frames | built_in).items()} | {
-        name: text.encode() for name, text in texts.items()
-    }
+    files = {name: safe_csv(frame) for name, frame in frames.items()}
+    sheets = result_sheets(analysis) if full_workbook else quick_sheets(result_sheets(analysis))
+    files["results.xlsx"] = workbook(sheets | {"Summary": summary_table(analysis, report, source.title)})
+    files["report.html"] = report_html(analysis, report, source.title).encode()
+    script, built_in = reproduction(analysis, source, beside=files)
+    files["reproduce.py"] = script.encode()
+    files |= {name: safe_csv(frame) for name, frame in built_in.items()}
+    return files | {"summary.json": summary_json(analysis, report, source.title, files).encode()}
+
+
+def results_workbook(analysis: Analysis, report: Report, source: Source) -> bytes:
+    """results.xlsx alone, with every row."""
+    summary = summary_table(_with_reading_notes(analysis, source), report, source.title)
+    return workbook(result_sheets(analysis) | {"Summary": summary})
+
+
+def _with_reading_notes(analysis: Analysis, source: Source) -> Analysis:
+    notes = (*reading_notes(source), *analysis.problem.notes)
+    return replace(analysis, problem=replace(analysis.problem, notes=notes))
 
 
 def zipped(files: dict[str, bytes]) -> bytes:

@@ -10,7 +10,7 @@ from plotly.offline import get_plotlyjs
 from edrcore.analysis import Analysis
 from edrcore.diagnostics.report import Report
 from edrcore.diagnostics.verdict import BLIND_SPOT, number
-from edrcore.export.summary import versions
+from edrcore.export.summary import PURPOSE_OF_WEIGHTS, versions
 from edrcore.export.tables import coefficients_table
 from edrcore.figures.evidence import Panel, bias_panels, label_objection, loss_panel, shift_panels, variance_panels
 from edrcore.figures.loadings import loadings_caption, loadings_figure
@@ -48,6 +48,7 @@ def report_html(analysis: Analysis, report: Report, title: str) -> str:
         sections=sections,
         objection=label_objection(analysis, report),
         blind_spot=BLIND_SPOT,
+        purpose_of_weights=PURPOSE_OF_WEIGHTS,
         versions=versions(),
         plotly=get_plotlyjs(),
         chart=chart,

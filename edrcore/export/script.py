@@ -1,68 +1,99 @@
 """reproduce.py: a short script that repeats the fit with the public names alone."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import fields
+from pathlib import PureWindowsPath
 
 import pandas as pd
 
 from edrcore.analysis import Analysis
 from edrcore.data.datasets.sources import ByColumn, ExampleSource, ForSubgroup, NamedTable, OneTable, Source
+from edrcore.data.names import quote
 from edrcore.data.schema.roles import Roles
 
 # Users' text enters only through `repr`, and never in the docstring or a comment.
 TEMPLATE = '''\
 """Repeats the fit, prints the verdict and writes reproduced.csv. Usage: python reproduce.py [{usage}]"""
 
+import io
 import sys
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-import edrcore
+from edrcore import {names}
 
 threadpool_limits(1)  # more threads would change the last digits
-paths = sys.argv[1:] or [Path(__file__).parent / name for name in {paths!r}]
-{tables}
-roles = edrcore.Roles({roles})
-data = edrcore.{problem}
+if isinstance(sys.stdout, io.TextIOWrapper):
+    sys.stdout.reconfigure(errors="backslashreplace")  # some consoles lack some letters
 
-model = edrcore.{estimator}({settings})
+here = Path(__file__).resolve().parent
+places = {places!r}
+paths = sys.argv[1:] or [next((here / name for name in each if (here / name).is_file()), "") for each in places]
+if len(paths) != len(places) or not all(Path(path).is_file() for path in paths):
+    sys.exit({needs!r})
+
+{tables}
+roles = Roles({roles})
+data = {problem}({problem_arguments})
+
+model = {estimator}({settings})
 model.fit(data.X, data.y, X_test=data.X_test, groups=data.groups)
 data.X_test[[]].assign(prediction=model.predict(data.X_test)).to_csv("reproduced.csv", index=False)
-print(edrcore.diagnose(model, data.X, data.y, X_test=data.X_test, groups=data.groups))
+print(diagnose(model, data.X, data.y, X_test=data.X_test, groups=data.groups))
 '''
+_ROLES = {"train": "the training file", "test": "the test file", "table": "the file"}
 
 
-def reproduction(analysis: Analysis, source: Source) -> tuple[str, dict[str, pd.DataFrame]]:
-    """The script, and the built-in tables that it reads. The user's own files are never copied."""
+def reproduction(analysis: Analysis, source: Source, beside: Collection[str]) -> tuple[str, dict[str, pd.DataFrame]]:
+    """The script, and the built-in tables that it reads. The user's own files are never copied.
+
+    `beside` names the other files in the script's folder, which it must not take for the user's.
+    """
     problem, included = analysis.problem, {}
+    function, arguments = "prepare", "train, test, roles"
     if isinstance(source, ExampleSource):
         included = {"train.csv": problem.X.join(problem.y), "test.csv": problem.X_test}
         tables = {name: NamedTable(f"{name}.csv", name, included[f"{name}.csv"]) for name in ("train", "test")}
-        roles, call = Roles(problem.target, problem.task), "prepare(train, test, roles)"
+        roles = Roles(problem.target, problem.task)
     elif isinstance(source, OneTable):
         table, roles, split = source.table, source.roles, source.split
         if not table.private:
             included, table = {"table.csv": table.rows}, NamedTable("table.csv", table.key, table.rows)
-        name = {ByColumn: "split_by_column", ForSubgroup: "split_subgroup"}.get(type(split), "induce_shift")
+        function = {ByColumn: "split_by_column", ForSubgroup: "split_subgroup"}.get(type(split), "induce_shift")
         seed = {"random_state": analysis.settings.random_state} if source.random else {}
-        tables, call = {"table": table}, f"{name}(table, roles, {_keywords(vars(split) | seed)})"
+        tables, arguments = {"table": table}, f"table, roles, {_keywords(vars(split) | seed)}"
     else:
-        tables, roles, call = {"train": source.train, "test": source.test}, source.roles, "prepare(train, test, roles)"
+        tables, roles = {"train": source.train, "test": source.test}, source.roles
 
     reads = (
-        f"{name} = edrcore.read_table({', '.join(filter(None, [f'paths[{i}]', _keywords(dict(table.read_with))]))})"
+        f"{name} = read_table({', '.join(filter(None, [f'paths[{i}]', _keywords(dict(table.read_with))]))})"
         for i, (name, table) in enumerate(tables.items())
     )
+    usage, estimator = " ".join(tables).upper(), type(analysis.estimator).__name__
+    names = _names_in_folder(tables, beside)
+    needed = " and ".join(f"{_ROLES[role]} {quote(table.name, 255)}" for role, table in tables.items())
     script = TEMPLATE.format(
-        usage=" ".join(tables).upper(),
-        paths=[table.path or table.name for table in tables.values()],
+        usage=usage,
+        names=", ".join(sorted([estimator, "Roles", "diagnose", "read_table", function])),
+        places=[list(dict.fromkeys(filter(None, [table.path, names[role]]))) for role, table in tables.items()],
+        needs=f"This script needs {needed}. Copy {'them' if len(tables) > 1 else 'it'} into its folder as "
+        f"{' and '.join(quote(name, 255) for name in names.values())}, or run: python reproduce.py {usage}",
         tables="\n".join(reads),
         roles=_keywords({field.name: getattr(roles, field.name) for field in fields(roles)}),
-        problem=call,
-        estimator=type(analysis.estimator).__name__,
+        problem=function,
+        problem_arguments=arguments,
+        estimator=estimator,
         settings=_keywords(analysis.estimator.get_params()),
     )
     return script, included
+
+
+def _names_in_folder(tables: Mapping[str, NamedTable], beside: Collection[str]) -> dict[str, str]:
+    """Each file's own name, with its role in front where one folder could not hold it beside the others."""
+    names = {role: PureWindowsPath(table.name).name for role, table in tables.items()}  # splits at either slash
+    taken = [name.casefold() for name in (*names.values(), *beside, "reproduced.csv")]
+    return {role: name if taken.count(name.casefold()) == 1 else f"{role}-{name}" for role, name in names.items()}
 
 
 def _keywords(values: dict[str, object]) -> str:

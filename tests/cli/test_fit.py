@@ -1,4 +1,6 @@
 import json
+import os
+import shutil
 import subprocess
 import sys
 
@@ -71,12 +73,16 @@ def test_the_summary_and_the_report_stand_alone(out):
     assert summary["settings"]["refit"] == "all"
     assert summary["figures"]["test_loss"]["low"] < summary["figures"]["test_loss"]["high"]
     assert summary["next_step"] in report
+    assert "do not balance every column" in report
     assert MARKUP not in report
     assert "<script src" not in report
 
 
 def test_the_script_reproduces_the_predictions(out, tmp_path):
-    subprocess.run([sys.executable, out / "reproduce.py"], cwd=tmp_path, check=True, capture_output=True)
+    assert out.parent.name not in (out / "reproduce.py").read_text("utf-8")
+    moved = shutil.copytree(out.parent, tmp_path / "moved")
+    narrow = os.environ | {"PYTHONIOENCODING": "ascii"}
+    subprocess.run([sys.executable, moved / "out/reproduce.py"], cwd=tmp_path, env=narrow, check=True)
     assert pd.read_csv(tmp_path / "reproduced.csv")["prediction"].equals(
         pd.read_csv(out / "predictions.csv")["prediction"]
     )
@@ -142,3 +148,26 @@ def test_what_the_reader_skipped_is_kept_and_the_test_score_is_printed(tmp_path,
 def test_flags_are_spelled_in_full_and_explained(tmp_path, capsys, flags, message):
     assert fit(tmp_path, *flags) == 2
     assert message in capsys.readouterr().err
+
+
+def test_the_workbook_holds_what_the_csv_files_hold(out):
+    sheets = pd.read_excel(out / "results.xlsx", sheet_name=None, engine="calamine")
+    assert list(sheets) == ["Predictions", "Weights", "Summary"]
+    assert list(sheets["Predictions"]["id"]) == list(tables()[1]["id"])
+    for sheet, column, name in [
+        ("Predictions", "prediction", "predictions"),
+        ("Predictions", "unweighted prediction", "unweighted_predictions"),
+        ("Weights", "weight", "weights"),
+    ]:
+        assert_allclose(sheets[sheet][column], pd.read_csv(out / f"{name}.csv").iloc[:, 1], rtol=1e-12)
+    summary = json.loads((out / "summary.json").read_bytes())
+    assert summary["next_step"] in list(sheets["Summary"]["value"])
+    assert pytest.approx(summary["figures"]["test_loss"]["estimate"]) in list(sheets["Summary"]["value"])
+
+
+def test_only_files_that_it_did_not_write_get_a_warning(out, tmp_path, capsys):
+    shutil.copytree(out, tmp_path / "out")
+    (tmp_path / "out/weights.csv").write_text("my survey's weights")
+    assert fit(tmp_path) == 0
+    assert 'Warning: Replaced "weights.csv", which' in capsys.readouterr().err
+    assert (tmp_path / "out/results.xlsx").read_bytes() == (out / "results.xlsx").read_bytes()

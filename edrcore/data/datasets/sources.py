@@ -22,7 +22,7 @@ class NamedTable:
     rows: pd.DataFrame = field(compare=False, repr=False)
     private: bool = True
     read_with: tuple[tuple[str, object], ...] = ()  # the options that `read_table` was given
-    path: str | None = None  # unknown for an upload
+    path: str | None = None  # from the results folder; unknown for an upload
     notes: tuple[Note, ...] = ()  # from reading it
 
     @cached_property
