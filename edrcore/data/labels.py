@@ -1,0 +1,196 @@
+"""Reading back a sheet of test rows that a person has labelled, and a spreadsheet may have sorted and respelled."""
+
+import csv
+import math
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from edrcore.data.names import find_columns, listing, name_key, quote
+from edrcore.data.problem import Note, Problem
+from edrcore.data.schema.target import read_test_target
+from edrcore.data.schema.values import label
+from edrcore.errors import InputError
+
+_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?(e[-+]?\d{1,3})?")
+_DECIMAL_COMMA = re.compile(r"[-+]?\d+,(\d{1,2}|\d{4,})")  # three digits could follow a thousands mark
+_ROUNDED_FROM = 10**11  # a spreadsheet loses digits from a number this large
+_DIGITS_KEPT = (6, 15)  # as it shows the number, such as 1.23457E+11, and as it holds it
+
+
+@dataclass(frozen=True)
+class SheetColumns:
+    """The names of a sheet's columns, in order."""
+
+    row: str  # the test row's number, from 1
+    id: str | None
+    features: tuple[str, ...]
+    target: str
+
+    @classmethod
+    def of(cls, problem: Problem) -> "SheetColumns":
+        id_name = None if problem.test_ids is None else str(problem.test_ids.name)
+        features = tuple(name for name in problem.X_test.columns if name != id_name)
+        taken = {name_key(name) for name in (id_name, *features, problem.target)}
+        row = next(name for n in count() if (name := "test " * n + "row") not in taken)
+        return cls(row, id_name, features, problem.target)
+
+
+@dataclass(frozen=True, eq=False)
+class SheetLabels:
+    labels: pd.Series  # by test row position, in the sheet's order, and spelled as in training
+    notes: tuple[Note, ...]  # one warning for each fault, which names the row and quotes what was typed
+
+
+def read_labels(sheet: pd.DataFrame, problem: Problem) -> SheetLabels:
+    """Rows match by id, or else by row number. Blank labels are skipped, and a faulty row costs only its own label."""
+    names = SheetColumns.of(problem)
+    numbers, ids, typed = _key_and_target_cells(sheet, names)
+    test_rows = _TestRows(problem)
+    values = _as_in_training(typed, problem)
+    found: dict[int, list[int]] = defaultdict(list)  # each test row's entries in the sheet
+    faults = []
+
+    def row_name(entry: int) -> str:
+        if numbers[entry]:
+            return f"Row {numbers[entry]}" + f" (id {quote(ids[entry])})" * bool(ids[entry])
+        return f"The row with id {quote(ids[entry])}" if ids[entry] else f"Entry {entry + 1:,} of the sheet"
+
+    for entry in (entry for entry, text in enumerate(typed) if text):
+        try:
+            position = test_rows.find(ids[entry], numbers[entry])
+            if pd.isna(values[entry]):
+                raise InputError(_wrong_label(problem))
+        except InputError as error:
+            faults.append(f"{row_name(entry)} has the label {quote(typed[entry])}, which is not used: {error}")
+        else:
+            found[position].append(entry)
+
+    labels = {}
+    for position, entries in found.items():
+        repeated = f"{row_name(entries[0])} is labelled {len(entries)} times"
+        if len({values[entry] for entry in entries}) > 1:
+            different = listing((typed[entry] for entry in entries), len(entries))
+            faults.append(f"{repeated}, as {different}, so none is used. Keep one.")
+            continue
+        labels[position] = values[entries[0]]
+        if len(entries) > 1:
+            faults.append(f"{repeated} as {quote(typed[entries[0]])}, and counts once. Keep one.")
+    dtype = float if problem.task == "regression" else problem.y.dtype
+    series = pd.Series(list(labels.values()), pd.Index(list(labels), dtype=int), dtype, problem.y.name)
+    return SheetLabels(series, tuple(Note(text, warning=True) for text in faults))
+
+
+def holds_labels(path: Path, problem: Problem) -> bool:
+    """Whether replacing the file could lose someone's work. It could, unless the file is plainly a blank sheet.
+
+    `read_table` is not used, since it reads a typed "?" as a gap and skips stray lines.
+    """
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            header, *rows = csv.reader(file, strict=True)
+    except FileNotFoundError:
+        return False
+    except (OSError, ValueError, csv.Error):
+        return True
+    names = SheetColumns.of(problem)
+    expected = [name for name in (names.row, names.id, *names.features, names.target) if name is not None]
+    if list(map(_without_apostrophe, header)) != list(map(_without_apostrophe, expected)):
+        return True
+    return any(len(row) != len(header) or row[-1].strip() for row in rows if row)
+
+
+def _key_and_target_cells(sheet: pd.DataFrame, names: SheetColumns) -> list[list[str]]:
+    """The row numbers, the ids and the labels as text, which is empty at a gap or for an absent column."""
+    headers = list(map(_without_apostrophe, sheet.columns))
+    row, id_at, target = (
+        None if name is None else find_columns([_without_apostrophe(name)], headers)[0]
+        for name in (names.row, names.id, names.target)
+    )
+    if target is None:
+        raise InputError(f"The sheet has no column {quote(names.target)} for the labels. It has {listing(headers)}.")
+    if row is None and id_at is None:
+        keys = " or ".join(quote(name) for name in (names.id, names.row) if name is not None)
+        raise InputError(f"The sheet does not say which test row each label is for. Give it the column {keys}.")
+    return [[""] * len(sheet) if at is None else _texts(sheet.iloc[:, at]) for at in (row, id_at, target)]
+
+
+def _texts(column: pd.Series) -> list[str]:
+    return [label(cell) for cell in column.astype(object).where(column.notna(), "")]
+
+
+def _without_apostrophe(text: object) -> str:
+    """Our CSV files put one before text that looks like a formula, and a spreadsheet may keep it or drop it."""
+    return str(text).removeprefix("'")
+
+
+def _as_in_training(typed: list[str], problem: Problem) -> list[Any]:
+    """Each label's value, or a gap where it has none."""
+
+    def values(texts: list[str]) -> list[Any]:
+        read = read_test_target(pd.Series(texts, dtype="str"), problem.y, problem.task)[0]
+        return [None] * len(texts) if read is None else read.tolist()
+
+    # Among many words, `read_table` leaves a number as it was typed.
+    mended = [text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else _without_apostrophe(text) for text in typed]
+    return [second if pd.isna(first) else first for first, second in zip(values(typed), values(mended), strict=True)]
+
+
+def _wrong_label(problem: Problem) -> str:
+    if problem.task == "regression":
+        return "it is not a usable number. Correct it, or leave it blank."
+    return f"training has no such class. Write one of {listing(problem.y.unique())}, or leave it blank."
+
+
+def _id_key(text: str) -> str | Decimal:
+    """What is left of an id after a spreadsheet: 007, +7 and 7,0 are all 7, and true is TRUE."""
+    key = name_key(_without_apostrophe(text))
+    return Decimal(key.replace(",", ".")) if _NUMBER.fullmatch(key) else key
+
+
+def _could_become(written: str, saved: str) -> bool:
+    before, after = _id_key(written), _id_key(saved)
+    if isinstance(before, Decimal) and isinstance(after, Decimal) and after >= _ROUNDED_FROM:
+        n_digits = len(after.normalize().as_tuple().digits)
+        for kept in _DIGITS_KEPT:
+            if n_digits <= kept <= after.adjusted():
+                return math.isclose(before, after, rel_tol=10.0 ** (1 - kept))
+    return before == after
+
+
+class _TestRows:
+    """Finds the test row that an id and a row number stand for."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.n_rows = len(problem.X_test)
+        self.ids = [] if problem.test_ids is None else _texts(problem.test_ids)
+        self.by_id: dict[str | Decimal, list[int]] = defaultdict(list)
+        for position, text in enumerate(self.ids):
+            self.by_id[_id_key(text)].append(position)
+
+    def find(self, id_text: str, number: str) -> int:
+        """The row's position. An InputError says why there is none."""
+        numbered = int(number) - 1 if re.fullmatch(r"\d{1,18}", number) and 1 <= int(number) <= self.n_rows else None
+        if not id_text:
+            if numbered is None:
+                raise InputError(f"nothing says which test row it is. Give its row number, from 1 to {self.n_rows:,}.")
+            return numbered
+        if numbered is not None and _could_become(self.ids[numbered], id_text):
+            return numbered
+        candidates = self.by_id.get(_id_key(id_text), [])
+        if len(candidates) == 1:
+            return candidates[0]
+        if not candidates:
+            raise InputError("no test row has this id. Correct the id, or empty it and give the row number.")
+        # Beside 007, a plain 7 could be either. Any other spelling stands for itself.
+        exact = [position for position in candidates if self.ids[position] == id_text]
+        if len(exact) == 1 and not re.fullmatch(r"[1-9]\d*", id_text):
+            return exact[0]
+        rows = listing(position + 1 for position in candidates)
+        raise InputError(f"the id fits the test rows {rows}. Give the row number too.")
