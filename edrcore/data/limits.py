@@ -1,5 +1,8 @@
 """The largest and smallest tables accepted. Each check runs before the memory that it guards is asked for."""
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from edrcore.errors import InputError
 
 MAX_FILE_MB = 200
@@ -9,6 +12,7 @@ MAX_COLUMNS = 2_500  # as read, and again once categories are encoded
 MAX_CELLS = 100_000_000  # rows times columns: 800 MB as floats
 MAX_CLASSES = 50
 MAX_TARGET = 1e100  # so that its squares can be summed
+MIN_SPREAD = 1e-100  # of a column or a target that varies, so that its squares are not zero
 MAX_DISTANCE = 1e15  # of a test value from the training mean, in standard deviations; forests work in float32
 MIN_TRAIN_ROWS = 10
 MIN_TEST_ROWS = 5
@@ -42,3 +46,12 @@ def check_enough_rows(n_train: int, n_test: int) -> None:
         raise InputError(f"Too few training rows have a target: {n_train}. Give at least {MIN_TRAIN_ROWS}.")
     if n_test < MIN_TEST_ROWS:
         raise InputError(f"Too few test rows to measure a shift: {n_test}. Give at least {MIN_TEST_ROWS}.")
+
+
+def check_target_scale(values: ArrayLike) -> None:
+    """For the finite targets of a regression."""
+    numbers = np.asarray(values, float)
+    if np.abs(numbers).max(initial=0) >= MAX_TARGET:
+        raise InputError("The target's numbers are too large to work with. Use larger units.")
+    if numbers.size and 0 < np.ptp(numbers) < MIN_SPREAD:
+        raise InputError("The target's numbers are too small to work with. Use smaller units.")

@@ -1,9 +1,13 @@
 """A learning problem: labelled training rows and test rows from another population."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
+
+if TYPE_CHECKING:
+    from edrcore.data.schema.schema import Schema
 
 Task = Literal["regression", "classification"]
 
@@ -14,6 +18,7 @@ class Note:
 
     text: str
     warning: bool = False
+    gap_code: float | None = None  # the number that this warning suspects of standing for a gap
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +42,10 @@ class Problem:
         None  # aligned with `X`: set when the test population is a subgroup of the training one
     )
     notes: tuple[Note, ...] = ()
+    schema: "Schema | None" = None  # turns a later table into features like `X_test`
+    # Another model's predictions for `X` and for `X_test`. For classes, floats are the later class's probability.
+    own_predictions: tuple[pd.Series, pd.Series] | None = None
+    written_classes: Mapping[Hashable, str] = field(default_factory=dict)  # where the file has "01" for 1, and the like
 
     @property
     def target(self) -> str:

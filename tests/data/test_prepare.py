@@ -122,7 +122,7 @@ def test_the_user_s_roles_win():
         ({"x": [np.inf, *TRAIN["x"][1:]]}, {}, "1 infinite value"),
         ({"x": ["about 5", *TRAIN["x"][1:].astype(str)]}, {}, '"about 5"'),
         ({"x": ["1", "2", "3", "many"] * 15}, {"x": 1}, "mostly numbers"),
-        ({"x": [f"{i % 15} kg" for i in range(N)]}, {"x": "1 kg"}, "units"),
+        ({"x": [f"{i % 15} {['kg', 'lb'][i % 2]}" for i in range(N)]}, {"x": "1 kg"}, "several units"),
     ],
 )
 def test_warnings(train, test, message):

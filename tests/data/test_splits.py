@@ -126,3 +126,31 @@ def test_a_bad_seed_is_an_input_error(shift):
         shift.draw(-1)
     with pytest.raises(InputError, match="seed"):
         split_subgroup(TABLE, "y", column="x", between=(0, 9), random_state=-1)
+
+
+RANDOM_SPLITS = [(split_subgroup, {"column": "site", "values": ["a"]}), (induce_shift, {})]
+
+
+@pytest.mark.parametrize(("split", "options"), RANDOM_SPLITS)
+def test_a_random_split_keeps_each_group_on_one_side_or_warns(split, options):
+    table = PEOPLE.assign(own=TABLE["x"] + 1)
+    problem = split(table, Roles("y", group_column="person", prediction_column="own"), **options)
+    train, test = (PEOPLE["person"][ids - 1].to_numpy() for ids in (problem.train_ids, problem.test_ids))
+    assert not set(train) & set(test)
+    assert problem.groups.tolist() == train.tolist()
+    assert not {"person", "own"} & set(problem.X)
+    assert problem.own_predictions[1].tolist() == (problem.X_test["x"] + 1).tolist()
+    assert_frame_equal(problem.schema.apply(table.iloc[problem.test_ids - 1]).reset_index(drop=True), problem.X_test)
+    assert not any(note.warning for note in problem.notes)
+    assert any(note.warning and '"person" repeat' in note.text for note in split(PEOPLE, "y", **options).notes)
+
+
+def test_a_split_by_column_tells_of_gaps_and_of_groups_on_both_sides():
+    table = PEOPLE.assign(site=PEOPLE["site"].mask(PEOPLE.index < 6))
+    problem = split_by_column(table, Roles("y", group_column="person"), column="site", test_values=["c"])
+    gaps, shared = (note.text for note in problem.notes if note.warning)
+    assert "empty in 6 rows, which went to training" in gaps
+    assert "298 of them are in both tables" in shared
+    assert problem.groups.nunique() == 300
+    by_site = split_by_column(TABLE, Roles("y", group_column="site"), column="site", test_values=["c"])
+    assert (list(by_site.X), by_site.groups.nunique()) == (["x", "noise"], 2)

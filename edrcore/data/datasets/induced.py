@@ -44,7 +44,8 @@ class InducedShift:
             raise InputError(f"The strength of the shift is {strength}. Choose 0 or more.")
         n_train = self._rows.training_size(n_train, default=len(self.score) // 3)
         rng = generator(random_state)
-        train, rest = np.split(rng.permutation(len(self.score)), [n_train])
+        train, rest = self._rows.deal(n_train, rng)
+        n_train = len(train)
         n_test = max(len(rest) // 4, MIN_TEST_ROWS) if n_test is None else n_test
         check_enough_rows(n_train, n_test)
         if n_test > len(rest):

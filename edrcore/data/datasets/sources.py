@@ -1,6 +1,6 @@
 """Recipes for a problem. Each is hashable and picklable, and `draw(seed)` makes the problem."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import ClassVar
 
@@ -126,7 +126,7 @@ Source = ExampleSource | TwoTables | OneTable
 
 def reading_notes(source: Source) -> tuple[Note, ...]:
     tables = (table for table in vars(source).values() if isinstance(table, NamedTable))
-    return tuple(Note(f"{table.name}: {note.text}", note.warning) for table in tables for note in table.notes)
+    return tuple(replace(note, text=f"{table.name}: {note.text}") for table in tables for note in table.notes)
 
 
 def bundled_source(key: str, shift: Induced) -> OneTable:

@@ -12,12 +12,15 @@ import pandas as pd
 from edrcore.arrays import generator
 from edrcore.data.datasets.induced import InducedShift
 from edrcore.data.datasets.labelled import LabelledRows, checked_table, row_numbers, take
-from edrcore.data.limits import MIN_TEST_ROWS, MIN_TRAIN_ROWS
+from edrcore.data.limits import MIN_TEST_ROWS
 from edrcore.data.names import counted, listing, quote, require_columns
 from edrcore.data.problem import Note, Problem
+from edrcore.data.schema.categories import CategoryRule
+from edrcore.data.schema.groups import on_both_sides, person_columns
+from edrcore.data.schema.numbers import NumberRule
 from edrcore.data.schema.prepare import prepare
 from edrcore.data.schema.roles import Roles
-from edrcore.data.schema.values import factorize, label, match_labels, to_numbers
+from edrcore.data.schema.values import factorize, label, match_labels
 from edrcore.errors import InputError
 
 
@@ -39,12 +42,16 @@ def split_by_column(
     if roles.features is not None:
         roles = replace(roles, features=tuple(name for name in roles.features if name != by.name))
     roles = replace(roles, types=tuple(pair for pair in roles.types if pair[0] != by.name))
-    rest = table if by.name == roles.id_column else table.drop(columns=str(by.name))
+    rest = table if by.name in (roles.id_column, roles.group_column) else table.drop(columns=str(by.name))
     problem = prepare(rest[in_train], rest[in_test], roles)
     sizes = f"{counted(int(in_train.sum()), 'training row')} and {counted(int(in_test.sum()), 'test row')}"
-    problem = replace(
-        problem, notes=(Note(f"Split by {quote(by.name)}, which is no feature: {sizes}."), *problem.notes)
-    )
+    notes = [Note(f"Split by {quote(by.name)}, which is no feature: {sizes}.")]
+    if n_gaps := _count_gaps(by):
+        finding = f"{quote(by.name)} is empty in {counted(n_gaps, 'row')}"
+        fate = "went to training. To leave such rows out, choose the training values too"
+        notes.append(Note(f"{finding}, which {fate if train_values is None else 'went to neither table'}.", True))
+    notes += on_both_sides(person_columns(rest, roles), in_train, in_test, can_group=False)
+    problem = replace(problem, notes=(*notes, *problem.notes))
     if problem.train_ids is None:
         numbers = row_numbers(table)
         problem = replace(problem, train_ids=take(numbers, in_train), test_ids=take(numbers, in_test))
@@ -107,29 +114,20 @@ class Subgroup:
             members, no_features = _lies_between(by, *between), []
         else:
             raise InputError("Define the subgroup either by its values or by a range.")
-        groups = None if group_column is None else _defining_column(table, roles, group_column)
-        self._rows = LabelledRows(table, roles, no_features if groups is None else [*no_features, groups.name])
+        if group_column is not None:
+            roles = replace(roles, group_column=str(_defining_column(table, roles, group_column).name))
+        self._rows = LabelledRows(table, roles, no_features)
         self._members = members[self._rows.positions]
-        self._groups = None
-        if groups is not None:
-            codes = factorize(groups)[0][self._rows.positions]
-            codes = np.where(codes < 0, -1 - np.arange(len(codes)), codes)  # a row with no id is a group of its own
-            self._groups = pd.Series(pd.factorize(codes)[0], name=groups.name)
+        self._notes = []
+        if n_gaps := _count_gaps(by.iloc[self._rows.positions]):
+            finding = f"{quote(by.name)} is empty in {counted(n_gaps, 'row')}"
+            self._notes.append(Note(f"{finding}. Such rows count as outside the subgroup, and may be in training."))
 
     def draw(self, random_state: int = 0, *, n_train: int | None = None) -> Problem:
         """`n_train` defaults to half the rows. With groups it is the most that whole groups can come to."""
-        n_rows = len(self._members)
-        n_train = self._rows.training_size(n_train, default=n_rows // 2)
-        groups = np.arange(n_rows) if self._groups is None else self._groups.to_numpy()
-        sizes = np.bincount(groups)
-        order = generator(random_state).permutation(len(sizes))
-        in_train = np.isin(groups, order[np.cumsum(sizes[order]) <= n_train])
-        train, test = np.flatnonzero(in_train), np.flatnonzero(self._members & ~in_train)
-        if len(train) < MIN_TRAIN_ROWS and self._groups is not None:
-            raise InputError(
-                f"One value of {quote(self._groups.name)} has {sizes.max():,} rows, too many to keep together in a "
-                f"training sample of {n_train:,}. Use more training rows, or a column with one value for each person."
-            )
+        n_train = self._rows.training_size(n_train, default=len(self._members) // 2)
+        train, rest = map(np.sort, self._rows.deal(n_train, generator(random_state)))
+        test = rest[self._members[rest]]
         if len(test) < MIN_TEST_ROWS:
             raise InputError(
                 f"The subgroup has {counted(len(test), 'row')} outside the training sample, and testing needs "
@@ -139,11 +137,12 @@ class Subgroup:
             f"Training is a sample of {len(train):,} rows, {self._members[train].sum():,} of them in the subgroup. "
             f"The test rows are the subgroup's other {len(test):,}."
         )
-        return replace(
-            self._rows.problem(train, test, story),
-            in_subgroup=pd.Series(self._members[train]),
-            groups=None if self._groups is None else take(self._groups, train),
-        )
+        problem = self._rows.problem(train, test, story)
+        return replace(problem, in_subgroup=pd.Series(self._members[train]), notes=(*problem.notes, *self._notes))
+
+
+def _count_gaps(column: pd.Series) -> int:
+    return int((factorize(column)[0] < 0).sum())
 
 
 def _defining_column(table: pd.DataFrame, roles: Roles, name: str) -> pd.Series:
@@ -157,7 +156,7 @@ def _defining_column(table: pd.DataFrame, roles: Roles, name: str) -> pd.Series:
 
 def _has_value(column: pd.Series, values: Iterable[object]) -> np.ndarray:
     wanted = [label(value) for value in ([values] if np.isscalar(values) else values)]
-    codes, labels = factorize(column)
+    codes, labels = factorize(CategoryRule.fit(column).read(column)[0])
     found = match_labels(wanted, labels)
     if not wanted or (found < 0).any():
         absent = listing(text for text, at in zip(wanted, found, strict=True) if at < 0)
@@ -169,7 +168,8 @@ def _has_value(column: pd.Series, values: Iterable[object]) -> np.ndarray:
 
 
 def _lies_between(column: pd.Series, low: float, high: float) -> np.ndarray:
-    numbers, text = to_numbers(column)
+    values, text = NumberRule.fit(column).read(column)
+    numbers = values.to_numpy()
     if len(text):
         raise InputError(f"{quote(column.name)} holds text such as {quote(text.iloc[0])}. Choose values, not a range.")
     inside = (low <= numbers) & (numbers <= high)

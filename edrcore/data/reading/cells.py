@@ -14,12 +14,11 @@ import pyarrow.compute as pc
 from edrcore.data.names import counted, listing, quote
 from edrcore.data.problem import Note
 from edrcore.data.schema.columns import is_named_as_id
-from edrcore.data.schema.values import NUMBER_GAPS
+from edrcore.data.schema.values import NUMBER_GAPS, TEXT_GAPS
 from edrcore.errors import InputError
 
 Cells: TypeAlias = pa.ChunkedArray
 
-TEXT_GAPS = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "<NA>", "NULL", "null", "\\N", "?")
 DECIMALS = {"point": ".", "comma": ","}
 _SPACERS = "'’ \u00a0\u202f\u2009"
 _UNITS = "$€£¥%"

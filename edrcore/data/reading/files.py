@@ -63,13 +63,13 @@ def is_workbook(raw: bytes) -> bool:
     return raw.startswith(b"PK\x03\x04")
 
 
-def text_rows(raw: bytes, separator: str | None) -> tuple[Iterator[Row], str]:
+def text_rows(raw: bytes, separator: str | None, encoding: str | None) -> tuple[Iterator[Row], str]:
     """The rows of a delimited file, and its separator."""
     # The guesser's sense of what prose looks like is no help with tables, so the first encoding that decodes wins.
     possible = {match.encoding for match in from_bytes(raw, cp_isolation=_ENCODINGS, threshold=10)}
-    if not possible:
+    if not possible and not encoding:
         raise InputError(_NOT_TEXT)
-    text = io.TextIOWrapper(io.BytesIO(raw), min(possible, key=_ENCODINGS.index), newline=None)
+    text = io.TextIOWrapper(io.BytesIO(raw), encoding or min(possible, key=_ENCODINGS.index), newline=None)
     lines = iter(partial(text.readline, _LONGEST_LINE), "")
     head = [line.lstrip("\ufeff") for line in islice(lines, 1)]
     if head and len(head[0]) == _LONGEST_LINE:

@@ -17,14 +17,18 @@ def read_table(
     decimal: str | None = None,
     header: bool | int | None = None,
     sheet: str | int | None = None,
+    encoding: str | None = None,
 ) -> pd.DataFrame:
     """A CSV or .xlsx file as a DataFrame. Each option is worked out from the file unless given.
 
     `separator` is one character, or "comma", "semicolon", "tab", "bar" or "space". `decimal` is "point" or "comma", or
     the mark itself. `header` is True, False (or 0), or the line that holds the names, counting from 1. `sheet` is a
-    name, or a number counting from 1.
+    name, or a number counting from 1. `encoding` is a name such as "cp1250" or "shift_jis", for text that is not in
+    UTF-8, UTF-16 or Windows-1252.
     """
-    return read_table_with_notes(path_or_buffer, separator=separator, decimal=decimal, header=header, sheet=sheet)[0]
+    return read_table_with_notes(
+        path_or_buffer, separator=separator, decimal=decimal, header=header, sheet=sheet, encoding=encoding
+    )[0]
 
 
 def read_table_with_notes(
@@ -34,6 +38,7 @@ def read_table_with_notes(
     decimal: str | None = None,
     header: bool | int | None = None,
     sheet: str | int | None = None,
+    encoding: str | None = None,
 ) -> tuple[pd.DataFrame, tuple[Note, ...]]:
     """As `read_table`, with what was skipped, converted or doubted."""
     if decimal is not None:
@@ -45,7 +50,7 @@ def read_table_with_notes(
     if is_sheet := is_workbook(raw):
         rows = sheet_rows(raw, sheet, decimal, notes)
     else:
-        rows, separator = text_rows(raw, separator)
+        rows, separator = text_rows(raw, separator, encoding)
     del raw  # the rows hold it for as long as they need it
     columns = text_columns(rows, header, notes, is_sheet=is_sheet)
     # Where the comma is the decimal mark, it does not separate cells.

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from edrcore.data.schema.dates import are_dates
-from edrcore.data.schema.values import are_numbers, factorize, is_quantity, to_numbers
+from edrcore.data.schema.numbers import are_numbers
+from edrcore.data.schema.values import factorize, is_quantity, to_numbers
 
 ColumnType = Literal["number", "category", "date", "identifier", "free text", "constant", "empty"]
 Role = Literal["feature", "id", "ignored"]
@@ -18,6 +19,7 @@ FEW_LEVELS = 20  # this many distinct values can be categories, whatever the col
 
 _THING = "row|record|case|sample|subject|patient|person|participant|respondent|customer|account|order|serial"
 _ID_NAME = re.compile(rf"(.* )?(id|uuid|guid|identifier)|id .*|({_THING}) ?(id|number|no|nr|#)|subject|seqn|userid")
+_PERSON_NAME = re.compile("subject|patient|person|participant|respondent|customer|user|student|household")
 _INDEX_NAME = re.compile(r"index|row|rownames?|#|unnamed 0")
 _TEXT_NAME = re.compile(r"(.* )?(comments?|notes?|remarks?|description)")
 
@@ -46,6 +48,10 @@ def profile(table: pd.DataFrame) -> tuple[ColumnProfile, ...]:
 
 def is_named_as_id(name: object) -> bool:
     return _ID_NAME.fullmatch(_words(name)) is not None
+
+
+def is_named_as_person(name: object) -> bool:
+    return _PERSON_NAME.fullmatch(re.sub(r" ?(id|number|no|nr|#)$", "", _words(name))) is not None
 
 
 def _words(name: object) -> str:

@@ -1,6 +1,6 @@
 """Features that would make a fit misleading: one that gives the target away, or one that the tables do not share."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 
 import numpy as np
 import pandas as pd
@@ -10,13 +10,15 @@ from edrcore.arrays import sample_rows
 from edrcore.data.names import counted, listing, quote
 from edrcore.data.problem import Note, Task
 from edrcore.data.schema.encoding import Encoder
-from edrcore.data.schema.values import to_numbers
+from edrcore.data.schema.levels import Levels
+from edrcore.data.schema.values import label, to_numbers
 
 NEARLY_ALL = 0.98
 COPY_CORRELATION = 0.999
 SUM_TOLERANCE = 1e-3  # of the target's standard deviation, for rounding
 MAX_SUM_COLUMNS = 300
 ROWS_CHECKED = 5_000
+COMMON_IN_TEST = 0.1  # the share of the test rows at which a pooled category needs an effect of its own
 MANY_MORE_GAPS = 0.25  # as a share of the rows
 
 
@@ -90,14 +92,25 @@ def gaps_in_test(X: pd.DataFrame, X_test: pd.DataFrame) -> list[Note]:
     return [*notes, Note(f"{finding}: up to {worse.max():.0%} of its rows. {remedy}", warning=True)]
 
 
-def unshared_values(encoder: Encoder, X_test: pd.DataFrame) -> list[Note]:
+def unshared_values(encoder: Encoder, X_test: pd.DataFrame, constants: Collection[str]) -> list[Note]:
     """Notes on test values that the training rows behind `encoder` never had."""
     outside = encoder.outside_training(X_test)
     notes, separating = [], []
     for name, levels in zip(encoder.columns, encoder.levels, strict=True):
         n_outside = int(outside[name].sum())
         n_comparable = len(X_test) if levels else X_test[name].count()  # a gap is a category, but no number
-        if n_outside >= NEARLY_ALL * n_comparable > 0:
+        if levels and levels.n_pooled:
+            notes += _pooled_but_common(X_test[name], levels)
+        if name in constants:
+            unseen = listing(map(label, X_test[name][outside[name].to_numpy()].dropna().unique()), 3)
+            finding = (
+                f"{quote(name)} has one value in every training row, but others in {counted(n_outside, 'test row')}"
+            )
+            remedy = (
+                "No model can learn its effect, so it is kept to show the shift. If it does not matter, leave it out."
+            )
+            notes.append(Note(f"{finding}: {unseen}. {remedy}", warning=True))
+        elif n_outside >= NEARLY_ALL * n_comparable > 0:
             separating.append(name)
         elif levels and n_outside:
             unseen = X_test[name][outside[name].to_numpy()].astype(object).fillna("(missing)").unique()
@@ -107,3 +120,21 @@ def unshared_values(encoder: Encoder, X_test: pd.DataFrame) -> list[Note]:
         finding = f"{quote(name)} alone separates the tables: its test values lie outside its training values"
         notes.append(Note(f"{finding}, which no weights can make up for. Consider leaving it out.", warning=True))
     return notes
+
+
+def _pooled_but_common(column: pd.Series, levels: Levels) -> list[Note]:
+    counts = column[levels.is_pooled(column)].value_counts()
+    common = counts[counts >= max(COMMON_IN_TEST * len(column), 5)]
+    if common.empty:
+        return []
+    finding = f"In {quote(column.name)}, {common.sum() / len(column):.0%} of the test rows have {listing(common.index)}"
+    cause = "too rare in training to have an effect of its own, so their predictions may be far off"
+    return [Note(f"{finding}, {cause}. Add training rows that have it.", warning=True)]
+
+
+def empty_rows(test: pd.DataFrame) -> list[Note]:
+    rows = np.flatnonzero(test.isna().all(axis=1)) + 1
+    if not len(rows):
+        return []
+    finding = f"The test table has {counted(len(rows), 'empty row')}, starting at row {rows[0]:,} under the names"
+    return [Note(f"{finding}. Each gets a typical row's prediction, so that the output lines up with the file.", True)]

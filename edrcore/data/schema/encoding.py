@@ -1,11 +1,11 @@
 """One encoder for both tables: arrays or DataFrames to a standardised float matrix.
 
 A column of numbers, booleans or times gives exactly one encoded column, and its gaps and infinities get the training
-median. Any other column gives one indicator per level.
+median. Any other column gives one indicator per level. Text is read by the same rules as in a `Schema`.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -13,12 +13,17 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_array
 
 from edrcore.arrays import Floats, Ints, row_blocks
-from edrcore.data.limits import check_shape
+from edrcore.data.limits import MIN_SPREAD, check_shape
 from edrcore.data.names import counted, listing, quote, require_columns, require_distinct
 from edrcore.data.problem import Note
+from edrcore.data.schema.categories import CategoryRule
+from edrcore.data.schema.frames import as_frame
 from edrcore.data.schema.levels import POOL, Levels
-from edrcore.data.schema.values import are_numbers, factorize, is_quantity, to_numbers
+from edrcore.data.schema.numbers import NumberRule, are_numbers
+from edrcore.data.schema.values import factorize, is_quantity
 from edrcore.errors import InputError
+
+__all__ = ["Encoder", "Table", "as_frame"]
 
 Table = pd.DataFrame | ArrayLike
 _Checked = pd.DataFrame | np.ndarray
@@ -40,17 +45,19 @@ class Encoder:
     high: Floats
     by_name: bool  # fitted on a DataFrame, so other DataFrames are matched by name
     notes: tuple[Note, ...] = ()
+    text_rules: Mapping[int, NumberRule] = field(default_factory=dict)  # for input columns of numbers given as text
 
     @classmethod
     def fit(cls, X: Table) -> "Encoder":
-        table = _checked(X)
+        table = _checked(as_frame(X))
         check_shape(*table.shape)
+        rules: dict[int, NumberRule] = {}
         if isinstance(table, pd.DataFrame):
             columns = tuple(map(str, table.columns))
             require_distinct(columns)
-            levels = tuple(
-                None if _is_plain(kind) else _levels(table.iloc[:, j]) for j, kind in enumerate(table.dtypes)
-            )
+            others = {j: table.iloc[:, j] for j, kind in enumerate(table.dtypes) if not _is_plain(kind)}
+            rules = {j: NumberRule.fit(column) for j, column in others.items() if _holds_numbers(column)}
+            levels = tuple(_levels(others[j]) if j in others and j not in rules else None for j in range(len(columns)))
         else:
             columns, levels = tuple(f"x{j}" for j in range(table.shape[1])), (None,) * table.shape[1]
         names, sources = [], []
@@ -63,11 +70,15 @@ class Encoder:
         numeric, starts = _layout(levels)
         summary = np.empty((6, len(numeric)))
         for some in row_blocks(len(numeric), len(table)):
-            summary[:, some] = _summarise(_numbers(table, slice(None), numeric[some]))
+            summary[:, some] = _summarise(
+                _numbers(table, slice(None), numeric[some], [rules.get(j) for j in numeric[some].tolist()])
+            )
         if huge := [columns[j] for j in numeric[~np.isfinite(summary).all(axis=0)]]:
             raise InputError(f"The numbers in {listing(huge)} are too large to work with. Use larger units.")
         mean, scale, is_indicator = np.empty(len(names)), np.empty(len(names)), np.ones(len(names), bool)
         mean[starts[numeric]], scale[starts[numeric]], median, low, high, n_gaps = summary
+        if tiny := [columns[j] for j in numeric[(low < high) & (high < low + MIN_SPREAD)]]:
+            raise InputError(f"The numbers in {listing(tiny)} are too small to work with. Use smaller units.")
         is_indicator[starts[numeric]] = False
         for start, own in zip(starts, levels, strict=True):
             if own:
@@ -75,10 +86,9 @@ class Encoder:
                 mean[span], scale[span] = own.shares, np.sqrt(own.shares * (1 - own.shares))
         scale[scale == 0] = 1
         notes = _notes(columns, levels, [columns[j] for j in numeric[n_gaps > 0]])
-        by_name = isinstance(X, pd.DataFrame)
-        return cls(
-            columns, tuple(names), tuple(sources), is_indicator, mean, scale, levels, median, low, high, by_name, notes
-        )
+        by_name = isinstance(table, pd.DataFrame)
+        encoded_columns = (tuple(names), tuple(sources), is_indicator, mean, scale)
+        return cls(columns, *encoded_columns, levels, median, low, high, by_name, notes, rules)
 
     def transform(self, X: Table) -> Floats:
         table, positions = self._match(X)
@@ -87,7 +97,7 @@ class Encoder:
         out = np.empty((len(table), len(self.names)))
         slots = slice(None) if len(numeric) == len(self.names) else starts[numeric]
         for rows in row_blocks(len(table), len(numeric)):
-            values = _numbers(table, rows, positions[numeric])
+            values = _numbers(table, rows, positions[numeric], map(self.text_rules.get, numeric.tolist()))
             finite = np.isfinite(values)
             out[rows, slots] = values if finite.all() else np.where(finite, values, self.median)
         for position, start, own in zip(positions, starts, self.levels, strict=True):
@@ -103,7 +113,7 @@ class Encoder:
         numeric, _ = _layout(self.levels)
         outside = np.empty((len(table), len(self.columns)), bool)
         for rows in row_blocks(len(table), len(numeric)):
-            values = _numbers(table, rows, positions[numeric])
+            values = _numbers(table, rows, positions[numeric], map(self.text_rules.get, numeric.tolist()))
             outside[rows, numeric] = (values < self.low) | (values > self.high)
         for j, own in enumerate(self.levels):
             if own:
@@ -112,6 +122,7 @@ class Encoder:
 
     def _match(self, X: Table) -> tuple[_Checked, Ints]:
         """The table, and where in it each training column is."""
+        X = as_frame(X)
         table = _checked(X, allow_text=any(self.levels))
         if self.by_name and isinstance(X, pd.DataFrame):
             return table, np.array(require_columns(self.columns, X.columns))
@@ -143,15 +154,17 @@ def _is_plain(dtype: object) -> bool:
     return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
 
 
-def _levels(column: pd.Series) -> Levels | None:
+def _holds_numbers(column: pd.Series) -> bool:
     if column.dtype.kind == "c":
         raise InputError(f"Complex data not supported: {quote(column.name)}. Split it into two columns.")
-    if is_quantity(column):
-        return None
     # Numbers with a slip among them must not become a hundred categories: reading them as numbers names the slip.
-    if not isinstance(column.dtype, pd.CategoricalDtype) and are_numbers(*factorize(column)):
-        return None
-    return Levels.fit(column)
+    return is_quantity(column) or (
+        not isinstance(column.dtype, pd.CategoricalDtype) and are_numbers(*factorize(column))
+    )
+
+
+def _levels(column: pd.Series) -> Levels:
+    return Levels.fit(CategoryRule.fit(column).read(column)[0])
 
 
 def _layout(levels: Sequence[Levels | None]) -> tuple[Ints, Ints]:
@@ -164,7 +177,7 @@ def _column(table: _Checked, position: int) -> pd.Series:
     return table.iloc[:, position] if isinstance(table, pd.DataFrame) else pd.Series(table[:, position])
 
 
-def _numbers(table: _Checked, rows: slice, positions: Ints) -> Floats:
+def _numbers(table: _Checked, rows: slice, positions: Ints, rules: Iterable[NumberRule | None]) -> Floats:
     """Part of the table as floats; perhaps a view."""
     whole = np.array_equal(positions, np.arange(table.shape[1]))
     if isinstance(table, np.ndarray):
@@ -173,8 +186,8 @@ def _numbers(table: _Checked, rows: slice, positions: Ints) -> Floats:
     if all(map(_is_plain, part.dtypes)):
         return part.to_numpy(float)
     values = np.empty(part.shape, order="F")
-    for j, (name, column) in enumerate(part.items()):
-        values[:, j], text = to_numbers(column)
+    for j, ((name, column), rule) in enumerate(zip(part.items(), rules, strict=True)):
+        values[:, j], text = (rule or NumberRule(str(name))).read(column)
         if len(text):
             raise InputError(
                 f"The column {quote(name)} holds numbers, but also the text {quote(text.iloc[0])}. "

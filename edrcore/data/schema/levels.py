@@ -48,6 +48,11 @@ class Levels:
         known = match_labels(labels, self.labels)
         return np.append(np.where(known >= 0, self.indicators[known], -1), self.indicators[-1])[codes]
 
+    def is_pooled(self, column: pd.Series) -> np.ndarray:
+        """Which rows have a level that was too rare in training for an indicator of its own."""
+        pool = len(self.labels) - self.n_pooled if self.n_pooled else -2
+        return self.locate(column) == pool
+
     def write(self, column: pd.Series, out: Floats) -> None:
         """Fill `out` with the indicators. An unseen value gets the training shares: the effect of an average level."""
         indicators = self.locate(column)

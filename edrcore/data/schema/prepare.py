@@ -11,19 +11,23 @@ from edrcore.data.limits import check_enough_rows, check_shape
 from edrcore.data.names import find_columns, listing, quote, require_columns
 from edrcore.data.problem import Note, Problem
 from edrcore.data.schema.columns import profile
-from edrcore.data.schema.doubts import copies_of_target, gaps_in_test, unshared_values
+from edrcore.data.schema.doubts import copies_of_target, empty_rows, gaps_in_test, unshared_values
 from edrcore.data.schema.encoding import Encoder
-from edrcore.data.schema.features import choose_features, convert, ids_as_written
+from edrcore.data.schema.features import choose_features
+from edrcore.data.schema.gap_codes import suspected_codes
+from edrcore.data.schema.groups import read_groups
+from edrcore.data.schema.labels import read_test_target
+from edrcore.data.schema.own_predictions import read_own_predictions
 from edrcore.data.schema.roles import Roles, with_plain_axes
-from edrcore.data.schema.target import read_target, read_test_target, require_variation
+from edrcore.data.schema.schema import fit_schema
+from edrcore.data.schema.target import read_target, require_variation
+from edrcore.data.schema.written import ids_as_written
 
 
 def prepare(train: pd.DataFrame, test: pd.DataFrame, roles: Roles | str) -> Problem:
     """`roles` may be just the target's name."""
-    check_shape(*train.shape)
-    check_shape(*test.shape)
-    check_enough_rows(len(train), len(test))
     train, test = with_plain_axes(train), with_plain_axes(test)
+    check_enough_rows(len(train), len(test))
     test = _with_training_names(test, list(train.columns))
     only_in_test = test.drop(columns=train.columns, errors="ignore")
     roles = Roles.of(roles)
@@ -32,12 +36,13 @@ def prepare(train: pd.DataFrame, test: pd.DataFrame, roles: Roles | str) -> Prob
         roles = replace(roles, id_column=None)
     roles = roles.spelled_as_in(train)
 
-    y, task, notes = read_target(train[roles.target], roles.task, dict(roles.types).get(roles.target))
+    target = read_target(train[roles.target], roles)
+    y, task = target.y, target.task
     check_enough_rows(len(y), len(test))
     require_variation(y, task)
     labelled = train if len(y) == len(train) else train.loc[y.index]
-    features, id_column, choices = choose_features(labelled, roles)
-    notes += choices
+    choice = choose_features(labelled, roles, test)
+    features, id_column, notes = choice.types, choice.id_column, [*target.notes, *choice.notes]
     require_columns(list(features), test.columns, "test table")
     if id_column in test.columns and not (test_id and asked_for_id):
         test_id = id_column
@@ -49,14 +54,18 @@ def prepare(train: pd.DataFrame, test: pd.DataFrame, roles: Roles | str) -> Prob
     if extra := [name for name in only_in_test if name != test_id]:
         notes.append(Note(f"Left out for being only in the test table: {listing(extra)}."))
 
-    (X, X_test), conversions = convert({"training table": labelled, "test table": test}, features)
+    tables = {"training table": labelled, "test table": test}
+    schema, (X, X_test), conversions = fit_schema(tables, features, roles, target.rule)
+    groups, grouping = read_groups(labelled, roles)
+    own, own_notes = read_own_predictions(tables, roles, target)
     encoder = Encoder.fit(X)
     check_shape(len(X_test), len(encoder.names), "columns once its categories are encoded")
-    notes += [*conversions, *encoder.notes, *copies_of_target(X, y, task)]
-    notes += [*gaps_in_test(X, X_test), *unshared_values(encoder, X_test)]
+    notes += [*conversions, *encoder.notes, *grouping, *own_notes]
+    notes += [*suspected_codes([X, X_test], y), *copies_of_target(X, y, task), *empty_rows(test)]
+    notes += [*gaps_in_test(X, X_test), *unshared_values(encoder, X_test, choice.constants)]
     y_test = None
     if roles.target in test.columns:
-        y_test, scoring = read_test_target(test[roles.target], y, task)
+        y_test, scoring = read_test_target(test[roles.target], y, target.rule)
         notes += scoring
     return Problem(
         X,
@@ -67,7 +76,11 @@ def prepare(train: pd.DataFrame, test: pd.DataFrame, roles: Roles | str) -> Prob
         train_ids=ids_as_written(train, id_column),
         test_ids=ids_as_written(test, test_id),
         n_dropped=len(train) - len(y),
+        groups=groups,
         notes=tuple(notes),
+        schema=schema,
+        own_predictions=(own[0], own[1]) if own else None,
+        written_classes=target.written_classes,
     )
 
 

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
+from edrcore.data.limits import check_shape
 from edrcore.data.names import listing, quote, require_columns, require_distinct
 from edrcore.data.problem import Task
 from edrcore.data.schema.columns import COLUMN_TYPES, ColumnType
+from edrcore.data.schema.frames import as_frame
 from edrcore.errors import InputError
 
 
@@ -17,6 +20,9 @@ class Roles:
     features: tuple[str, ...] | None = None  # None: every number and category
     id_column: str | None = None  # None: the first identifier found
     types: tuple[tuple[str, ColumnType], ...] = ()  # (column, type), in place of the detected type
+    group_column: str | None = None  # a person or a site, whose rows stay together in every split; never a feature
+    prediction_column: str | None = None  # another model's held-out predictions, in both tables; never a feature
+    gap_codes: tuple[float, ...] = ()  # numbers such as -999 that stand for a gap, in the features and the target
 
     def __post_init__(self) -> None:
         # Lists are welcome, but roles are cache keys and must hash.
@@ -24,6 +30,10 @@ class Roles:
             features = [self.features] if isinstance(self.features, str) else self.features
             object.__setattr__(self, "features", tuple(features))
         object.__setattr__(self, "types", tuple(dict(self.types).items()))
+        try:
+            object.__setattr__(self, "gap_codes", tuple(dict.fromkeys(map(float, np.atleast_1d(self.gap_codes)))))
+        except (TypeError, ValueError):
+            raise InputError(f"{quote(self.gap_codes)} cannot be the gap codes. Give numbers, such as -999.") from None
         if self.task not in (None, "regression", "classification"):
             raise InputError(f"There is no task {quote(self.task)}. Choose regression or classification.")
         if unknown := [kind for _, kind in self.types if kind not in COLUMN_TYPES]:
@@ -41,20 +51,34 @@ class Roles:
             positions = require_columns(list(dict.fromkeys(map(str, names))), table.columns, "training table")
             return [table.columns[position] for position in positions]
 
+        def optional(name: str | None) -> str | None:
+            return None if name is None else spelled(name)[0]
+
         roles = replace(
             self,
             target=spelled(self.target)[0],
             features=None if self.features is None else tuple(spelled(*self.features)),
-            id_column=None if self.id_column is None else spelled(self.id_column)[0],
+            id_column=optional(self.id_column),
+            group_column=optional(self.group_column),
+            prediction_column=optional(self.prediction_column),
             types=tuple((spelled(name)[0], kind) for name, kind in self.types),
         )
         if roles.target == roles.id_column or roles.target in (roles.features or ()):
             raise InputError(f"{quote(roles.target)} is the target, so it cannot also be a feature or the id column.")
+        if roles.target in (roles.group_column, roles.prediction_column):
+            raise InputError(f"{quote(roles.target)} is the target, so it cannot also hold groups or predictions.")
+        if roles.prediction_column is not None and roles.prediction_column in (roles.group_column, roles.id_column):
+            raise InputError(
+                f"{quote(roles.prediction_column)} holds predictions, so it cannot also hold groups or ids."
+            )
         return roles
 
 
 def with_plain_axes(table: pd.DataFrame) -> pd.DataFrame:
     """The table with rows numbered from 0 and distinct text names."""
+    if not isinstance(table := as_frame(table), pd.DataFrame):
+        raise InputError("Give a table with named columns: a pandas or Polars DataFrame, or an Arrow table.")
+    check_shape(*table.shape)
     names = [str(name) for name in table.columns]
     require_distinct(names)
     return table.set_axis(names, axis=1).reset_index(drop=True)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from string import ascii_lowercase
 
 import numpy as np
 import pandas as pd
@@ -11,15 +12,19 @@ from pandas.api import types
 from edrcore.arrays import Floats, Ints
 from edrcore.data.names import name_key
 
+TEXT_GAPS = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "<NA>", "NULL", "null", "\\N", "?")
+DOT_GAPS = frozenset({".", *(f".{letter}" for letter in ascii_lowercase + "_")})  # as Stata and SAS write them
 # Gaps in a column of numbers. Among categories most of these are answers: "None" may mean "no symptoms".
 NUMBER_GAPS = frozenset(
     {"", "na", "n/a", "n.a.", "nan", "<na>", "null", "none", "nil", "missing", "?", ".", "-", "--", "–", "—", "\\n"}
     | {"#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
+    | DOT_GAPS
 )
 MANY_NUMBERS = 10  # more distinct numbers than this are measurements rather than codes
 
 _WHOLE = re.compile(r"(-?\d+)\.0*")
-_PADDED = re.compile(r"0\d+")
+_IDLE = re.compile(r"(?<!\d) | (?!\d)|(?<=[^.])\.$")  # spaces, except between digits, and a final dot
+_DECIMAL = re.compile(r"[-+]?\d{1,9}\.\d{1,6}")
 
 
 def label(value: object) -> str:
@@ -43,19 +48,40 @@ def count_labels(codes: Ints, n_labels: int) -> Ints:
     return np.bincount(codes + 1, minlength=n_labels + 1)[1:]
 
 
+def usual_spellings(codes: Ints, labels: Sequence[str]) -> list[str]:
+    """For each label, the commonest of the labels that differ from it only in case, spacing or a final dot."""
+    counts = count_labels(codes, len(labels))
+    keys = [_spelling_key(text) for text in labels]
+    usual: dict[str, str] = {}
+    for at in sorted(range(len(labels)), key=lambda at: (-counts[at], labels[at])):
+        usual.setdefault(keys[at], labels[at])
+    # Where nothing else tells the labels apart, as with the genotypes AA, Aa and aa, the spelling is the meaning.
+    return [usual[key] for key in keys] if len(usual) > 1 else list(labels)
+
+
 def match_labels(labels: Sequence[str], known: Sequence[str]) -> Ints:
-    """Each label's position in `known`, or -1. Failing an exact match, case, spaces and leading zeros do not count."""
+    """Each label's position in `known`, or -1. Failing an exact match, spelling and idle zeros do not count."""
     exact = {text: position for position, text in enumerate(known)}
     found = [exact.get(text, -1) for text in labels]
-    if -1 in found:
-        loose = {_label_key(text): position for text, position in exact.items()}
-        found = [at if at >= 0 else loose.get(_label_key(text), -1) for text, at in zip(labels, found, strict=True)]
+    for key in (_spelling_key, _value_key):
+        if -1 in found:
+            loose = {key(text): position for text, position in exact.items()}
+            found = [at if at >= 0 else loose.get(key(text), -1) for text, at in zip(labels, found, strict=True)]
     return np.array(found, np.intp)
 
 
-def _label_key(text: str) -> str:
-    key = name_key(text)
-    return {"true": "1", "false": "0"}.get(key) or (key.lstrip("0") or "0" if key.isdigit() else key)
+def _spelling_key(text: str) -> str:
+    return _IDLE.sub("", name_key(text))
+
+
+def _value_key(text: str) -> str:
+    """What is left of a label once a spreadsheet has taken it for a number."""
+    key = _spelling_key(text)
+    if _DECIMAL.fullmatch(key.replace(",", ".")):
+        return label(float(key.replace(",", ".")))
+    if (digits := key.removeprefix("+")).isdigit():
+        return digits.lstrip("0") or "0"
+    return {"true": "1", "false": "0"}.get(key, key)
 
 
 def is_quantity(column: pd.Series) -> bool:
@@ -82,17 +108,3 @@ def to_numbers(column: pd.Series) -> tuple[Floats, pd.Series]:
     codes, labels = factorize(column)
     numbers, is_text = parse_labels(labels)
     return np.append(numbers, np.nan)[codes], column[np.append(is_text, False)[codes]]
-
-
-def are_numbers(codes: Ints, labels: Sequence[str]) -> bool:
-    """Whether a factorized column of text is numbers, but for some slips. Few whole numbers alone may well be codes."""
-    if sum(text.lstrip("-+.")[:1].isdigit() for text in labels[:100]) < 2 or any(map(_PADDED.fullmatch, labels)):
-        return False
-    numbers, is_text = parse_labels(labels)
-    is_number = ~np.isnan(numbers)
-    if is_number.sum() > MANY_NUMBERS:
-        return bool(is_number.sum() >= 4 * is_text.sum())
-    if is_number.all():
-        return any("." in text for text in labels)
-    counts = count_labels(codes, len(labels))
-    return bool(is_number.sum() > 1 and counts[~is_number].sum() <= counts.sum() / 20)
