@@ -4,6 +4,7 @@ from itertools import count
 
 import pandas as pd
 import plotly.graph_objects as go
+import plotly.io as pio
 from jinja2 import Environment, PackageLoader
 from plotly.offline import get_plotlyjs
 
@@ -32,12 +33,14 @@ def report_html(analysis: Analysis, report: Report, title: str) -> str:
         "What the weights cost": variance_panels(analysis, report),
         "What could mislead": bias_panels(report),
     }
-    chart_numbers = count()
+    chart_numbers, template = count(), pio.templates["plotly_white"].to_plotly_json()
 
     def chart(figure: go.Figure) -> str:
-        figure.update_layout(template="plotly_white")
-        name = f"chart-{next(chart_numbers)}"
-        return figure.to_html(full_html=False, include_plotlyjs=False, div_id=name, config={"displayModeBar": False})
+        # Set on the figure itself, the template would be validated afresh, which takes longer than drawing.
+        plain = figure.to_dict()
+        plain["layout"]["template"] = template
+        options = {"full_html": False, "include_plotlyjs": False, "config": {"displayModeBar": False}}
+        return pio.to_html(plain, validate=False, div_id=f"chart-{next(chart_numbers)}", **options)
 
     environment = Environment(loader=PackageLoader("edrcore.export", "."), autoescape=True, trim_blocks=True)
     return environment.get_template("report.html.jinja").render(
