@@ -14,7 +14,7 @@ from edrcore.analysis import Analysis
 from edrcore.export.tables import predictions_table, unweighted_predictions_table, weights_table
 
 SHEET_ROWS = 1_048_575  # what a sheet holds below its header
-QUICK_CELLS = 500_000  # a workbook is several times slower to write than CSV, and this many take a few seconds
+QUICK_CELLS = 200_000  # a workbook is several times slower to write than CSV, and this many take about two seconds
 _EXACT_INTEGERS = 10**15  # a spreadsheet keeps 15 digits
 
 
@@ -42,7 +42,7 @@ def quick_sheets(sheets: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
 def workbook(tables: Mapping[str, pd.DataFrame]) -> bytes:
     """One sheet for each table. A table that is too long for a sheet continues on "Name 2", "Name 3" and so on."""
     buffer = BytesIO()
-    is_large = sum(table.size for table in tables.values()) > 2 * QUICK_CELLS
+    is_large = sum(table.size for table in tables.values()) > 5 * QUICK_CELLS
     with Workbook(buffer, {"constant_memory" if is_large else "in_memory": True, "use_zip64": is_large}) as book:
         book.set_properties({"created": datetime(1980, 1, 1)})  # so that one result always gives the same bytes
         for name, table in tables.items():
