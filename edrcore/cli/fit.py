@@ -1,9 +1,10 @@
 """`edr fit TRAIN TEST --target COLUMN --out DIR`: the app's fit, verdict and download, from the terminal."""
 
 import argparse
+import math
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import get_args
@@ -26,7 +27,7 @@ from edrcore.progress import Progress
 from edrcore.solver.search import Starts
 from edrcore.solver.solution import Refit
 
-READ_OPTIONS = ("separator", "decimal", "header", "sheet")
+READ_OPTIONS = ("separator", "decimal", "header", "sheet", "encoding")
 
 
 def add_parser(subparsers: argparse._SubParsersAction) -> None:
@@ -44,6 +45,10 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     add("--features", nargs="+", metavar="COLUMN", help="(default: every number and category)")
     add("--id", metavar="COLUMN", help="copied to the output (default: the first identifier)")
     add("--type", action="append", default=[], metavar="COLUMN=TYPE", help=f"one of: {', '.join(COLUMN_TYPES)}")
+    add("--group", metavar="COLUMN", help="a person or a site, whose rows stay together in every validation split")
+    add("--own-predictions", metavar="COLUMN", help="your own model's held-out predictions, in both files")
+    about_codes = "a number that stands for a missing value, such as -999; repeat the flag for more"
+    add("--gap-code", action="append", default=[], type=finite_number, metavar="NUMBER", help=about_codes)
 
     add = parser.add_argument_group("model").add_argument
     default = "(default: %(default)s)"
@@ -60,6 +65,7 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     add("--decimal", help="point or comma")
     add("--header", type=int, metavar="LINE", help="the line of column names, from 1; 0 if there is none")
     add("--sheet", metavar="NAME", help="in an .xlsx file")
+    add("--encoding", metavar="NAME", help="such as cp1250 or shift_jis; UTF-8, UTF-16 and Windows-1252 need none")
 
 
 def number_or_cv(text: str) -> float | str:
@@ -69,14 +75,19 @@ def number_or_cv(text: str) -> float | str:
         raise argparse.ArgumentTypeError(f"{quote(text)} is neither a number nor cv") from None
 
 
+def finite_number(text: str) -> float:
+    with suppress(ValueError):
+        if math.isfinite(value := float(text)):
+            return value
+    raise argparse.ArgumentTypeError(f"{quote(text)} is not a number")
+
+
 def run(args: argparse.Namespace) -> None:
     from edrcore.export.bundle import result_files  # Plotly would slow every other command's start
     from edrcore.export.summary import foreign_files
 
     settings = Settings(**{field.name: getattr(args, field.name) for field in fields(Settings)})
-    if untyped := [text for text in args.type if "=" not in text]:
-        raise InputError(f"--type {quote(untyped[0])} is not COLUMN=TYPE. Write it as zip=category.")
-    roles = Roles(args.target, args.task, args.features, args.id, tuple(text.rsplit("=", 1) for text in args.type))
+    roles = _roles(args)
     check_writable(args.out)
     source = TwoTables(_read(args.train, args), _read(args.test, args), roles)
     problem = source.draw(settings.random_state)
@@ -100,6 +111,21 @@ def run(args: argparse.Namespace) -> None:
         errors = f"{number(score.final)} against {number(score.unweighted)} unweighted"
         print(f"{LABELS[score.metric]} on the {score.n_rows:,} labelled test rows: {errors}.")
     print(f"Wrote {', '.join(files)} in {args.out}")
+
+
+def _roles(args: argparse.Namespace) -> Roles:
+    if untyped := [text for text in args.type if "=" not in text]:
+        raise InputError(f"--type {quote(untyped[0])} is not COLUMN=TYPE. Write it as zip=category.")
+    return Roles(
+        args.target,
+        args.task,
+        args.features,
+        args.id,
+        types=tuple(text.rsplit("=", 1) for text in args.type),
+        group_column=args.group,
+        prediction_column=args.own_predictions,
+        gap_codes=args.gap_code,
+    )
 
 
 def _read(path: Path, args: argparse.Namespace) -> NamedTable:

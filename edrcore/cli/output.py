@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from edrcore.data.names import quote
 from edrcore.data.problem import Note
+from edrcore.data.schema.values import label
 from edrcore.errors import InputError
 
 
@@ -67,4 +68,5 @@ def _remove_if_empty(folder: Path) -> None:
 
 def print_notes(notes: Iterable[Note]) -> None:
     for note in notes:
-        print("Warning: " * note.warning + note.text, file=sys.stderr)
+        remedy = "" if note.gap_code is None else f" The flag for that is --gap-code {label(note.gap_code)}."
+        print("Warning: " * note.warning + note.text + remedy, file=sys.stderr)

@@ -14,12 +14,12 @@ import pandas as pd
 
 from edrcore.data.names import find_columns, listing, name_key, quote
 from edrcore.data.problem import Note, Problem
-from edrcore.data.schema.target import read_test_target
+from edrcore.data.schema.labels import read_labels
 from edrcore.data.schema.values import label
+from edrcore.data.schema.written import ids_as_written
 from edrcore.errors import InputError
 
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?(e[-+]?\d{1,3})?")
-_DECIMAL_COMMA = re.compile(r"[-+]?\d+,(\d{1,2}|\d{4,})")  # three digits could follow a thousands mark
 _ROUNDED_FROM = 10**11  # a spreadsheet loses digits from a number this large
 _DIGITS_KEPT = (6, 15)  # as it shows the number, such as 1.23457E+11, and as it holds it
 
@@ -48,12 +48,15 @@ class SheetLabels:
     notes: tuple[Note, ...]  # one warning for each fault, which names the row and quotes what was typed
 
 
-def read_labels(sheet: pd.DataFrame, problem: Problem) -> SheetLabels:
+def read_sheet(sheet: pd.DataFrame, problem: Problem) -> SheetLabels:
     """Rows match by id, or else by row number. Blank labels are skipped, and a faulty row costs only its own label."""
     names = SheetColumns.of(problem)
-    numbers, ids, typed = _key_and_target_cells(sheet, names)
+    row_column, id_column, target = _key_and_target_columns(sheet, names)
+    numbers = _texts(sheet[row_column]) if row_column else [""] * len(sheet)
+    ids = _texts(ids_as_written(sheet, id_column)) or [""] * len(sheet)
+    typed = _texts(ids_as_written(sheet, target))
     test_rows = _TestRows(problem)
-    values = _as_in_training(typed, problem)
+    values = _as_in_training(sheet[target], problem)
     found: dict[int, list[int]] = defaultdict(list)  # each test row's entries in the sheet
     faults = []
 
@@ -62,7 +65,7 @@ def read_labels(sheet: pd.DataFrame, problem: Problem) -> SheetLabels:
             return f"Row {numbers[entry]}" + f" (id {quote(ids[entry])})" * bool(ids[entry])
         return f"The row with id {quote(ids[entry])}" if ids[entry] else f"Entry {entry + 1:,} of the sheet"
 
-    for entry in (entry for entry, text in enumerate(typed) if text):
+    for entry in values:
         try:
             position = test_rows.find(ids[entry], numbers[entry])
             if pd.isna(values[entry]):
@@ -106,8 +109,8 @@ def holds_labels(path: Path, problem: Problem) -> bool:
     return any(len(row) != len(header) or row[-1].strip() for row in rows if row)
 
 
-def _key_and_target_cells(sheet: pd.DataFrame, names: SheetColumns) -> list[list[str]]:
-    """The row numbers, the ids and the labels as text, which is empty at a gap or for an absent column."""
+def _key_and_target_columns(sheet: pd.DataFrame, names: SheetColumns) -> tuple[str | None, str | None, str]:
+    """The sheet's own names for the columns of row numbers, ids and labels."""
     headers = list(map(_without_apostrophe, sheet.columns))
     row, id_at, target = (
         None if name is None else find_columns([_without_apostrophe(name)], headers)[0]
@@ -118,11 +121,12 @@ def _key_and_target_cells(sheet: pd.DataFrame, names: SheetColumns) -> list[list
     if row is None and id_at is None:
         keys = " or ".join(quote(name) for name in (names.id, names.row) if name is not None)
         raise InputError(f"The sheet does not say which test row each label is for. Give it the column {keys}.")
-    return [[""] * len(sheet) if at is None else _texts(sheet.iloc[:, at]) for at in (row, id_at, target)]
+    row_name, id_name = (None if at is None else sheet.columns[at] for at in (row, id_at))
+    return row_name, id_name, sheet.columns[target]
 
 
-def _texts(column: pd.Series) -> list[str]:
-    return [label(cell) for cell in column.astype(object).where(column.notna(), "")]
+def _texts(column: pd.Series | None) -> list[str]:
+    return [] if column is None else [label(cell) for cell in column.astype(object).where(column.notna(), "")]
 
 
 def _without_apostrophe(text: object) -> str:
@@ -130,22 +134,19 @@ def _without_apostrophe(text: object) -> str:
     return str(text).removeprefix("'")
 
 
-def _as_in_training(typed: list[str], problem: Problem) -> list[Any]:
-    """Each label's value, or a gap where it has none."""
-
-    def values(texts: list[str]) -> list[Any]:
-        read = read_test_target(pd.Series(texts, dtype="str"), problem.y, problem.task)[0]
-        return [None] * len(texts) if read is None else read.tolist()
-
-    # Among many words, `read_table` leaves a number as it was typed.
-    mended = [text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else _without_apostrophe(text) for text in typed]
-    return [second if pd.isna(first) else first for first, second in zip(values(typed), values(mended), strict=True)]
+def _as_in_training(cells: pd.Series, problem: Problem) -> dict[int, Any]:
+    """The label of each entry that is not blank, or a gap where it is unusable."""
+    values, unusable = read_labels(cells, problem)
+    bare = read_labels(cells.map(_without_apostrophe, na_action="ignore"), problem)[0]
+    entries = enumerate(zip(values, bare, unusable, strict=True))
+    return {entry: other if failed else value for entry, (value, other, failed) in entries if failed or pd.notna(value)}
 
 
 def _wrong_label(problem: Problem) -> str:
     if problem.task == "regression":
         return "it is not a usable number. Correct it, or leave it blank."
-    return f"training has no such class. Write one of {listing(problem.y.unique())}, or leave it blank."
+    classes = (problem.written_classes.get(each, each) for each in problem.y.unique().tolist())
+    return f"training has no such class. Write one of {listing(classes)}, or leave it blank."
 
 
 def _id_key(text: str) -> str | Decimal:
@@ -169,7 +170,7 @@ class _TestRows:
 
     def __init__(self, problem: Problem) -> None:
         self.n_rows = len(problem.X_test)
-        self.ids = [] if problem.test_ids is None else _texts(problem.test_ids)
+        self.ids = _texts(problem.test_ids)
         self.by_id: dict[str | Decimal, list[int]] = defaultdict(list)
         for position, text in enumerate(self.ids):
             self.by_id[_id_key(text)].append(position)

@@ -39,7 +39,8 @@ data = {problem}({problem_arguments})
 
 model = {estimator}({settings})
 model.fit(data.X, data.y, X_test=data.X_test, groups=data.groups)
-data.X_test[[]].assign(prediction=model.predict(data.X_test)).to_csv("reproduced.csv", index=False)
+predictions = [data.written_classes.get(each, each) for each in model.predict(data.X_test)]
+data.X_test[[]].assign(prediction=predictions).to_csv("reproduced.csv", index=False)
 print(diagnose(model, data.X, data.y, X_test=data.X_test, groups=data.groups))
 '''
 _ROLES = {"train": "the training file", "test": "the test file", "table": "the file"}

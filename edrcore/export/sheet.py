@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 
 from edrcore.data.labels import SheetColumns
 from edrcore.data.problem import Problem
+from edrcore.export.tables import as_written
 
 
 def label_sheet(problem: Problem, positions: ArrayLike, known: pd.Series | None = None) -> pd.DataFrame:
@@ -20,5 +21,5 @@ def label_sheet(problem: Problem, positions: ArrayLike, known: pd.Series | None 
     if names.id is not None and problem.test_ids is not None:
         sheet.insert(0, names.id, problem.test_ids.iloc[rows].array)
     sheet.insert(0, names.row, rows + 1)
-    sheet[names.target] = None if known is None else known.convert_dtypes().reindex(rows).array
+    sheet[names.target] = None if known is None else as_written(known.convert_dtypes(), problem).reindex(rows).array
     return sheet.reset_index(drop=True)

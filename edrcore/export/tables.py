@@ -4,17 +4,29 @@ import numpy as np
 import pandas as pd
 
 from edrcore.analysis import Analysis
+from edrcore.data.problem import Problem
 from edrcore.model import LinearModel
 
 INTERCEPT = "(intercept)"
 
 
 def predictions_table(analysis: Analysis) -> pd.DataFrame:
-    return with_ids(analysis.predictions, analysis.problem.test_ids)
+    return _for_test_rows(analysis.predictions, analysis.problem)
 
 
 def unweighted_predictions_table(analysis: Analysis) -> pd.DataFrame:
-    return with_ids(analysis.unweighted.predictions(analysis.problem.X_test), analysis.problem.test_ids)
+    return _for_test_rows(analysis.unweighted.predictions(analysis.problem.X_test), analysis.problem)
+
+
+def _for_test_rows(predictions: pd.DataFrame, problem: Problem) -> pd.DataFrame:
+    return with_ids(predictions.assign(prediction=as_written(predictions["prediction"], problem)), problem.test_ids)
+
+
+def as_written(labels: pd.Series, problem: Problem) -> pd.Series:
+    """Classes as the training file spells them, such as 01 or TRUE."""
+    if not problem.written_classes:
+        return labels
+    return labels.astype(object).map(lambda each: problem.written_classes.get(each, str(each)), na_action="ignore")
 
 
 def weights_table(analysis: Analysis) -> pd.DataFrame:
@@ -48,7 +60,7 @@ def coefficients_table(analysis: Analysis) -> pd.DataFrame:
         }
     )
     if classes is not None:
-        table.insert(1, "class", np.repeat(classes[-n_outputs:], len(terms)))
+        table.insert(1, "class", as_written(pd.Series(np.repeat(classes[-n_outputs:], len(terms))), analysis.problem))
     return table
 
 

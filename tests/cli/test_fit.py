@@ -1,5 +1,6 @@
 import json
 import os
+import runpy
 import shutil
 import subprocess
 import sys
@@ -124,7 +125,13 @@ def test_classes_get_probabilities(tmp_path, capsys):
 
 @pytest.mark.parametrize(
     ("flags", "cause"),
-    [(["--target", "nope"], "nope"), (["--k", "99"], "99"), (["--lam", "much"], "much"), (["--type", "site"], "TYPE")],
+    [
+        (["--target", "nope"], "nope"),
+        (["--k", "99"], "99"),
+        (["--lam", "much"], "much"),
+        (["--type", "site"], "TYPE"),
+        (["--gap-code", "nan"], "not a number"),
+    ],
 )
 def test_bad_input_exits_2_with_one_line_and_keeps_earlier_output(tmp_path, capsys, flags, cause):
     (tmp_path / "out").mkdir()
@@ -171,3 +178,42 @@ def test_only_files_that_it_did_not_write_get_a_warning(out, tmp_path, capsys):
     assert fit(tmp_path) == 0
     assert 'Warning: Replaced "weights.csv", which' in capsys.readouterr().err
     assert (tmp_path / "out/results.xlsx").read_bytes() == (out / "results.xlsx").read_bytes()
+
+
+def polish_survey(table, path):
+    rows = np.arange(len(table))
+    table = table.assign(site=table["site"].replace("Zürich", "Łódź"), person=rows // 2, mine=np.sin(rows))
+    table.loc[[5, 9, 11], "income"] = [-999999, -999999, -1e30]
+    table.to_csv(path, index=False, encoding="cp1250")
+
+
+def reproduce(folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    monkeypatch.setattr(sys, "argv", ["reproduce.py"])
+    names = runpy.run_path("reproduce.py")
+    first, again = (pd.read_csv(name, dtype=str)["prediction"] for name in ("predictions.csv", "reproduced.csv"))
+    assert list(again) == list(first)
+    return names["data"]
+
+
+def test_the_columns_and_reading_flags_reach_the_fit_and_the_script(tmp_path, monkeypatch):
+    flags = "--group person --own-predictions mine --gap-code -999999 --gap-code -1e30 --encoding cp1250"
+    assert fit(tmp_path, *flags.split(), save=polish_survey) == 0
+    assert json.loads((tmp_path / "out/summary.json").read_bytes())["data"]["features"] == [MARKUP, "income", "site"]
+    data = reproduce(tmp_path / "out", monkeypatch)
+    assert "Łódź" in set(data.X["site"])
+    assert data.groups.nunique() == 30
+    assert list(data.X.index[data.X["income"].isna()]) == [5, 9, 11]
+    assert_allclose(data.own_predictions[1], np.sin(np.arange(60)))
+
+
+def test_classes_come_back_as_written_and_a_suspected_gap_code_names_its_flag(tmp_path, capsys, monkeypatch):
+    def save(table, path):
+        table.loc[[5, 9], MARKUP] = -999
+        table.assign(y=np.where(table["y"] > -0.5, "TRUE", "FALSE")).to_csv(path, index=False)
+
+    assert fit(tmp_path, save=save) == 0
+    assert "--gap-code -999." in capsys.readouterr().err
+    predictions = pd.read_csv(tmp_path / "out/predictions.csv", dtype=str)
+    assert "probability True" in predictions
+    reproduce(tmp_path / "out", monkeypatch)

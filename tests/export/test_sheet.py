@@ -2,13 +2,14 @@
 
 import csv
 import io
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from edrcore import InputError, Roles, prepare, read_table
-from edrcore.data.labels import holds_labels, read_labels
+from edrcore.data.labels import holds_labels, read_sheet
 from edrcore.export.sheet import label_sheet
 from edrcore.export.spreadsheet import safe_csv
 
@@ -25,7 +26,7 @@ def problem_with(y=NUMBERS, ids=IDS, feature="size", target="price"):
 
 
 def read(text, problem):
-    result = read_labels(read_table(text.encode()), problem)
+    result = read_sheet(read_table(text.encode()), problem)
     return result.labels.to_dict(), [note.text for note in result.notes]
 
 
@@ -54,7 +55,7 @@ def test_a_sheet_comes_back_sorted_with_semicolons_and_respelled_ids(ids):
 def test_labels_come_back_spelled_as_in_training(y, feature, target):
     problem = problem_with(y, feature=feature, target=target)
     known = problem.y.iloc[:2].set_axis([5, 2])
-    result = read_labels(read_table(safe_csv(label_sheet(problem, [5, 0, 2, 1], known))), problem)
+    result = read_sheet(read_table(safe_csv(label_sheet(problem, [5, 0, 2, 1], known))), problem)
     pd.testing.assert_series_equal(result.labels, known)
     assert not result.notes
 
@@ -89,6 +90,14 @@ def test_a_long_id_that_was_rounded_to_another_rows_id_goes_by_row_number():
     assert read("row,id,price\n3,1E+11,5\n4,100000000001,6\n", problem) == ({2: 5, 1: 6}, [])
 
 
+def test_a_known_label_is_shown_as_the_training_file_wrote_it():
+    table = read_table(("size,grade\n" + "".join(f"{row % 5},0{row % 2 + 1}\n" for row in range(12))).encode())
+    problem = replace(prepare(table, table, "grade"), written_classes={1: "01", 2: "02"})
+    text = safe_csv(label_sheet(problem, [1, 0], problem.y[[1]])).decode()
+    assert text.split() == ["row,size,grade", "2,1,02", "1,0,"]
+    assert read(text, problem) == ({1: 2}, [])
+
+
 def test_an_unseen_class_is_named_with_the_known_ones():
     labels, (message,) = read("row,price\n1, LOW\n2,medium\n", problem_with(["low", "high"]))
     assert labels == {0: "low"}
@@ -106,7 +115,7 @@ def test_a_blank_sheet_holds_no_labels(tmp_path):
     assert not holds_labels(path, problem)
     path.write_bytes(safe_csv(label_sheet(problem, range(8))))
     assert not holds_labels(path, problem)
-    assert read_labels(read_table(path), problem).labels.empty
+    assert read_sheet(read_table(path), problem).labels.empty
 
 
 @pytest.mark.parametrize(
