@@ -7,7 +7,7 @@ from edrcore.ui.panels.settings_panel import settings_panel
 from edrcore.ui.panels.verdict import current_report, show_verdict
 
 ui.begin("Fit a model for the test population")
-ui.data_line()
+heading = st.container()
 
 # The results come first so that a phone opens on the picture.
 results, controls = st.columns([3, 1], gap="medium")
@@ -18,13 +18,16 @@ with controls:
 
 with results:
     fit = ui.current_fit()
-    analysis = fit.value or fit.previous
-    stale = fit.previous is not None
+    analysis, stale = fit.latest, fit.stale
+    source = fit.data.source if fit.data else ui.current_source()
+    with heading:
+        ui.data_line(source, analysis and analysis.problem)
     report = None
     with st.container():
         if stale:
-            st.warning("Stale: this result is for earlier data or settings.", icon=":material/history:")
-        elif analysis is not None and (report := current_report(analysis)) is not None:
+            ui.show_stale(source)
+    with st.container():
+        if analysis is not None and (report := current_report(analysis, fit.data)) is not None:
             verdict, link = st.columns([3, 1], vertical_alignment="center")
             with verdict:
                 show_verdict(analysis, report, brief=True)
@@ -37,7 +40,7 @@ with results:
         ui.show_notes(note for note in analysis.notes if note.warning)
 
 with download:
-    fit_results.show_downloads(analysis, report, stale)
+    fit_results.show_downloads(analysis, report, source, stale)
 
 if analysis is not None:
     fit_results.show_details(analysis)

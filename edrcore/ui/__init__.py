@@ -17,13 +17,21 @@ returns an `Outcome` with `.value` (the result, the partial result or None), `.c
     background_plan("Comparing", key, lambda: plan)        runs a `Plan` task by task
     The current data is always part of the key, unless `uses_data=False`. Results are shared: never change one.
 
+While new work runs, and after it fails or is cancelled, a page can keep the last result whole, as pages/fit.py does:
+    outcome.latest, outcome.stale, outcome.data            the value or else the previous one, and the data behind it
+    background(..., data=outcome.data)                     work that builds on `latest`, such as its verdict
+    data_line(source, problem), show_stale(source)         its own name; the source is `outcome.data.source`
+
 Controls that live in the link, where a bad value falls back with a notice:
     linked_slider("shift", "Test centre", -2.0, 2.0, 1.0, step=0.1)
     linked_choice("case", "Case", ["a", "b"], "a", format_func=...)
     linked_view("view", "View", {"a": "First view", "b": "Second view"})
+    linked_tabs("tab", {"a": "First tab", "b": "Second tab"})    gives the open tab's key and its container
+    linked_toggle("truth", "Show the truth")
+    set_linked(step=3, axis=None)    from a callback: a Next button, or a change that outdates another control
     seed_input()
 
-Going elsewhere:
+Going elsewhere. Never call `st.switch_page`, which leaves a false entry in the browser's history:
     link_to("diagnostics", "See why")
     link_to("when_it_misleads", "A tie", case="tie")    sets that page's linked controls
     open_button("Open in Fit", ExampleSource("2"), Settings(lam=0.0), page="fit")
@@ -36,10 +44,18 @@ and tests/browser/conftest.py in Chromium.
 """
 
 from edrcore.ui.charts import show_chart
-from edrcore.ui.controls import linked_choice, linked_slider, linked_view, seed_input
+from edrcore.ui.controls import (
+    linked_choice,
+    linked_slider,
+    linked_tabs,
+    linked_toggle,
+    linked_view,
+    seed_input,
+    set_linked,
+)
 from edrcore.ui.runtime.state import current_problem, current_settings, current_source
 from edrcore.ui.runtime.waiting import Outcome, background, background_plan, current_analysis, current_fit
-from edrcore.ui.shell import begin, data_line, link_to, open_button
+from edrcore.ui.shell import begin, data_line, link_to, open_button, show_stale
 from edrcore.ui.text import plain, show_error, show_notes, show_warning
 
 __all__ = [
@@ -56,12 +72,16 @@ __all__ = [
     "link_to",
     "linked_choice",
     "linked_slider",
+    "linked_tabs",
+    "linked_toggle",
     "linked_view",
     "open_button",
     "plain",
     "seed_input",
+    "set_linked",
     "show_chart",
     "show_error",
     "show_notes",
+    "show_stale",
     "show_warning",
 ]

@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from edrcore.ui.runtime.links import SETTINGS, SHARED_NAMES, Parameter
+from edrcore.ui.runtime.links import SETTINGS, SHARED_NAMES, Parameter, as_text
 from edrcore.ui.runtime.state import change_settings, current_settings, page_link, visit, write_address
 from edrcore.ui.text import show_warning
 
@@ -68,20 +69,50 @@ def linked_view(name: str, label: str, titles: Mapping[str, str]) -> str:
     return linked_choice(name, label, list(titles), next(iter(titles)), st.segmented_control, **options)
 
 
+def linked_tabs(name: str, titles: Mapping[str, str]) -> tuple[str, DeltaGenerator]:
+    """Tabs, of which only the open one is computed: its key in `titles`, and the place to draw it."""
+    keys = {title: key for key, title in titles.items()}
+    chosen, store = _in_link(Parameter(name, next(iter(titles)), options=list(titles)))
+    tabs: list[DeltaGenerator] = []
+
+    def draw(_: str, **options: Any) -> None:
+        tabs.extend(st.tabs(list(keys), **options))
+
+    bound(draw, name, f"{visit().page}.{name}", titles[chosen], lambda title: store(keys[title]))
+    return chosen, tabs[list(titles).index(chosen)]
+
+
+def linked_toggle(name: str, label: str, default: bool = False, **options: Any) -> bool:
+    """A switch, kept in the link as 0 or 1."""
+    value, store = _in_link(Parameter(name, int(default), options=(0, 1)))
+    return bound(st.toggle, label, f"{visit().page}.{name}", bool(value), lambda on: store(int(on)), **options)
+
+
+def set_linked(**values: object) -> None:
+    """Move this page's linked controls, from a button's `on_click`. None returns a control to its default."""
+    for name, value in values.items():
+        page_link().pop(name, None)
+        page_link().update({} if value is None else {name: as_text(value)})
+    write_address()
+
+
 def _linked(widget: Callable[..., Any], label: str, parameter: Parameter, /, **options: Any) -> Any:
+    value, store = _in_link(parameter)
+    return bound(widget, label, f"{visit().page}.{parameter.name}", value, store, **options)
+
+
+def _in_link(parameter: Parameter) -> tuple[Any, Callable[[Any], None]]:
+    """The value of a parameter of this page, and the function that changes it."""
     if parameter.name in SHARED_NAMES:
         raise ValueError(f"{parameter.name} is a parameter of every page. Choose another name.")
-    link = page_link()
 
     def store(value: Any) -> None:
-        link.pop(parameter.name, None)
-        link.update(parameter.write(value))
-        write_address()
+        set_linked(**{parameter.name: None if value == parameter.default else value})
 
     notices: list[str] = []
-    value = parameter.read(link, notices)
+    value = parameter.read(page_link(), notices)
     for notice in notices:
         show_warning(notice)
         visit().notices.append(notice)
         store(value)
-    return bound(widget, label, f"{visit().page}.{parameter.name}", value, store, **options)
+    return value, store

@@ -1,35 +1,49 @@
 """The navigation, and what every page starts with."""
 
+import json
 import logging
+from pathlib import Path
+from urllib.parse import urlencode
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import StreamlitPage
 
 from edrcore.analysis import Settings
 from edrcore.data.datasets.sources import Source
+from edrcore.data.problem import Problem
 from edrcore.errors import InputError
 from edrcore.figures.style import TEST, TRAIN
 from edrcore.ui.runtime.jobs import server_queue
 from edrcore.ui.runtime.links import as_text, write_link
-from edrcore.ui.runtime.state import current_problem, current_settings, current_source, follow_address, visit
+from edrcore.ui.runtime.state import (
+    current_link,
+    current_problem,
+    current_settings,
+    current_source,
+    follow_address,
+    visit,
+)
 from edrcore.ui.text import plain, show_error, show_warning
 
 # Each page's path, which is also its file's name in pages/, with its title and icon. The first is the home page.
 PAGES = {
-    "Analyse": {
+    "Your analysis": {
         "fit": ("Fit", "scatter_plot"),
         "data": ("Data", "table"),
         "diagnostics": ("Diagnostics", "stethoscope"),
         "compare": ("Compare", "leaderboard"),
-        "validation": ("Validation", "rule"),
-        "studies": ("Studies", "science"),
     },
-    "Lessons": {
+    "The lessons": {
         "why_weight": ("Why weight?", "balance"),
         "high_dimensions": ("High dimensions", "deployed_code"),
         "find_projection": ("Find the projection", "explore"),
         "when_it_misleads": ("When it misleads", "report"),
+    },
+    "The papers": {
         "method": ("Method", "function"),
+        "studies": ("Studies", "science"),
+        "validation": ("Cross-validation under shift", "rule"),
     },
 }
 # Without one of our own, the browser would fetch each page's icon from the internet.
@@ -37,15 +51,8 @@ FAVICON = (
     f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><circle cx="5" cy="11" r="4.5" fill="{TRAIN}"/>'
     f'<path d="M11 0l5 5-5 5-5-5z" fill="{TEST}"/></svg>'
 )
-# Less padding puts the picture on the first screen. On a server's first visit, Streamlit draws the sidebar before it
-# is told the width. A table's own download would not neutralise formulas. A tab is empty while it loads, and the page
-# would jump if it shrank.
-STYLE = """<style>
-[data-testid=stMainBlockContainer] {padding: 2.6rem min(3rem, 4vw) 4rem}
-[data-testid=stSidebar][data-collapsed=false] {max-width: 220px}
-[data-testid=stDataFrame] button[aria-label="Download as CSV"] {display: none}
-[data-testid=stTabs] {min-height: 90vh}
-</style>"""
+PURPOSE = "Predict for rows that differ from your training rows, and learn whether to trust the result."
+STYLE = f"<style>{Path(__file__).with_name('style.css').read_text()}</style>"
 
 
 def _file(page: str) -> str:
@@ -87,10 +94,24 @@ def begin(title: str) -> None:
         path = _navigation().url_path
     follow_address(path or "fit")
     st.html(STYLE)
+    _masthead()
     st.title(title, anchor=False)
     with st.container():
         for notice in visit().notices:
             show_warning(notice)
+
+
+def _masthead() -> None:
+    """The product's name, and a script that fills in the empty address which the navigation leaves.
+
+    Filling it in through `st.query_params` would add a second entry to the browser's history.
+    """
+    link = json.dumps(f"?{urlencode(current_link())}")
+    script = f"if (!location.search) history.replaceState(null, '', {link})"
+    st.html(
+        f'<p id="masthead" data-page="{visit().page}"><b>edrcore</b> {PURPOSE}</p><script>{script}</script>',
+        unsafe_allow_javascript=True,
+    )
 
 
 def link_to(page: str, label: str, icon: str | None = None, **parameters: object) -> None:
@@ -100,19 +121,36 @@ def link_to(page: str, label: str, icon: str | None = None, **parameters: object
     st.page_link(_file(page), label=label, icon=icon, query_params=shared | link)
 
 
+def as_button(key: str, *, primary: bool = False) -> DeltaGenerator:
+    """A place where a link looks like a button. A real one, with `st.switch_page`, leaves a false history entry."""
+    return st.container(key=f"link-button-{'primary-' * primary}{key}", width="content")
+
+
 def open_button(label: str, source: Source, settings: Settings, page: str = "fit", key: str | None = None) -> None:
-    """A button that opens `page` on built-in data and settings."""
-    if st.button(label, key=key, icon=":material/arrow_forward:"):
-        st.switch_page(_file(page), query_params=write_link(source, settings))
+    """A link that opens `page` on built-in data and settings."""
+    with as_button(key or label):
+        link = write_link(source, settings)
+        st.page_link(_file(page), label=label, icon=":material/arrow_forward:", query_params=link)
 
 
-def data_line() -> None:
-    """One line on the current data, with the way to change it."""
-    problem = current_problem()
+def data_line(source: Source | None = None, problem: Problem | None = None) -> None:
+    """One line on the data, with the way to change it. Give a stale result's own, so that it keeps its name."""
+    source, problem = source or current_source(), problem or current_problem()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
-            f"**{plain(current_source().title)}** · {len(problem.X):,} training rows, {len(problem.X_test):,} test "
+            f"**{plain(source.title)}** · {len(problem.X):,} training rows, {len(problem.X_test):,} test "
             f"rows, {problem.X.shape[1]:,} features · predicting {plain(problem.target)}",
             width="content",
         )
         link_to("data", "Change data", ":material/table:")
+
+
+def show_stale(source: Source) -> None:
+    """Say that the result below, which was computed from `source`, is not the one that was last asked for."""
+    if source == current_source():
+        text = f"for {plain(source.title)} with earlier settings"
+    elif source.title == current_source().title:
+        text = f"for {plain(source.title)} with earlier choices of rows or columns"
+    else:
+        text = f"for {plain(source.title)}, not for {plain(current_source().title)}"
+    st.warning(f"Stale: this is the last result, {text}.", icon=":material/history:")

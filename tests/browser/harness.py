@@ -1,5 +1,6 @@
 """A real server and a real browser, for tests and benchmarks."""
 
+import re
 import shutil
 import socket
 import subprocess
@@ -8,6 +9,8 @@ import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+
+from playwright.sync_api import expect
 
 ROOT = Path(__file__).parents[2]
 STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"))
@@ -48,3 +51,21 @@ def launch_chromium(playwright):
     """The system's Chromium, or else Playwright's own."""
     flags = ["--no-first-run", *(f"--disable-{feature}" for feature in QUIET)]
     return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+
+
+def picture(page):
+    return page.locator(".js-plotly-plot").first
+
+
+def go_to(page, title):
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+
+
+def idle(page):
+    """Wait until the page's script has run to its end. Background work may go on."""
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def upload(page, at, name, content):
+    page.locator("input[type=file]").nth(at).set_input_files({"name": name, "mimeType": "text/csv", "buffer": content})
+    expect(page.get_by_text(re.compile(rf"{name}\s+has \d+ rows"))).to_be_visible()

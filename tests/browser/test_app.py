@@ -1,30 +1,19 @@
 import io
-import re
 import zipfile
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import numpy as np
 import pandas as pd
 import psutil
+import pytest
 from playwright.sync_api import expect
 
 from edrcore.analysis import Settings, analyse
 from edrcore.data.datasets.bundled import sample_files
 from edrcore.data.reading.table import read_table
 from edrcore.data.schema.prepare import prepare
-from tests.browser.harness import EDR_APP, serve
-
-
-def picture(page):
-    return page.locator(".js-plotly-plot").first
-
-
-def go_to(page, title):
-    page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
-
-
-def upload(page, at, name, content):
-    page.locator("input[type=file]").nth(at).set_input_files({"name": name, "mimeType": "text/csv", "buffer": content})
-    expect(page.get_by_text(re.compile(rf"{name}\s+has \d+ rows"))).to_be_visible()
+from tests.browser.harness import EDR_APP, go_to, idle, picture, serve, upload
 
 
 def test_an_inner_link_as_a_fresh_servers_first_visit_and_workers_that_die_with_it(page, tmp_path):
@@ -32,7 +21,7 @@ def test_an_inner_link_as_a_fresh_servers_first_visit_and_workers_that_die_with_
         page.goto(f"{server.url}/data?example=2&size=80&k=2&noise=loud")
         expect(page.get_by_text("with 80 training rows")).to_be_visible()
         expect(page.get_by_text('The link gives noise as "loud"')).to_be_visible()
-        expect(page.get_by_test_id("stSidebarNav")).to_contain_text("Lessons")
+        expect(page.get_by_test_id("stSidebarNav")).to_contain_text("The lessons")
         expect(page.get_by_test_id("stSidebar")).to_have_css("width", "220px")
         go_to(page, "Fit")
         expect(picture(page)).to_contain_text("Direction 2")
@@ -54,17 +43,30 @@ def test_the_first_screen_shows_a_picture_and_back_undoes_a_change(page, server)
     expect(page.get_by_role("radio", name="Automatic")).to_be_checked()
 
 
+def test_holding_an_arrow_key_on_a_slider_gives_no_error(page, server):
+    page.goto(f"{server.url}/?example=1&lam=0&seed=11")
+    expect(picture(page)).to_be_visible()
+    page.get_by_role("slider").first.focus()
+    for key in ["ArrowRight"] * 6 + ["ArrowLeft"] * 4:
+        page.keyboard.press(key)
+        page.wait_for_timeout(250)  # longer than the slider's own delay, and shorter than a fit
+        assert page.get_by_test_id("stAlertContentError").count() == 0
+    idle(page)
+    expect(page.get_by_text("Stale")).to_have_count(0)
+    expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
+
+
 def test_from_two_files_to_downloaded_predictions(page, server):
     # Names and values that Markdown, HTML or a spreadsheet would act on.
     target = "**y** <i>z</i> :red[$a$] ![x](/x.png) > 65 < b = -3 + a_b c_d ... -1.5"
     train, test = (file.replace(b"progression", target.encode()).replace(b"\nP", b"\n=P") for file in sample_files())
     page.goto(server.url)
-    page.get_by_role("button", name="Upload your two files").click()
+    page.get_by_role("link", name="Upload your two files").click()
     expect(page.get_by_text("Training file")).to_be_visible()
     upload(page, 0, "train.csv", train)
     upload(page, 1, "test.csv", test)
     expect(page.get_by_text("Ready:")).to_contain_text(target)
-    page.get_by_role("button", name="See the fit").click()
+    page.get_by_role("link", name="See the fit").click()
     expect(page.get_by_test_id("stMetric").first).to_be_visible()
     expect(picture(page)).to_contain_text(target[:13])
     with page.expect_download() as download:
@@ -81,3 +83,12 @@ def test_from_two_files_to_downloaded_predictions(page, server):
         pd.testing.assert_frame_equal(pd.read_csv(archive.open("predictions.csv")), predictions)
     go_to(page, "Data")
     expect(page.get_by_text("Ready:")).to_contain_text(target)
+
+
+@pytest.mark.parametrize(("name", "status"), [("localhost", 101), ("classroom.test", 403)])
+def test_on_loopback_only_this_machines_names_open_a_session(server, name, status):
+    connection = HTTPConnection(urlsplit(server.url).netloc)
+    headers = {"Host": name, "Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
+    connection.request("GET", "/_stcore/stream", headers=headers | {"Sec-WebSocket-Key": "A" * 22 + "=="})
+    assert connection.getresponse().status == status
+    connection.close()

@@ -12,8 +12,20 @@ def lesson():
     st.text(f"{shift} {ui.linked_choice('case', 'Case', ['a', 'b'], 'a')}")
 
 
-def opened(**link):
-    app = AppTest.from_function(lesson, default_timeout=60)
+def tabbed():
+    import streamlit as st
+
+    from edrcore import ui
+    from edrcore.ui.runtime.state import follow_address
+
+    follow_address("tabbed")
+    chosen, tab = ui.linked_tabs("tab", {"a": "First", "b": "Second"})
+    tab.text(f"{chosen} {ui.linked_toggle('truth', 'Truth')}")
+    st.button("Reset", on_click=lambda: ui.set_linked(tab=None, truth=1))
+
+
+def opened(script=lesson, **link):
+    app = AppTest.from_function(script, default_timeout=60)
     app.query_params.update(link)
     return app.run()
 
@@ -32,3 +44,11 @@ def test_bad_values_fall_back_with_notices():
     assert app.text[0].value == "1.0 a"
     assert len(app.warning) == 2
     assert app.query_params == {"example": "1"}
+
+
+def test_tabs_and_switches_live_in_the_link_and_a_button_can_move_them():
+    app = opened(tabbed, tab="b")
+    assert app.tabs[1].text[0].value == "b False"
+    app.button[0].click().run()
+    assert app.tabs[0].text[0].value == "a True"
+    assert app.query_params == {"example": "1", "truth": "1"}

@@ -1,6 +1,8 @@
+import os
 import time
 from functools import partial
 
+import psutil
 import pytest
 
 from edrcore.errors import InputError
@@ -24,14 +26,14 @@ def queue():
 
 
 def until(condition):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + 60
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)
 
 
 def ended(job):
-    assert job.ended.wait(120)
+    assert job.ended.wait(60)
     return job
 
 
@@ -129,3 +131,27 @@ def test_a_cancelled_task_that_will_not_stop_loses_its_worker(queue, tmp_path, m
     queue.leave(visitor, stuck)
     # Slow work has one place here, so this runs only once the stuck task has gone.
     assert ended(queue.submit(visitor, partial(work.echo, 1), quick=False)).result() == 1
+
+
+def test_an_idle_worker_that_dies_costs_no_job():
+    queue = jobs.JobQueue(1)
+    first = psutil.Process(ended(queue.submit(Visitor(), work.process_id)).result())
+    time.sleep(0.2)  # until it is idle
+    first.kill()
+    job = ended(queue.submit(Visitor(), work.process_id))
+    queue.close()
+    assert job.complete
+    assert job.result() != first.pid
+
+
+def test_the_server_does_quick_shared_work_itself_while_no_worker_is_ready(monkeypatch):
+    monkeypatch.setattr(jobs.JobQueue, "_drive", lambda *_: None)
+    queue = jobs.JobQueue(2, stand_in=True)
+    private, slow = queue.submit(Visitor(), work.stamp), queue.submit(Visitor(), work.stamp, key="slow", quick=False)
+    assert ended(queue.submit(Visitor(), work.process_id, key="quick")).result() == os.getpid()
+    assert private.n_started == slow.n_started == 0
+    queue.close()
+
+
+def test_a_worker_imports_neither_streamlit_nor_the_servers_main_script(queue):
+    assert not {"streamlit", "plotly", "pytest"} & ended(queue.submit(Visitor(), work.modules)).result()

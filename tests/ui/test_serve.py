@@ -1,3 +1,6 @@
+import os
+
+import pytest
 from streamlit import net_util
 
 from edrcore.cli import main
@@ -15,3 +18,21 @@ def test_edr_app_passes_flags_on_and_never_looks_up_its_public_address(monkeypat
     assert serve.app_file().exists()
     assert net_util.get_external_ip() is None
     assert requests == []
+
+
+@pytest.mark.parametrize(
+    ("flags", "hosts"),
+    [
+        ([], None),
+        (["--server.address=localhost"], None),
+        (["--server.address", "0.0.0.0"], "*"),
+        (["--server.port", "8600", "--server.address=192.168.0.2"], "*"),
+    ],
+)
+def test_serving_a_network_lifts_the_limit_on_host_names(monkeypatch, flags, hosts):
+    monkeypatch.setattr(os, "environ", {})
+    monkeypatch.setattr(net_util, "get_external_ip", net_util.get_external_ip)
+    monkeypatch.setattr(serve, "server_queue", lambda: None)
+    monkeypatch.setattr(serve.cli, "main", lambda args, prog_name: None)
+    serve.serve(flags)
+    assert os.environ.get("STREAMLIT_SERVER_ALLOWED_HOSTS") == hosts

@@ -1,6 +1,7 @@
 """Tasks for the queue's tests. Workers import them from here, and files tell the tests what they are doing."""
 
 import os
+import sys
 import time
 
 from edrcore.errors import InputError
@@ -44,3 +45,11 @@ def blas_threads(progress=None):
     from threadpoolctl import threadpool_info
 
     return {pool["num_threads"] for pool in threadpool_info()}
+
+
+def process_id(progress=None):
+    return os.getpid()
+
+
+def modules(progress=None):
+    return set(sys.modules)

@@ -14,7 +14,8 @@ from edrcore.data.problem import Note
 from edrcore.data.reading.table import read_table_with_notes
 from edrcore.data.schema.roles import Roles
 from edrcore.errors import InputError
-from edrcore.ui.runtime.state import current_source
+from edrcore.ui.runtime.state import current_source, page_link, visit
+from edrcore.ui.shell import as_button, link_to
 
 Origin = Literal["example", "bundled", "two files", "one file"]
 
@@ -73,7 +74,7 @@ class Draft:
         return self.choices.setdefault((self.origin, *table.rows.columns), Choices())
 
     def follow(self, source: Source) -> None:
-        """Show built-in data that a link or a lesson chose."""
+        """Show the data that a link, a lesson or the Back button chose."""
         if isinstance(source, ExampleSource):
             self.origin, self.example = "example", source
         elif isinstance(source, OneTable) and not source.private:
@@ -81,6 +82,8 @@ class Draft:
             choices = self.choices_for(source.table)
             choices.roles, choices.way = source.roles, type(source.split)
             choices.splits[choices.way] = source.split
+        else:
+            self.origin = "one file" if isinstance(source, OneTable) else "two files"
         self.seen = source
 
 
@@ -88,10 +91,12 @@ def draft() -> Draft:
     entered = st.session_state.setdefault("draft", Draft())
     if entered.seen != current_source():
         entered.follow(current_source())
+    if visit().page == "data" and page_link().pop("upload", None):
+        entered.origin = "two files"
     return entered
 
 
 def upload_button() -> None:
-    if not current_source().private and st.button("Upload your two files", icon=":material/upload:", width="stretch"):
-        draft().origin = "two files"
-        st.switch_page("pages/data.py")
+    if not current_source().private:
+        with as_button("upload"):
+            link_to("data", "Upload your two files", ":material/upload:", upload="two")

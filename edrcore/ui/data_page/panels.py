@@ -20,6 +20,7 @@ from edrcore.ui.data_page.files import LIMITS, file_input, sample_downloads
 from edrcore.ui.data_page.splits import split_inputs
 from edrcore.ui.runtime.links import SAMPLE, travels
 from edrcore.ui.runtime.state import current_problem, current_source, set_source
+from edrcore.ui.shell import as_button, link_to
 from edrcore.ui.text import plain, show_error, show_notes
 
 
@@ -123,8 +124,8 @@ def _use(source: Source) -> Problem | None:
             return None
         draft().seen, problem = source, current_problem()
         with st.container(horizontal=True, vertical_alignment="center"):
-            if st.button("See the fit", type="primary", icon=":material/arrow_forward:"):
-                st.switch_page("pages/fit.py")
+            with as_button("fit", primary=True):
+                link_to("fit", "See the fit", ":material/arrow_forward:")
             st.markdown(
                 f"Ready: {problem.task} of {plain(problem.target)}, with {len(problem.X):,} training rows and "
                 f"{len(problem.X_test):,} test rows."

@@ -9,6 +9,7 @@ from plotly.graph_objects import Figure
 from streamlit.delta_generator import DeltaGenerator
 
 from edrcore.analysis import Analysis
+from edrcore.data.datasets.sources import Source
 from edrcore.diagnostics.report import Report
 from edrcore.diagnostics.verdict import number
 from edrcore.evaluation.metrics import LABELS, METRICS
@@ -20,7 +21,6 @@ from edrcore.figures.loadings import loadings_caption, loadings_figure
 from edrcore.figures.projection import projection_caption, projection_figure
 from edrcore.figures.weights import WEIGHTS_CAPTION, weights_figure
 from edrcore.ui.charts import show_chart
-from edrcore.ui.runtime.state import current_source
 from edrcore.weights.kernel import effective_sample_size
 
 PREVIEW_ROWS = 200
@@ -134,7 +134,7 @@ def show_predictions(analysis: Analysis) -> None:
     st.caption(f"The final model's, beside the unweighted model's: one for each test row, in order.{more}")
 
 
-def show_downloads(analysis: Analysis | None, report: Report | None, stale: bool) -> None:
+def show_downloads(analysis: Analysis | None, report: Report | None, source: Source, stale: bool) -> None:
     """Drawn even with nothing to download, so that the controls below stay where they are."""
     button = partial(st.download_button, on_click="ignore", icon=":material/download:", width="stretch")
     button(
@@ -144,7 +144,6 @@ def show_downloads(analysis: Analysis | None, report: Report | None, stale: bool
         "text/csv",
         disabled=analysis is None,
     )
-    source = current_source()
     button(
         "Download everything",
         b"" if analysis is None or report is None else lambda: zipped(result_files(analysis, report, source)),

@@ -9,6 +9,7 @@ from edrcore.diagnostics.report import Report
 from edrcore.diagnostics.verdict import Verdict
 from edrcore.figures.evidence import Panel, label_objection
 from edrcore.ui.charts import show_chart
+from edrcore.ui.runtime.state import Data
 from edrcore.ui.runtime.waiting import background
 from edrcore.ui.text import plain
 
@@ -20,10 +21,11 @@ LOOKS = {
 }
 
 
-def current_report(analysis: Analysis) -> Report | None:
-    """The report on the current fit. While it is None, its progress is shown here."""
+def current_report(analysis: Analysis, data: Data | None = None) -> Report | None:
+    """The report on a fit of `data`, or else of the current data. While it is None, its progress is shown here."""
     # Not quick: in a class, everyone's picture comes before anyone's verdict.
-    return background("Checking the fit", analysis.settings, partial(diagnose_analysis, analysis), quick=False).value
+    check = partial(diagnose_analysis, analysis)
+    return background("Checking the fit", analysis.settings, check, quick=False, data=data).value
 
 
 def show_verdict(analysis: Analysis, report: Report, *, brief: bool = False) -> None:

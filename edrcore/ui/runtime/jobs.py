@@ -13,7 +13,7 @@ from joblib import cpu_count
 
 from edrcore.errors import InputError
 from edrcore.studies.engine.plan import Plan
-from edrcore.ui.runtime.worker import Task, TaskError, Worker
+from edrcore.worker import Task, TaskError, Worker, run_here
 
 MAX_CORES = 4  # each worker takes about 200 MB
 MAX_JOBS = 300  # unfinished ones
@@ -21,6 +21,7 @@ CACHE_BYTES = 100 * 2**20  # as pickled
 CACHE_JOBS = 500
 GRACE = 5.0  # seconds that an unwanted task has to stop, before its worker is replaced
 SWEEP_EVERY = 0.5
+CHECK_EVERY = 2.0  # whether an idle worker is alive
 
 Visitor = Callable[[], bool]  # answers whether the visitor is still there
 
@@ -55,19 +56,34 @@ class Job:
             self._combined = len(parts), parts[0] if self.combine is None else self.combine(parts)
         return self._combined[1]
 
+    def start_task(self) -> tuple[int, Task]:
+        index, self.turn = self.n_started, time.monotonic()
+        self.n_started += 1
+        return index, self.tasks[index]
+
+    def report(self, share: float) -> bool:
+        self.share = share
+        return not self.ended.is_set()
+
 
 class JobQueue:
-    """Quick jobs go first, and slow ones take turns task by task and always leave one worker free."""
+    """Quick jobs go first, and slow ones take turns task by task and always leave one worker free.
 
-    def __init__(self, n_workers: int) -> None:
+    Workers take seconds to import the library. With `stand_in`, a thread of this process does quick shared calls until
+    the first worker is ready. Private work never runs there, since a large upload could take the server down with it.
+    """
+
+    def __init__(self, n_workers: int, *, stand_in: bool = False) -> None:
         self._n_workers = n_workers
         self._changed = threading.Condition()
         self._unfinished: list[Job] = []
         self._finished: OrderedDict[Hashable, Job] = OrderedDict()  # shared jobs, least recently used first
         self._running: dict[Worker, Job] = {}
-        self._closed = False
-        threading.Thread(target=self._drive, args=(n_workers - 1,), daemon=True).start()
-        threading.Thread(target=self._sweep, daemon=True).start()
+        self._ready = self._closed = False
+        _in_thread(self._drive, n_workers - 1)
+        _in_thread(self._sweep)
+        if stand_in:
+            _in_thread(self._stand_in)
 
     def join(self, visitor: Visitor, key: Hashable) -> Job | None:
         """The shared job under this key, if one is finished or on its way."""
@@ -126,40 +142,63 @@ class JobQueue:
         return min(allowed, key=_place, default=None)
 
     def _drive(self, n_more: int) -> None:
-        """Keep one worker fed. Workers start one after another, so that the first is ready soon."""
+        """Keep one worker fed, and replace it when it dies. Workers start in turn, so that the first is ready soon."""
         while not self._closed:
             worker = Worker()
-            worker.wait_until_ready()
+            worker.check()
+            if worker.lost:
+                logging.getLogger(__name__).error("A worker could not start")
+                time.sleep(CHECK_EVERY)
+            else:
+                with self._changed:
+                    self._ready = True
+                    self._changed.notify_all()
             if n_more:
-                threading.Thread(target=self._drive, args=(n_more - 1,), daemon=True).start()
+                _in_thread(self._drive, n_more - 1)
                 n_more = 0
-            while self._serve_one(worker) and worker.alive:
-                pass
-            worker.close()
+            while not (worker.lost or self._closed):
+                self._feed(worker)
+            worker.kill()
 
-    def _serve_one(self, worker: Worker) -> bool:
+    def _feed(self, worker: Worker) -> None:
         with self._changed:
-            self._changed.wait_for(lambda: self._closed or self._next())
-            if self._closed or (job := self._next()) is None:
-                return False
-            index, task = job.n_started, job.tasks[job.n_started]
-            job.n_started += 1
-            job.turn = time.monotonic()
-            self._running[worker] = job
+            if job := self._next():
+                self._running[worker] = job
+                index, task = job.start_task()
+            else:
+                self._changed.wait_for(lambda: self._closed or self._next(), CHECK_EVERY)
+        if job is None:
+            worker.check()  # it may have died while idle, which must not cost a job
+            return
+        self._run(job, index, partial(worker.run, task, job.report if job.combine is None else None))
+        with self._changed:
+            del self._running[worker]
+            self._changed.notify_all()
+
+    def _stand_in(self) -> None:
+        def first() -> Job | None:
+            return next((job for job in self._line() if job.quick and job.key is not None and not job.combine), None)
+
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._ready or self._closed or first())
+                if self._ready or (job := first()) is None:
+                    return
+                index, task = job.start_task()
+            self._run(job, index, partial(run_here, task, job.report))
+
+    def _run(self, job: Job, index: int, run: Callable[[], tuple[Any, int]]) -> None:
         part, n_bytes, error = None, 0, None
         try:
-            part, n_bytes = worker.run(task, partial(_report, job) if job.combine is None else None)
+            part, n_bytes = run()
         except TaskError as failure:
             error = str(failure)
         except Exception:  # such as work that cannot be pickled; the queue must outlive it
             logging.getLogger(__name__).exception("A job could not be run")
             error = "The work could not be run. The server's log has details."
         with self._changed:
-            del self._running[worker]
             if not job.ended.is_set():
                 self._record(job, index, part, n_bytes, error)
-            self._changed.notify_all()
-        return True
 
     def _record(self, job: Job, index: int, part: Any, n_bytes: int, error: str | None) -> None:
         job.error = error
@@ -199,9 +238,8 @@ def _place(job: Job) -> tuple[bool, float]:
     return not job.quick, job.turn
 
 
-def _report(job: Job, share: float) -> bool:
-    job.share = share
-    return not job.ended.is_set()
+def _in_thread(function: Callable[..., None], *arguments: object) -> None:
+    threading.Thread(target=function, args=arguments, daemon=True).start()
 
 
 _starting = threading.Lock()
@@ -209,7 +247,7 @@ _starting = threading.Lock()
 
 @cache
 def _the_queue() -> JobQueue:
-    return JobQueue(min(cpu_count(), MAX_CORES) + 1)
+    return JobQueue(min(cpu_count(), MAX_CORES) + 1, stand_in=True)
 
 
 def server_queue() -> JobQueue:

@@ -16,16 +16,26 @@ NOT_IN_LINKS = (
 )
 
 
+@dataclass(frozen=True)
+class Data:
+    """Names a problem: equal exactly when the problems are."""
+
+    source: Source
+    seed: int | None  # None if the rows do not depend on it
+
+
 @dataclass(eq=False)
 class Visit:
     source: Source = field(default_factory=ExampleSource)
     settings: Settings = field(default_factory=Settings)
+    own: Source | None = None  # the last data that no link can carry, for which `example=own` stands
     page: str = ""
     page_links: dict[str, dict[str, str]] = field(default_factory=dict)  # each page's own parameters
-    written: dict[str, str] | None = None  # the link as it was last put in the address
+    address: dict[str, str] | None = None  # the link as it was last read or written
+    link: dict[str, str] | None = None  # the same, as this app would write it
     notices: list[str] = field(default_factory=list)  # about the link; they stay until the visitor moves on
     touched: str | None = None  # the key of the control that was last changed on this page
-    drawn: tuple[tuple[Source, int | None], Problem] | None = None
+    drawn: tuple[Data, Problem] | None = None
 
 
 def visit() -> Visit:
@@ -42,20 +52,20 @@ def current_settings() -> Settings:
     return visit().settings
 
 
-def data_key() -> tuple[Source, int | None]:
-    """Equal exactly when the current problem is."""
-    return _key_of(current_source())
+def current_data() -> Data:
+    return _data_of(current_source())
 
 
-def _key_of(source: Source) -> tuple[Source, int | None]:
-    return source, current_settings().random_state if source.random else None
+def _data_of(source: Source) -> Data:
+    return Data(source, current_settings().random_state if source.random else None)
 
 
 def _draw(source: Source) -> Problem:
-    here, key = visit(), _key_of(source)
-    if here.drawn is None or here.drawn[0] != key:
-        here.drawn = key, source.draw(here.settings.random_state)
-    return here.drawn[1]
+    here, data = visit(), _data_of(source)
+    drawn = here.drawn  # an interrupted run of the page may still replace it
+    if drawn is None or drawn[0] != data:
+        drawn = here.drawn = data, source.draw(here.settings.random_state)
+    return drawn[1]
 
 
 def current_problem() -> Problem:
@@ -66,6 +76,8 @@ def set_source(source: Source) -> None:
     """Raises InputError, and changes nothing, if the source gives no problem."""
     _draw(source)
     visit().source = source
+    if not travels(source):
+        visit().own = source
     write_address()
 
 
@@ -78,24 +90,33 @@ def page_link() -> dict[str, str]:
     return visit().page_links.setdefault(visit().page, {})
 
 
+def current_link() -> dict[str, str]:
+    return write_link(current_source(), current_settings()) | page_link()
+
+
 def write_address() -> None:
-    here = visit()
-    here.written = write_link(here.source, here.settings) | page_link()
-    if st.query_params.to_dict() != here.written:
-        st.query_params.from_dict(here.written)
+    """Each write is an entry in the browser's history, so only a change is written."""
+    here, link = visit(), current_link()
+    if link != here.link:
+        here.address = here.link = link
+        st.query_params.from_dict(link)
 
 
 def follow_address(page: str) -> None:
-    """Take on a link that this visit did not write."""
-    here, link = visit(), st.query_params.to_dict()
+    """Take on a link that this visit did not write. An empty one, as from the navigation, changes nothing."""
+    here, address = visit(), st.query_params.to_dict()
     if page != here.page:
-        here.page, here.notices, here.touched = page, [], None
-    if link and link != here.written:  # the navigation empties the link, which must not undo the visitor's choices
-        here.notices = []
-        source, here.settings = read_link(link, here.notices)
-        if source is not None:
-            here.source = source
-        elif travels(here.source):
+        here.page, here.address, here.notices, here.touched = page, None, [], None
+    faulty = False
+    if address and address != here.address:
+        here.address, here.notices = address, []
+        source, here.settings = read_link(address, here.notices)
+        if source is None and here.own is None:
             here.notices.append(NOT_IN_LINKS)
-        here.page_links[page] = {name: text for name, text in link.items() if name not in SHARED_NAMES}
+        here.source = source or here.own or here.source
+        here.page_links[page] = {name: text for name, text in address.items() if name not in SHARED_NAMES}
+        faulty = bool(here.notices)
+    here.link = None if faulty else current_link()
+    if not address:
+        here.address = here.link
     write_address()

@@ -1,9 +1,10 @@
 """Background work as a page sees it: progress, Cancel, and whatever result there is so far."""
 
 import logging
+import threading
 import time
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Generic, TypeVar
 
@@ -14,10 +15,10 @@ from edrcore.data.names import counted
 from edrcore.errors import InputError
 from edrcore.studies.engine.plan import Plan
 from edrcore.ui.runtime.jobs import Job, Visitor, server_queue
-from edrcore.ui.runtime.state import current_problem, current_settings, current_source, data_key
+from edrcore.ui.runtime.state import Data, current_data, current_problem, current_settings
 from edrcore.ui.runtime.visitors import this_visitor
-from edrcore.ui.runtime.worker import Task
 from edrcore.ui.text import show_error
+from edrcore.worker import Task
 
 T = TypeVar("T")
 
@@ -35,34 +36,72 @@ class Outcome(Generic[T]):
     value: T | None  # the result, or a plan's result so far
     complete: bool
     previous: T | None  # the last complete result under this label, while there is none for the current key
+    data: Data | None = None  # what `value`, or else `previous`, was computed from; None without `uses_data`
+
+    @property
+    def latest(self) -> T | None:
+        return self.previous if self.value is None else self.value
+
+    @property
+    def stale(self) -> bool:
+        """Whether `latest` is for earlier data or settings."""
+        return self.value is None and self.previous is not None
 
 
 @dataclass(eq=False)
 class _Slot:
-    """One visitor's work under one label."""
+    """One visitor's work under one label. An interrupted run of the page may use it beside the run that replaced it."""
 
     visitor: Visitor
     key: Hashable = None
+    data: Data | None = None
     job: Job | None = None
     stopped: Outcome | None = None  # what there was when the visitor cancelled
-    previous: Any = None
+    previous: tuple[Any, Data | None] = (None, None)
+    lock: threading.RLock = field(default_factory=threading.RLock)
+
+    def take(self, key: Hashable, data: Data | None, start: Callable[[], Job]) -> tuple[Job | Outcome, bool]:
+        """The job under this key, or what there was when it was cancelled; and whether this call started it."""
+        with self.lock:
+            if self.key != key or (self.job is not None and self.job.abandoned):  # the connection had dropped
+                self.release()
+                self.key, self.data = key, data
+            if under_way := self.stopped or self.job:
+                return under_way, False
+            self.job = start()
+            return self.job, True
+
+    def outcome(self, job: Job | None, data: Data | None) -> Outcome:
+        if job is not None and job.complete:
+            self.previous = job.result(), data
+            return Outcome(job.result(), True, None, data)
+        value, (previous, its_data) = None if job is None else job.result(), self.previous
+        return Outcome(value, False, previous, its_data if value is None and previous is not None else data)
 
     def release(self) -> None:
-        if self.job is not None:
-            if self.job.complete:
-                self.previous = self.job.result()
-            server_queue().leave(self.visitor, self.job)
-        self.job = self.stopped = None
+        with self.lock:
+            if self.job is not None:
+                if self.job.complete:
+                    self.previous = self.job.result(), self.data
+                server_queue().leave(self.visitor, self.job)
+            self.job = self.stopped = None
 
     def cancel(self) -> None:
-        if self.job is not None and not self.job.ended.is_set():
-            so_far = Outcome(self.job.result(), False, self.previous)
-            self.release()
-            self.stopped = so_far
+        with self.lock:
+            if self.job is not None and not self.job.ended.is_set():
+                so_far = self.outcome(self.job, self.data)
+                self.release()
+                self.stopped = so_far
 
 
 def background(
-    label: str, key: Hashable, work: Callable[..., T], *, uses_data: bool = True, quick: bool = True
+    label: str,
+    key: Hashable,
+    work: Callable[..., T],
+    *,
+    uses_data: bool = True,
+    quick: bool = True,
+    data: Data | None = None,
 ) -> Outcome[T]:
     """Run `work(progress=...)` in a worker, showing progress and Cancel here until it ends.
 
@@ -70,15 +109,16 @@ def background(
     besides the current data. `label` names the work, as in "Fitting", and is unique in the app. A visitor has one job
     under each label, so a new key cancels the old job. With `uses_data=False` the work must not touch the current
     data, and is then shared whatever the visitor has uploaded. Work that is not `quick` waits for work that is.
+    Work on another outcome's `latest` gives that outcome's `data`, which may not be the current data.
     """
-    return _follow(label, key, lambda: work, uses_data, quick)
+    return _follow(label, key, lambda: work, (data or current_data()) if uses_data else None, quick)
 
 
 def background_plan(
     label: str, key: Hashable, make_plan: Callable[[], Plan[Any, T]], *, uses_data: bool = True
 ) -> Outcome[T]:
     """As `background`, for a plan. `make_plan` is called here, once. The page reruns as tasks finish."""
-    return _follow(label, key, make_plan, uses_data, quick=False)
+    return _follow(label, key, make_plan, current_data() if uses_data else None, quick=False)
 
 
 def current_fit() -> Outcome[Analysis]:
@@ -93,35 +133,30 @@ def current_analysis() -> Analysis | None:
     return current_fit().value
 
 
-def _follow(label: str, key: Hashable, make: Callable[[], Task | Plan], uses_data: bool, quick: bool) -> Outcome:
-    slot = st.session_state.setdefault(f"slot {label}", _Slot(this_visitor()))
-    key = label, key, data_key() if uses_data else None
-    if slot.key != key or (slot.job is not None and slot.job.abandoned):  # abandoned: the connection had dropped
-        slot.release()
-        slot.key = key
+def _follow(label: str, key: Hashable, make: Callable[[], Task | Plan], data: Data | None, quick: bool) -> Outcome:
     status = st.container()  # always there, so that what follows keeps its place
-    if slot.stopped is not None:
-        with status.container(horizontal=True, vertical_alignment="center"):
-            st.info(f"{label} was cancelled.")
-            st.button("Start again", key=f"restart {label}", on_click=slot.release)
-        return slot.stopped
+    slot = st.session_state.setdefault(f"slot {label}", _Slot(this_visitor()))
+    key = label, key, data
+
+    def start() -> Job:
+        queue, shared_key = server_queue(), None if data is not None and data.source.private else key
+        return queue.join(slot.visitor, shared_key) or queue.submit(slot.visitor, make(), key=shared_key, quick=quick)
+
     try:
-        if slot.job is None:
-            queue, shared_key = server_queue(), None if uses_data and current_source().private else key
-            slot.job = queue.join(slot.visitor, shared_key) or queue.submit(
-                slot.visitor, make(), key=shared_key, quick=quick
-            )
-            slot.job.ended.wait(FIRST_WAIT if quick else 0)
-        job = slot.job
-        ended, n_parts = job.ended.is_set(), len(job.parts)
-        outcome = Outcome(job.result(), ended and job.complete, slot.previous)
+        job, started = slot.take(key, data, start)
+        if isinstance(job, Outcome):
+            with status.container(horizontal=True, vertical_alignment="center"):
+                st.info(f"{label} was cancelled.")
+                st.button("Start again", key=f"restart {label}", on_click=slot.release)
+            return job
+        job.ended.wait(FIRST_WAIT if started and quick else 0)
+        n_parts, outcome = len(job.parts), slot.outcome(job, data)
     except InputError as error:
         with status:
             show_error(error)
-        return Outcome(None, False, slot.previous)
+        return slot.outcome(None, data)
     if outcome.complete:
-        slot.previous = None
-        return replace(outcome, previous=None)
+        return outcome
     with status.container(horizontal=True, vertical_alignment="center"):
         if job.error is not None:
             show_error(job.error)
