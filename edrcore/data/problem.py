@@ -46,6 +46,9 @@ class Problem:
     # Another model's predictions for `X` and for `X_test`. For classes, floats are the later class's probability.
     own_predictions: tuple[pd.Series, pd.Series] | None = None
     written_classes: Mapping[Hashable, str] = field(default_factory=dict)  # where the file has "01" for 1, and the like
+    # Where each file had a row of empty cells, which reading skipped. `with_empty_rows` puts them back in the results.
+    empty_train_rows: tuple[int, ...] = ()
+    empty_test_rows: tuple[int, ...] = ()
 
     @property
     def target(self) -> str:

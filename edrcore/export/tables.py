@@ -5,6 +5,7 @@ import pandas as pd
 
 from edrcore.analysis import Analysis
 from edrcore.data.problem import Problem
+from edrcore.data.schema.written import with_empty_rows
 from edrcore.model import LinearModel
 
 INTERCEPT = "(intercept)"
@@ -19,7 +20,8 @@ def unweighted_predictions_table(analysis: Analysis) -> pd.DataFrame:
 
 
 def _for_test_rows(predictions: pd.DataFrame, problem: Problem) -> pd.DataFrame:
-    return with_ids(predictions.assign(prediction=as_written(predictions["prediction"], problem)), problem.test_ids)
+    table = with_ids(predictions.assign(prediction=as_written(predictions["prediction"], problem)), problem.test_ids)
+    return with_empty_rows(table, problem.empty_test_rows)
 
 
 def as_written(labels: pd.Series, problem: Problem) -> pd.Series:
@@ -34,7 +36,7 @@ def weights_table(analysis: Analysis) -> pd.DataFrame:
     problem = analysis.problem
     weights = np.full(len(problem.X) + problem.n_dropped, np.nan)
     weights[problem.X.index if problem.n_dropped else slice(None)] = analysis.estimator.weights_
-    return with_ids(pd.DataFrame({"weight": weights}), problem.train_ids)
+    return with_empty_rows(with_ids(pd.DataFrame({"weight": weights}), problem.train_ids), problem.empty_train_rows)
 
 
 def loadings_table(analysis: Analysis) -> pd.DataFrame:

@@ -203,3 +203,7 @@ def test_far_more_gaps_in_the_test_table_are_a_warning():
     test.loc[: N // 2 - 1, "x"] = np.nan
     warnings = [note.text for note in prepare(train, test, "outcome").notes if note.warning]
     assert any('gaps than training in "x"' in text and "50%" in text for text in warnings)
+
+
+def test_copies_of_rows_are_no_sign_of_a_leak():
+    assert said(prepare(pd.concat([TRAIN[["x", "y"]]] * 6), TEST, "y"), warning=True) == ""

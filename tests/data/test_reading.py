@@ -5,6 +5,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
@@ -46,6 +47,16 @@ def workbook(sheets, **options):
     return buffer.getvalue()
 
 
+def old_workbook(table):
+    book, buffer = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("data")
+    for i, row in enumerate([list(table), *table.astype(object).to_numpy().tolist()]):
+        for j, value in enumerate(row):
+            sheet.write(i, j, None if pd.isna(value) else value)
+    book.save(buffer)
+    return buffer.getvalue()
+
+
 SAVED = {
     "clean": TEXT,
     "semicolons and decimal commas": CLEAN.to_csv(index=False, sep=";", decimal=","),
@@ -67,6 +78,11 @@ SAVED = {
     "Excel's hint": "sep=;\n" + CLEAN.to_csv(index=False, sep=";"),
     "group names": f",person,,place,\n{TEXT}",
     "units": "\n".join([HEADER, ",years,EUR,,", *ROWS]),
+    "units with dashes": "\n".join([HEADER, "-,-,$,,-", *ROWS]),
+    "a survey's questions and codes": "\n".join(
+        [HEADER, "Who?,How old?,Your pay?,Where?,Joined?", ",".join(['"{""ImportId"":""Q1""}"'] * 5), *ROWS]
+    ),
+    "rupees": with_income("₹{}".format),
     "blank rows": TEXT.replace("\n", "\n\n,,,,\n"),
     "trailing separators": TEXT.replace("\n", ",\n"),
     "trailing separators in the rows": HEADER + "\n" + ",\n".join(ROWS) + ",",
@@ -79,6 +95,7 @@ SAVED = {
     "R's write.table": CLEAN.to_csv(sep="\t", index_label=False),
     "question marks": CLEAN.to_csv(index=False, na_rep="?"),
     "spaces in names": "\n".join([HEADER.replace(",", " ,  "), *ROWS]),
+    "xls": old_workbook(CLEAN),
     "xlsx": workbook({"data": CLEAN}),
     "xlsx, offset, after notes": workbook(
         {"notes": pd.DataFrame({"Read me": ["a b"]}), "data": CLEAN}, startrow=2, startcol=1
@@ -234,3 +251,67 @@ def test_a_table_of_one_column_keeps_its_gaps():
 def test_a_decimal_option_that_the_file_contradicts_is_refused():
     with pytest.raises(InputError, match=r"such as .1\.5."):
         read("x,y\n1.5,2\n2.25,3\n", decimal="comma")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"), [("windows-1250", "Gdańsk"), ("cp1251", "Омск"), ("Shift-JIS", "福岡"), ("gbk", "南京")]
+)
+def test_another_encoding_is_never_assumed_silently(encoding, word):
+    text = f"n,city\n1,{word}\n2,Rome\n"
+    table, (note,) = read_table_with_notes(text.encode(encoding))
+    assert note.warning
+    assert all(part in note.text for part in ["Windows-1252", f'"{table["city"][0]}"', "encoding option"])
+    for saved in (encoding, "utf-8", "utf-16"):
+        assert read(text.encode(saved), encoding=encoding)["city"][0] == word
+
+
+@pytest.mark.parametrize(
+    ("options", "raw"), [({}, "東京".encode("cp932") + b"\x81@"), ({"encoding": "utf-8"}, b"\xe9")]
+)
+def test_text_that_does_not_decode_asks_for_the_encoding(options, raw):
+    with pytest.raises(InputError, match="encoding option"):
+        read(b"a,b\n1," + raw, **options)
+    with pytest.raises(InputError, match="no encoding"):
+        read(TEXT, encoding="klingon")
+
+
+@given(st.text(st.characters(categories=["L", "S"]), min_size=1, max_size=12), st.sampled_from(["utf-8", "utf-16"]))
+def test_unicode_is_read_as_unicode_whatever_it_looks_like(word, encoding):
+    table, notes = read_table_with_notes(f"{word}x,b\n1,2\n3,4\n".replace("|", "").encode(encoding))
+    assert (table.columns[0], notes) == (f"{word}x".replace("|", ""), ())
+
+
+@pytest.mark.parametrize(
+    "cells", [['"Big" one', "b", 'a "c"'], ['"open', "b", "c"], ['"open', "b", 'pipe 12"'], ['"a" and "b"', '"', "c"]]
+)
+def test_a_tab_separated_file_may_quote_nothing(cells):
+    table = read("n\tname\tm\n" + "".join(f"{i}\t{cell}\t7\n" for i, cell in enumerate(cells)))
+    assert table["name"].tolist() == cells
+
+
+def test_a_quoted_cell_may_still_hold_a_line_break():
+    assert read('n\tname\tm\n1\t"a\nb"\t7\n2\tc\t8\n3\td\t9\n')["name"].tolist() == ["a\nb", "c", "d"]
+
+
+@pytest.mark.parametrize(
+    ("extra", "n_skipped"),
+    [
+        ("Which one?,And then?,Why?,Your age", 1),
+        (",,,years", 1),
+        ("Which one?,And then?,Why?,Your age\n-,-,-,years", 2),
+        ("Yes,No,Never,unknown", 0),
+        ("Maybe,,,<18", 0),
+        ("Maybe,,,", 0),
+    ],
+)
+def test_lines_under_the_names_are_skipped_only_if_unlike_the_answers(extra, n_skipped):
+    rows = "".join(f"{['Yes', 'No'][i % 2]},No,Never,{20 + i}\n" for i in range(30))
+    assert len(read(f"a,b,c,age\n{extra}\n{rows}")) == 31 + extra.count("\n") - n_skipped
+
+
+def test_a_file_just_past_the_limit_is_refused_before_it_is_split(monkeypatch):
+    rows = "A title\n\na,b\n" + "1,2\n" * 999
+    monkeypatch.setattr(limits, "MAX_CELLS", 2_000)
+    assert len(read(rows + "1,2\n\n\n")) == 1_000
+    with pytest.raises(InputError, match="limit"):
+        read(rows + "1,2\n1,2,3\n")  # splitting would stop at the ragged row

@@ -4,7 +4,8 @@ A column's own cells settle its decimal mark if they can (1,5 or 1.234,5 can; 1,
 other columns do.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeAlias
 
 import pandas as pd
@@ -13,19 +14,23 @@ import pyarrow.compute as pc
 
 from edrcore.data.names import counted, listing, quote
 from edrcore.data.problem import Note
+from edrcore.data.reading.forms import SMALL_TABLE, written_forms
+from edrcore.data.schema.amounts import CURRENCY_SIGNS, SPACERS
 from edrcore.data.schema.columns import is_named_as_id
 from edrcore.data.schema.values import NUMBER_GAPS, TEXT_GAPS
+from edrcore.data.schema.written import WrittenColumn
 from edrcore.errors import InputError
 
 Cells: TypeAlias = pa.ChunkedArray
 
 DECIMALS = {"point": ".", "comma": ","}
-_SPACERS = "'’ \u00a0\u202f\u2009"
-_UNITS = "$€£¥%"
+_UNIT = rf"[%{CURRENCY_SIGNS}]"
+_BOUND = r"^([<>]=?|[≤≥]) ?-?[\d.,]+$|^[\d.,]+\+$"  # the schema reads these
+_REGIONS = ("EU", "EMEA", "APAC", "LATAM", "ASIA", "AF", "OC", "ZA")  # beside these, NA is North America or Namibia
 
 
 def _number_pattern(decimal: str, thousands: str) -> str:
-    grouped = rf"[1-9]\d{{0,2}}([{thousands}{_SPACERS}]\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}}"  # the second is Indian
+    grouped = rf"[1-9]\d{{0,2}}([{thousands}{SPACERS}]\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}}"  # the second is Indian
     return rf"(?i)^[-+]?(((\d+|{grouped})([{decimal}]\d*)?|[{decimal}]\d+)(e[-+]?\d+)?|inf|infinity)$"
 
 
@@ -47,8 +52,8 @@ class _Numbers:
 
 
 def typed_table(
-    columns: dict[str, Cells], decimal: str | None, usual_decimal: str | None, notes: list[Note]
-) -> pd.DataFrame:
+    columns: dict[str, Cells], decimal: str | None, usual_decimal: str | None, notes: list[Note], *, is_sheet: bool
+) -> tuple[pd.DataFrame, dict[str, WrittenColumn]]:
     """`decimal` is the user's word. `usual_decimal` applies if no cell settles it, and None makes that an error."""
     numeric = {name: found for name, cells in columns.items() if (found := _as_numbers(name, cells, notes))}
     shown = {mark: cell for column in numeric.values() for mark, cell in column.shown.items()}
@@ -59,24 +64,36 @@ def typed_table(
         )
     in_file = {mark for column in numeric.values() if len(column.shown) == 1 for mark in column.shown}
     table: dict[str, pd.Series] = {}
+    written: dict[str, WrittenColumn] = {}
+    is_small = sum(map(len, columns.values())) <= SMALL_TABLE
+    forms_of = partial(written_forms, is_small=is_small, is_sheet=is_sheet)
+    file_mark = decimal or (next(iter(in_file)) if len(in_file) == 1 else "")
     with_commas, with_gaps = [], []
     for name in list(columns):
         cells = columns.pop(name)  # frees each column's text as it goes
         if name not in numeric:
-            table[name] = _text_or_booleans(cells)
+            table[name], gap_marks = _text_or_booleans(cells)
+            forms = forms_of(name, cells, table[name])[0] if table[name].dtype.kind == "b" else {}
+            written[name] = WrittenColumn(forms, gap_marks=gap_marks, decimal=file_mark)
             continue
         column = numeric.pop(name)
         mark = decimal or _decimal_mark(column, in_file, usual_decimal, notes)
         table[name] = _convert(column, cells, mark, notes)
+        written[name] = WrittenColumn(*forms_of(name, cells, table[name]), unit=column.unit, decimal=mark)
+        if written[name].merged and (is_named_as_id(name) or _are_sections(cells)):
+            table[name], written[name] = _text_or_booleans(cells)[0], WrittenColumn()
+            notes.append(_kept_as_codes(name))
         if mark == "," and (column.shown or column.doubtful):
             with_commas.append(name)
         if column.cells.null_count:
             with_gaps += pc.unique(cells.filter(pc.is_null(column.cells))).to_pylist()
+    if "NA" in with_gaps:
+        written = {name: replace(column, na_is_gap=True) for name, column in written.items()}
     if with_commas:
         notes.append(Note(f"Read the comma as the decimal mark in {listing(with_commas)}."))
     if marks := sorted(set(with_gaps) - {""}):
         notes.append(Note(f"Read {listing(marks)} as gaps in columns of numbers."))
-    return pd.DataFrame(table, copy=False)
+    return pd.DataFrame(table, copy=False), written
 
 
 def _matches(cells: Cells, pattern: str) -> Cells:
@@ -114,7 +131,7 @@ def _as_numbers(name: str, cells: Cells, notes: list[Note]) -> _Numbers | None:
     if _count(pc.or_(*fits.values())) <= n_values / 2:
         return None
     if _are_codes(name, cells):
-        notes.append(Note(f"Kept {quote(name)} as written, since its numbers look like codes."))
+        notes.append(_kept_as_codes(name))
         return None
     only = {mark: _first(cells, pc.and_not(fits[mark], fits[other])) for mark, other in (".,", ",.")}
     shown = {mark: cell for mark, cell in only.items() if cell}
@@ -123,10 +140,11 @@ def _as_numbers(name: str, cells: Cells, notes: list[Note]) -> _Numbers | None:
 
 def _undecorated(cells: Cells) -> tuple[Cells, str]:
     """Cells without their one currency or per cent sign, and with a plain minus in place of an accountant's."""
-    units = [unit for unit in _UNITS if _count(pc.match_substring(cells, unit))]
+    signs = pc.struct_field(pc.extract_regex(cells, f"(?P<unit>{_UNIT})"), "unit")
+    units = pc.unique(signs.drop_null()).to_pylist()
     unit = units[0] if len(units) == 1 else ""
     if unit:
-        cells = pc.replace_substring_regex(cells, rf"[{_SPACERS}]?[{unit}][{_SPACERS}]?", "")
+        cells = pc.replace_substring_regex(cells, rf"[{SPACERS}]?[{unit}][{SPACERS}]?", "")
     if _count(_matches(cells, r"^[(−–]|-$")):
         cells = pc.replace_substring_regex(cells, r"^(?:\((.+)\)|[−–](.+)|(.+)-)$", r"-\1\2\3")
     return cells, unit
@@ -141,6 +159,15 @@ def _are_codes(name: str, cells: Cells) -> bool:
         or _count(_matches(cells, r"^0\d\d"))
         or pc.count_distinct(cells).as_py() == len(cells) - cells.null_count
     )
+
+
+def _are_sections(cells: Cells) -> bool:
+    """Numbering such as 1.1 to 1.10, in which every row has its own."""
+    return _count(_matches(cells, r"^\d+\.[1-9]\d*$")) == pc.count_distinct(cells).as_py() == len(cells) >= 10
+
+
+def _kept_as_codes(name: str) -> Note:
+    return Note(f"Kept {quote(name)} as written, since its numbers look like codes.")
 
 
 def _decimal_mark(column: _Numbers, in_file: set[str], usual: str | None, notes: list[Note]) -> str:
@@ -168,8 +195,8 @@ def _convert(column: _Numbers, written: Cells, mark: str, notes: list[Note]) -> 
     if column.is_plain and mark == ".":
         return _cast(cells, may_be_whole=not column.shown)
     fits = _matches(cells, _PATTERNS[mark])
-    if _count(_matches(cells, f"[,+{_SPACERS}]" if mark == "." else f"[,.+{_SPACERS}]")):
-        cells = pc.replace_substring_regex(cells, f"[{',' if mark == '.' else '.'}{_SPACERS}]|^[+]", "")
+    if _count(_matches(cells, f"[,+{SPACERS}]" if mark == "." else f"[,.+{SPACERS}]")):
+        cells = pc.replace_substring_regex(cells, f"[{',' if mark == '.' else '.'}{SPACERS}]|^[+]", "")
         cells = pc.replace_substring(cells, ",", ".")
     if column.unit == "%":  # as Excel holds it; by the exponent, since dividing would round
         cells = pc.if_else(
@@ -179,11 +206,13 @@ def _convert(column: _Numbers, written: Cells, mark: str, notes: list[Note]) -> 
         how = "as fractions: 50% is 0.5" if column.unit == "%" else f"as numbers, without {quote(column.unit)}"
         notes.append(Note(f"Read {quote(column.name)} {how}."))
     words = pc.invert(fits)
+    if not _count(words):
+        return _cast(cells)
+    words = pc.and_not(words, _matches(column.cells, _BOUND))
     if n_words := _count(words):
         found = f"{counted(n_words, 'cell')} of text, such as {quote(_first(written, words))}"
         notes.append(Note(f"The column {quote(column.name)} is mostly numbers but has {found}.", warning=True))
-        return _text_or_booleans(pc.if_else(pc.fill_null(fits, False), cells, written))
-    return _cast(cells)
+    return _text_or_booleans(pc.if_else(pc.fill_null(fits, False), cells, written))[0]
 
 
 def _cast(cells: Cells, may_be_whole: bool = True) -> pd.Series:
@@ -191,10 +220,16 @@ def _cast(cells: Cells, may_be_whole: bool = True) -> pd.Series:
     return pd.Series(cells.cast(pa.int64() if whole else pa.float64()).to_numpy())
 
 
-def _text_or_booleans(cells: Cells) -> pd.Series:
-    cells = _without(cells, pc.is_in(cells, pa.array(TEXT_GAPS)))
+def _text_or_booleans(cells: Cells) -> tuple[pd.Series, tuple[str, ...]]:
+    """The column, and the marks that were read as gaps."""
+    marks = pc.unique(cells.filter(pc.is_in(cells, pa.array(TEXT_GAPS)))).to_pylist()
+    if "NA" in marks and _count(pc.is_in(cells, pa.array(_REGIONS))):
+        marks.remove("NA")
+    cells = _without(cells, pc.is_in(cells, pa.array(marks, pa.string())))
     if cells.null_count == len(cells):
-        return pd.Series(float("nan"), range(len(cells)))
-    if pc.all(_matches(cells, "(?i)^(true|false)$")).as_py():
-        return cells.cast(pa.bool_()).to_pandas().astype("boolean" if cells.null_count else bool)
-    return pd.Series(cells, dtype="str")
+        column = pd.Series(float("nan"), range(len(cells)))
+    elif pc.all(_matches(cells, "(?i)^(true|false)$")).as_py():
+        column = cells.cast(pa.bool_()).to_pandas().astype("boolean" if cells.null_count else bool)
+    else:
+        column = pd.Series(cells, dtype="str")
+    return column, tuple(marks)

@@ -1,7 +1,7 @@
 """From rows of cells to named columns of text, without titles, blank rows, footers or an index column."""
 
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import chain, islice
 
@@ -12,7 +12,7 @@ from edrcore.data.limits import check_shape
 from edrcore.data.names import counted, listing, quote
 from edrcore.data.problem import Note
 from edrcore.data.reading.files import HEAD_ROWS, Row
-from edrcore.data.reading.header import Body, find_header, is_word
+from edrcore.data.reading.header import Body, count_extra_header_lines, find_header, is_word
 from edrcore.errors import InputError
 
 _CHUNK_CELLS = 1 << 18
@@ -23,8 +23,10 @@ _UNNAMED = re.compile(r"(Unnamed: 0(\.\d+)?)?")
 
 def text_columns(
     rows: Iterator[Row], header: bool | int | None, notes: list[Note], *, is_sheet: bool
-) -> dict[str, pa.ChunkedArray]:
-    rows = (row for row in rows if "".join(row[1]).strip(" \t\n\xa0\x1a") or row[1] == _LONE_GAP)
+) -> tuple[dict[str, pa.ChunkedArray], list[int]]:
+    """The columns, and where rows of empty cells stood among the others, counting both kinds from 0."""
+    empty_lines: deque[int] = deque()
+    rows = _filled_rows(rows, empty_lines, is_sheet)
     opening = [(line, [cell.strip() for cell in cells]) for line, cells in islice(rows, HEAD_ROWS)]
     head = [row for row in opening if any(row[1])]
     if not head:
@@ -34,8 +36,14 @@ def text_columns(
     if start:
         notes.append(Note(f"Skipped {counted(start, 'line')} above the table, from {quote(' '.join(head[0][1]))}."))
     top, data = head[start][1], head[start + has_names :]
-    if has_names and len(data) > 1 and body.are_units(data[0][1]):
-        notes.append(Note(f"Skipped line {data.pop(0)[0]}, which looks like units under the names.", warning=True))
+    if has_names and (n_extra := count_extra_header_lines(data, body)):
+        lines = (
+            f"line {data[0][0]}, which looks"
+            if n_extra == 1
+            else f"lines {data[0][0]} to {data[n_extra - 1][0]}, which look"
+        )
+        notes.append(Note(f"Skipped {lines} like units or descriptions under the names.", warning=True))
+        data = data[n_extra:]
     if not data:
         raise InputError("The file has no rows of data. Choose a file that holds a table.")
     usual = Counter(len(cells) for _, cells in data).most_common(1)[0][0]
@@ -57,12 +65,33 @@ def text_columns(
     else:
         rows = chain(data, (row for row in rows if row[1] != _LONE_GAP))
     even = _even_rows(rows, width, top if has_names else None, notes, pad=is_sheet)
-    columns = _gather(_without_footer(even, body, notes), width)
+    empty_rows: list[int] = []
+    columns = _gather(_placing_empty_rows(_without_footer(even, body, notes), empty_lines, empty_rows), width)
+    if empty_rows:
+        notes.append(Note(f"Skipped {counted(len(empty_rows), 'empty row')}. The results keep the place of each."))
     if not len(columns[0]):
         raise InputError("The file has no rows of data under its header. Choose a file that holds a table.")
     if width == 1 and sum(" " in cells[0] for _, cells in data) > len(data) / 2:
         raise InputError("The file reads as lines of text, not as columns. If it is a table, set the separator option.")
-    return _named(columns, (names + [""] * width)[:width], has_names, notes)
+    return _named(columns, (names + [""] * width)[:width], has_names, notes), empty_rows
+
+
+def _filled_rows(rows: Iterator[Row], empty_lines: deque[int], is_sheet: bool) -> Iterator[Row]:
+    """Lists the rows of empty cells on the way. A blank line of text is no row."""
+    for row in rows:
+        if "".join(row[1]).strip(" \t\n\xa0\x1a") or (row[1] == _LONE_GAP and not is_sheet):
+            yield row
+        elif is_sheet or len(row[1]) > 1:
+            empty_lines.append(row[0])
+
+
+def _placing_empty_rows(rows: Iterator[Row], empty_lines: deque[int], positions: list[int]) -> Iterator[list[str]]:
+    for n_above, (line, cells) in enumerate(rows):
+        while empty_lines and empty_lines[0] < line:
+            empty_lines.popleft()
+            if n_above:
+                positions.append(n_above + len(positions))
+        yield cells
 
 
 def _noting_blank_lines(rows: Iterator[Row], notes: list[Note]) -> Iterator[Row]:
@@ -88,7 +117,7 @@ def _lacks_name_for_row_names(names: list[str], data: list[Row]) -> bool:
 
 def _even_rows(
     rows: Iterator[Row], width: int, names: list[str] | None, notes: list[Note], *, pad: bool
-) -> Iterator[list[str]]:
+) -> Iterator[Row]:
     """Rows of exactly `width` cells. A lone cell of words may follow the table, but not interrupt it."""
     below: list[Row] = []
     n_repeats = 0
@@ -108,7 +137,7 @@ def _even_rows(
             cells = (cells + [""] * width)[:width]
         if below:
             raise _ragged(below[0], width)
-        yield cells
+        yield row[0], cells
     if n_repeats:
         notes.append(Note(f"Skipped {counted(n_repeats, 'repeat')} of the header."))
     if below:
@@ -123,24 +152,24 @@ def _ragged(row: Row, width: int) -> InputError:
     )
 
 
-def _without_footer(rows: Iterator[list[str]], body: Body, notes: list[Note]) -> Iterator[list[str]]:
+def _without_footer(rows: Iterator[Row], body: Body, notes: list[Note]) -> Iterator[Row]:
     """Holds back what looks like a total or a footnote, and lets it through if an ordinary row follows."""
-    held: list[list[str]] = []
+    held: list[Row] = []
     ordinary: set[str] = set()  # "Total" is a category if it also stands among the rows
-    for cells in rows:
+    for line, cells in rows:
         first = cells[0]
         is_total = _TOTAL.fullmatch(first) and body.numeric and first not in ordinary
         is_remark = len(cells) > 1 and not cells[1] and not any(cells[2:]) and is_word(first)
         if len(held) < 10 and (is_total or (is_remark and (0 in body.numeric or (" " in first and len(cells) > 2)))):
-            held.append(cells)
+            held.append((line, cells))
             continue
         if held:
-            ordinary.update(row[0] for row in held)
+            ordinary.update(row[0] for _, row in held)
             yield from held
             held = []
-        yield cells
+        yield line, cells
     if held:
-        notes.append(_footer_note([cells[0] for cells in held]))
+        notes.append(_footer_note([cells[0] for _, cells in held]))
 
 
 def _footer_note(firsts: list[str]) -> Note:

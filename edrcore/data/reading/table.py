@@ -1,12 +1,18 @@
-"""Reading a table from a file as people really save it: `files` splits it, `layout` finds it and `cells` types it."""
+"""Reading a table from a file as people really save it.
+
+`delimited` or `workbook` splits it into rows, `layout` finds the table among them, and `cells` types its columns.
+"""
 
 import pandas as pd
 
 from edrcore.data.names import quote
 from edrcore.data.problem import Note
 from edrcore.data.reading.cells import DECIMALS, typed_table
-from edrcore.data.reading.files import Source, is_workbook, read_bytes, sheet_rows, text_rows
+from edrcore.data.reading.delimited import text_rows
+from edrcore.data.reading.files import Source, read_bytes
 from edrcore.data.reading.layout import text_columns
+from edrcore.data.reading.workbook import is_workbook, sheet_rows
+from edrcore.data.schema.written import record_written
 from edrcore.errors import InputError
 
 
@@ -19,7 +25,7 @@ def read_table(
     sheet: str | int | None = None,
     encoding: str | None = None,
 ) -> pd.DataFrame:
-    """A CSV or .xlsx file as a DataFrame. Each option is worked out from the file unless given.
+    """A CSV, .xlsx or .xls file as a DataFrame. Each option is worked out from the file unless given.
 
     `separator` is one character, or "comma", "semicolon", "tab", "bar" or "space". `decimal` is "point" or "comma", or
     the mark itself. `header` is True, False (or 0), or the line that holds the names, counting from 1. `sheet` is a
@@ -50,9 +56,11 @@ def read_table_with_notes(
     if is_sheet := is_workbook(raw):
         rows = sheet_rows(raw, sheet, decimal, notes)
     else:
-        rows, separator = text_rows(raw, separator, encoding)
+        rows, separator = text_rows(raw, separator, encoding, notes)
     del raw  # the rows hold it for as long as they need it
-    columns = text_columns(rows, header, notes, is_sheet=is_sheet)
+    columns, empty_rows = text_columns(rows, header, notes, is_sheet=is_sheet)
     # Where the comma is the decimal mark, it does not separate cells.
     usual_decimal = "." if is_sheet or separator == "," else None
-    return typed_table(columns, decimal, usual_decimal, notes), tuple(notes)
+    table, written = typed_table(columns, decimal, usual_decimal, notes, is_sheet=is_sheet)
+    record_written(table, written, empty_rows)
+    return table, tuple(notes)

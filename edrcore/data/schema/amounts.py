@@ -20,7 +20,7 @@ _AMOUNT = re.compile(
     rf"(?P<after>(?:[^\W\d_]|[{CURRENCY_SIGNS}%‰°℃℉\"'/])"
     rf"(?:[^\W\d]|[{CURRENCY_SIGNS}°/.·^ ]){{0,14}}(?:(?<=m|t|\^)[23])?)?"
 )
-_CLOCK = re.compile(r"(-?)(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
+_CLOCK = re.compile(r"(-?)(?:(\d+) days?,? )?(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
 _FORMS = {
     ".": re.compile(r"(\d*|[1-9]\d{0,2}(,\d\d)*(,\d{3})+)(\.\d+)?"),
     ",": re.compile(r"(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?"),
@@ -45,7 +45,7 @@ class Amount(NamedTuple):
 
 def parse_amount(text: str) -> Amount | None:
     if clock := _CLOCK.fullmatch(text):
-        hours = float(clock[2]) + int(clock[3]) / 60 + float(clock[4] or 0) / 3600
+        hours = 24 * float(clock[2] or 0) + float(clock[3]) + int(clock[4]) / 60 + float(clock[5] or 0) / 3600
         return Amount(dict.fromkeys(_FORMS, -hours if clock[1] else hours), CLOCK, "")
     if not (parts := _AMOUNT.fullmatch(text)):
         return None

@@ -18,7 +18,7 @@ from edrcore.data.schema.values import (
     parse_labels,
     usual_spellings,
 )
-from edrcore.data.schema.written import GAP, written_forms
+from edrcore.data.schema.written import as_written
 
 
 @dataclass(frozen=True)
@@ -36,17 +36,17 @@ class CategoryRule:
     def read(self, column: pd.Series) -> tuple[pd.Series, pd.Series]:
         """The column in training's spelling. A new level is kept, so no cell ever has to become a gap."""
         codes, labels = factorize(column)
-        forms = written_forms(column)
-        # Reading went by this table's cells alone, and may have made 5 of "$5", or a gap of the region "NA".
-        written = [label(forms.get(text, text)) for text in (*labels, GAP)]
-        found = match_labels([*labels, GAP], self.levels)
-        if forms:
-            as_written = match_labels(written, self.levels)
-            found = np.where(as_written >= 0, as_written, found)
+        found = np.append(match_labels(labels, self.levels), -1)
+        written = as_written(column)
+        if written.forms or written.only_gap_mark:
+            # Reading went by this table's cells alone, and may have made 5 of "$5", or a gap of the region "NA".
+            cells = [*(label(written.forms.get(text, text)) for text in labels), written.only_gap_mark]
+            found = np.where((found_as_written := match_labels(cells, self.levels)) >= 0, found_as_written, found)
+            found[-1] = found[-1] if written.only_gap_mark in self.levels else -1
         gaps = {*TEXT_GAPS, *map(label, self.gap_codes)}
         usual = [
             *(labels if _is_deliberate(column) or (found[:-1] >= 0).all() else usual_spellings(codes, labels)),
-            GAP,
+            "",
         ]
         spelled = [
             self.levels[at] if at >= 0 else None if text in gaps else text

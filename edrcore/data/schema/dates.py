@@ -137,5 +137,7 @@ def _last_year(short: set[int], full: set[int]) -> int:
     if full and not short:
         return max(min(min(full) + 99, this_year + _YEARS_AHEAD), max(full))
     years = sorted(this_year + _YEARS_AHEAD - (this_year + _YEARS_AHEAD - year) % 100 for year in short)
-    is_recent_run = bool(years) and years[-1] - years[0] < 50 and years[0] <= this_year + 1
-    return max([this_year + _YEARS_AHEAD if is_recent_run else this_year, *full])
+    if years and years[-1] - years[0] < 50 and years[0] <= this_year + 1:
+        centred = (years[0] + years[-1]) // 2 + 50  # leaves room on both sides for a later table
+        return max([this_year, min(centred, this_year + _YEARS_AHEAD), *full])
+    return max([this_year, *full])

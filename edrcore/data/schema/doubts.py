@@ -11,7 +11,7 @@ from edrcore.data.names import counted, listing, quote
 from edrcore.data.problem import Note, Task
 from edrcore.data.schema.encoding import Encoder
 from edrcore.data.schema.levels import Levels
-from edrcore.data.schema.values import label, to_numbers
+from edrcore.data.schema.values import MANY_NUMBERS, label, to_numbers
 
 NEARLY_ALL = 0.98
 COPY_CORRELATION = 0.999
@@ -24,6 +24,8 @@ MANY_MORE_GAPS = 0.25  # as a share of the rows
 
 def copies_of_target(X: pd.DataFrame, y: pd.Series, task: Task) -> list[Note]:
     rows = sample_rows(len(X), ROWS_CHECKED, np.random.default_rng(0))
+    if task == "regression" and y.nunique() > MANY_NUMBERS:  # among copies of a row, any feature gives the target
+        rows = rows[~X.iloc[rows].duplicated().to_numpy() | ~y.iloc[rows].duplicated().to_numpy()]
     target = y.iloc[rows]
     numbers = target.to_numpy(float) if task == "regression" else None
     classes = pd.factorize(target)[0]
@@ -116,8 +118,9 @@ def unshared_values(encoder: Encoder, X_test: pd.DataFrame, constants: Collectio
             unseen = X_test[name][outside[name].to_numpy()].astype(object).fillna("(missing)").unique()
             finding = f"{quote(name)} has categories that training lacks in {counted(n_outside, 'test row')}"
             notes.append(Note(f"{finding}: {listing(unseen, 5)}. They are given the effect of an average category."))
-    for name in separating:
-        finding = f"{quote(name)} alone separates the tables: its test values lie outside its training values"
+    if separating:
+        which = listing(separating) if len(separating) == 1 else f"Each of {listing(separating)}"
+        finding = f"{which} alone separates the tables: its test values lie outside its training values"
         notes.append(Note(f"{finding}, which no weights can make up for. Consider leaving it out.", warning=True))
     return notes
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from edrcore.data.names import listing, quote
 from edrcore.data.problem import Note
 from edrcore.data.schema.amounts import CLOCK, Amount, parse_amount, shown_decimal
 from edrcore.data.schema.values import MANY_NUMBERS, count_labels, factorize, is_quantity, parse_labels, to_numbers
+from edrcore.data.schema.written import as_written
 
 _PADDED = re.compile(r"0\d+")
 _MULTIPLIERS = {"k", "m", "b", "bn", "mn", "million", "billion", "thousand", "lakh", "cr", "crore"}
@@ -28,14 +29,12 @@ class NumberRule:
 
     @classmethod
     def fit(cls, column: pd.Series, gap_codes: tuple[float, ...] = ()) -> "NumberRule":
-        if is_quantity(column):
-            return cls(str(column.name), gap_codes)
-        return cls.of_labels(str(column.name), *factorize(column), gap_codes)
+        written = as_written(column)
+        rule = cls("") if is_quantity(column) else cls.of_labels(*factorize(column), written.decimal or ".")
+        return replace(rule, name=str(column.name), gap_codes=gap_codes, unit=rule.unit or written.unit)
 
     @classmethod
-    def of_labels(
-        cls, name: str, codes: Ints, labels: Sequence[str], gap_codes: tuple[float, ...] = ()
-    ) -> "NumberRule":
+    def of_labels(cls, codes: Ints, labels: Sequence[str], usual_decimal: str = ".") -> "NumberRule":
         numbers, is_text = parse_labels(labels)
         counts = count_labels(codes, len(labels))
         amounts = _amounts(labels, is_text)
@@ -49,9 +48,9 @@ class NumberRule:
             key = ""
         own = {at: amount for at, amount in amounts.items() if amount.unit_key == key}
         unit = own[max(own, key=counts.__getitem__)].unit if key else ""
-        decimal = shown_decimal(own.values()) or "."
+        decimal = shown_decimal(own.values()) or usual_decimal
         values = np.append(numbers[np.isfinite(numbers)], [amount.value(decimal, 0) for amount in own.values()])
-        return cls(name, gap_codes, unit, decimal, float((values % 1 == 0).all()))
+        return cls("", (), unit, decimal, float((values % 1 == 0).all()))
 
     def read(self, column: pd.Series) -> tuple[pd.Series, pd.Series]:
         """The column as floats, and the cells of text that had to become gaps."""
@@ -83,14 +82,18 @@ class NumberRule:
         numbers, is_misfit = self.parse(labels)
         amounts = _amounts(labels, parse_labels(labels)[1] & ~is_misfit)
         notes = []
-        if self.unit:
+        if self.unit and self.unit != as_written(column).unit:
             how = {CLOCK: "as hours: 1:30 is 1.5", "%": "as fractions: 50% is 0.5"}.get(self.unit)
             notes.append(Note(f"Read {quote(self.name)} {how or f'as numbers, without {quote(self.unit)}'}."))
         if bounds := [at for at, amount in amounts.items() if amount.bound]:
             readings = ", ".join(f"{quote(labels[at])} as {numbers[at]:g}" for at in bounds[:3])
             notes.append(Note(f"{quote(self.name)} has bounds among its numbers. Read {readings}.", warning=True))
         unsure = [at for at, amount in amounts.items() if len(set(amount.readings.values())) > 1]
-        if unsure and not shown_decimal(amounts.values()) and "," in labels[unsure[0]]:
+        if (
+            unsure
+            and not (shown_decimal(amounts.values()) or as_written(column).decimal == ",")
+            and "," in labels[unsure[0]]
+        ):
             reading = f"Read {listing([labels[unsure[0]]])} in {quote(self.name)} as {numbers[unsure[0]]:g}."
             notes.append(Note(f"{reading} If its comma is a decimal mark, remove the unit from the cells.", True))
         return notes
@@ -105,7 +108,7 @@ def are_numbers(codes: Ints, labels: Sequence[str]) -> bool:
     n_numeric = sum(text.lstrip("-+.")[:1].isdigit() or parse_amount(text) is not None for text in labels[:100])
     if n_numeric < 2 or any(map(_PADDED.fullmatch, labels)):
         return False
-    rule = NumberRule.of_labels("", codes, labels)
+    rule = NumberRule.of_labels(codes, labels)
     numbers, is_text = rule.parse(labels)
     is_number = ~np.isnan(numbers)
     is_dressed = is_number & parse_labels(labels)[1]
@@ -113,7 +116,8 @@ def are_numbers(codes: Ints, labels: Sequence[str]) -> bool:
         return False
     if is_number.sum() > MANY_NUMBERS:
         return bool(is_number.sum() >= 4 * is_text.sum())
-    if is_dressed.any() and (len(set(numbers[is_number])) < 3 or rule.unit == CLOCK):  # "2WD" and "4WD", or shifts
+    are_shifts = rule.unit == CLOCK and all(re.match(r"[012]\d:", labels[at]) for at in np.flatnonzero(is_dressed).tolist())
+    if is_dressed.any() and (len(set(numbers[is_number])) < 3 or are_shifts):  # "2WD" and "4WD", or 06:00 and 14:00
         return False
     if is_number.all():
         return bool(is_dressed.any()) or any("." in text for text in labels)

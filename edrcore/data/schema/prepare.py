@@ -21,11 +21,12 @@ from edrcore.data.schema.own_predictions import read_own_predictions
 from edrcore.data.schema.roles import Roles, with_plain_axes
 from edrcore.data.schema.schema import fit_schema
 from edrcore.data.schema.target import read_target, require_variation
-from edrcore.data.schema.written import ids_as_written
+from edrcore.data.schema.written import ids_as_written, skipped_rows
 
 
 def prepare(train: pd.DataFrame, test: pd.DataFrame, roles: Roles | str) -> Problem:
     """`roles` may be just the target's name."""
+    empty_train_rows, empty_test_rows = skipped_rows(train), skipped_rows(test)
     train, test = with_plain_axes(train), with_plain_axes(test)
     check_enough_rows(len(train), len(test))
     test = _with_training_names(test, list(train.columns))
@@ -81,6 +82,8 @@ def prepare(train: pd.DataFrame, test: pd.DataFrame, roles: Roles | str) -> Prob
         schema=schema,
         own_predictions=(own[0], own[1]) if own else None,
         written_classes=target.written_classes,
+        empty_train_rows=empty_train_rows,
+        empty_test_rows=empty_test_rows,
     )
 
 

@@ -16,6 +16,7 @@ from edrcore.data.schema.frames import as_frame
 from edrcore.data.schema.numbers import NumberRule
 from edrcore.data.schema.roles import Roles
 from edrcore.data.schema.values import label
+from edrcore.data.schema.written import as_written
 from edrcore.errors import InputError
 
 Rule = NumberRule | CategoryRule | DateRule
@@ -46,7 +47,7 @@ class Schema:
         for rule, position in zip(self.features, require_columns(self.columns, frame.columns, where), strict=True):
             cells = frame.iloc[:, position]
             column, misfits = rule.read(cells)
-            notes += _report_misfits(rule, cells, misfits, where)
+            notes += [*_report_misfits(rule, cells, misfits, where), *_report_other_unit(rule, cells, where)]
             if isinstance(rule, NumberRule) and (is_infinite := np.isinf(column)).any():
                 column = column.mask(is_infinite)
                 found = counted(int(is_infinite.sum()), "infinite value")
@@ -109,3 +110,11 @@ def _report_misfits(rule: Rule, column: pd.Series, misfits: pd.Series, where: st
         )
     cells = f"{counted(len(misfits), 'cell')} with no {kind}{unit} ({examples})"
     return [Note(f"Read as gaps in {quote(rule.name)} of the {where}: {cells}.", warning=True)]
+
+
+def _report_other_unit(rule: Rule, column: pd.Series, where: str) -> list[Note]:
+    """Reading takes a currency sign off, whichever it is."""
+    if not (isinstance(rule, NumberRule) and rule.unit) or (unit := as_written(column).unit) in rule.unit:
+        return []
+    finding = f"{quote(rule.name)} is in {quote(rule.unit)} in training, but in {quote(unit)} in the {where}"
+    return [Note(f"{finding}. Its numbers are used as they stand, so convert them to one unit.", warning=True)]

@@ -13,7 +13,7 @@ from edrcore.data.schema.categories import CategoryRule, respellings
 from edrcore.data.schema.numbers import NumberRule, are_numbers
 from edrcore.data.schema.roles import Roles
 from edrcore.data.schema.values import DOT_GAPS, MANY_NUMBERS, TEXT_GAPS, factorize, is_quantity, label, to_numbers
-from edrcore.data.schema.written import GAP, written_forms
+from edrcore.data.schema.written import as_written
 from edrcore.errors import InputError
 
 
@@ -46,7 +46,7 @@ def read_target(column: pd.Series, roles: Roles) -> Target:
     if task == "classification":
         y = _classes(column, y, roles.gap_codes)
         rule = replace(CategoryRule.fit(y.astype("category")), gap_codes=roles.gap_codes)
-        forms = written_forms(column)
+        forms = as_written(column).forms
         written = {value: forms[label(value)] for value in y.unique().tolist() if label(value) in forms}
         notes += _doubt_classes(column, y, rule)
     elif len(text):
@@ -105,9 +105,13 @@ def _doubt_classes(column: pd.Series, y: pd.Series, rule: CategoryRule) -> list[
     if marks := [text for text in rule.levels if text in TEXT_GAPS]:
         reading = f"{listing(marks)} in the target {name} is read as a class."
         notes.append(Note(f"{reading} If it means that the class is missing, empty those cells.", warning=True))
-    if y.dtype == "str" and column.hasnans and (mark := written_forms(column).get(GAP, "")).isalpha():
-        reading = f"{quote(mark)} in the target {name} was read as a gap, so its rows are left out."
-        notes.append(Note(f"{reading} To keep it as a class, rename it in the file, to {quote(f'{mark}_')} say.", True))
+    written = as_written(column)
+    if y.dtype == "str" and column.hasnans and "NA" in written.gap_marks and not written.na_is_gap:
+        reading = f'"NA" in the target {name} was read as a gap, so its rows are left out.'
+        notes.append(Note(f'{reading} To keep it as a class, give it another name in the file, such as "N.A".', True))
+    if written.merged:
+        reading = f"{listing(written.merged)} in the target {name} are one number, and are read as one class."
+        notes.append(Note(f"{reading} To keep them apart, put a letter before each class.", warning=True))
     if rare := list(counts.index[counts < 5]):
         notes.append(Note(f"Classes with under 5 training rows are hard to learn: {listing(rare)}.", warning=True))
     return notes
