@@ -12,14 +12,14 @@ INTERCEPT = "(intercept)"
 
 
 def predictions_table(analysis: Analysis) -> pd.DataFrame:
-    return _for_test_rows(analysis.predictions, analysis.problem)
+    return for_test_rows(analysis.predictions, analysis.problem)
 
 
 def unweighted_predictions_table(analysis: Analysis) -> pd.DataFrame:
-    return _for_test_rows(analysis.unweighted.predictions(analysis.problem.X_test), analysis.problem)
+    return for_test_rows(analysis.unweighted.predictions(analysis.problem.X_test), analysis.problem)
 
 
-def _for_test_rows(predictions: pd.DataFrame, problem: Problem) -> pd.DataFrame:
+def for_test_rows(predictions: pd.DataFrame, problem: Problem) -> pd.DataFrame:
     table = with_ids(predictions.assign(prediction=as_written(predictions["prediction"], problem)), problem.test_ids)
     return with_empty_rows(table, problem.empty_test_rows)
 

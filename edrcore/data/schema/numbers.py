@@ -116,7 +116,9 @@ def are_numbers(codes: Ints, labels: Sequence[str]) -> bool:
         return False
     if is_number.sum() > MANY_NUMBERS:
         return bool(is_number.sum() >= 4 * is_text.sum())
-    are_shifts = rule.unit == CLOCK and all(re.match(r"[012]\d:", labels[at]) for at in np.flatnonzero(is_dressed).tolist())
+    are_shifts = rule.unit == CLOCK and all(
+        re.match(r"[012]\d:", labels[at]) for at in np.flatnonzero(is_dressed).tolist()
+    )
     if is_dressed.any() and (len(set(numbers[is_number])) < 3 or are_shifts):  # "2WD" and "4WD", or 06:00 and 14:00
         return False
     if is_number.all():

@@ -7,7 +7,7 @@ import streamlit as st
 from edrcore.data.problem import Problem
 from edrcore.evaluation.metrics import LABELS, Metric
 from edrcore.export.spreadsheet import safe_csv
-from edrcore.export.tables import with_ids
+from edrcore.export.tables import for_test_rows
 from edrcore.figures.compare import ranking_figure, sorted_weights_figure
 from edrcore.studies.compare import Comparison
 from edrcore.studies.engine.methods import BASELINE
@@ -66,7 +66,7 @@ def show_models(comparison: Comparison, problem: Problem, recommended: str) -> N
         method = st.selectbox("Method", methods, methods.index(recommended), format_func=comparison.label, width=320)
         st.download_button(
             "Download its predictions",
-            lambda: safe_csv(with_ids(fitted.models[method].predictions(problem.X_test), problem.test_ids)),
+            lambda: safe_csv(for_test_rows(fitted.models[method].predictions(problem.X_test), problem)),
             f"predictions_{method}.csv",
             "text/csv",
             on_click="ignore",

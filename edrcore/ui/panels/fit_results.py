@@ -15,7 +15,7 @@ from edrcore.diagnostics.verdict import number
 from edrcore.evaluation.metrics import LABELS, METRICS
 from edrcore.export.bundle import result_files, zipped
 from edrcore.export.spreadsheet import safe_csv
-from edrcore.export.tables import predictions_table
+from edrcore.export.tables import predictions_table, unweighted_predictions_table
 from edrcore.figures.descent import descent_caption, descent_figure, restarts_table
 from edrcore.figures.loadings import loadings_caption, loadings_figure
 from edrcore.figures.projection import projection_caption, projection_figure
@@ -127,7 +127,7 @@ def show_scores(analysis: Analysis) -> None:
 def show_predictions(analysis: Analysis) -> None:
     st.subheader("Predictions", anchor=False)
     table = predictions_table(analysis)
-    baseline = analysis.unweighted.predictions(analysis.problem.X_test.head(PREVIEW_ROWS))["prediction"]
+    baseline = unweighted_predictions_table(analysis)["prediction"].head(PREVIEW_ROWS)
     preview = table.head(PREVIEW_ROWS).assign(**{"unweighted prediction": baseline.to_numpy()})
     st.dataframe(preview, hide_index=True, height=220, width="content")
     more = f" These are the first {PREVIEW_ROWS}; the download has all {len(table):,}." * (len(table) > PREVIEW_ROWS)
