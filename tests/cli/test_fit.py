@@ -131,6 +131,7 @@ def test_classes_get_probabilities(tmp_path, capsys):
         (["--lam", "much"], "much"),
         (["--type", "site"], "TYPE"),
         (["--gap-code", "nan"], "not a number"),
+        (["--encoding", "klingon"], "klingon"),
     ],
 )
 def test_bad_input_exits_2_with_one_line_and_keeps_earlier_output(tmp_path, capsys, flags, cause):
@@ -215,5 +216,6 @@ def test_classes_come_back_as_written_and_a_suspected_gap_code_names_its_flag(tm
     assert fit(tmp_path, save=save) == 0
     assert "--gap-code -999." in capsys.readouterr().err
     predictions = pd.read_csv(tmp_path / "out/predictions.csv", dtype=str)
+    assert set(predictions["prediction"]) <= {"TRUE", "FALSE"}
     assert "probability True" in predictions
     reproduce(tmp_path / "out", monkeypatch)

@@ -2,7 +2,6 @@
 
 import csv
 import io
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -92,7 +91,7 @@ def test_a_long_id_that_was_rounded_to_another_rows_id_goes_by_row_number():
 
 def test_a_known_label_is_shown_as_the_training_file_wrote_it():
     table = read_table(("size,grade\n" + "".join(f"{row % 5},0{row % 2 + 1}\n" for row in range(12))).encode())
-    problem = replace(prepare(table, table, "grade"), written_classes={1: "01", 2: "02"})
+    problem = prepare(table, table, "grade")
     text = safe_csv(label_sheet(problem, [1, 0], problem.y[[1]])).decode()
     assert text.split() == ["row,size,grade", "2,1,02", "1,0,"]
     assert read(text, problem) == ({1: 2}, [])
