@@ -38,8 +38,11 @@ def serve(command=STREAMLIT_RUN, cwd=ROOT):
             time.sleep(0.05)
         yield Server(f"http://127.0.0.1:{port}", process)
     finally:
-        process.kill()
-        process.wait()
+        process.terminate()
+        try:
+            process.wait(20)
+        finally:
+            process.kill()
 
 
 def _listening(port):

@@ -29,6 +29,7 @@ def test_an_inner_link_as_a_fresh_servers_first_visit_and_workers_that_die_with_
         process = psutil.Process(server.process.pid)
         assert {each.laddr.ip for each in process.net_connections() if each.status == "LISTEN"} == {"127.0.0.1"}
         workers = process.children()
+        process.kill()
     assert workers
     _, left = psutil.wait_procs(workers, timeout=5)
     assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in left)

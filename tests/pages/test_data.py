@@ -1,8 +1,10 @@
+import numpy as np
+import pandas as pd
 import pytest
 
 from edrcore.data.datasets.bundled import sample_files
 from edrcore.data.schema.roles import Roles
-from edrcore.ui.data_page.columns import _edit
+from edrcore.ui.data_page.choices import Choices
 
 TRAIN, TEST = sample_files()
 
@@ -63,18 +65,126 @@ def test_roles_can_be_changed(uploaded):
     app = uploaded
     app.multiselect(key="features").set_value(["age", "sex", "bmi"]).run()
     app.selectbox(key="target").set_value("sex").run()
-    assert (problem(app).task, list(problem(app).X)) == ("classification", ["age", "bmi"])
+    assert (problem(app).task, list(problem(app).X)) == ("classification", ["age", "bmi", "progression"])
     app.selectbox(key="task").set_value("regression").run()
     assert "regression needs numbers" in texts(app.error)
     assert problem(app).task == "classification"
 
 
-def test_edits_in_the_table_of_columns():
-    roles = Roles("y", id_column="id")
-    assert _edit("a", {"Type": "category"}, roles, ["a"]) == {"types": (("a", "category"),)}
-    assert _edit("a", {"Role": "ignored"}, roles, ["a", "b"]) == {"features": ["b"], "id_column": "id"}
-    assert _edit("id", {"Role": "feature"}, roles, ["a"]) == {"features": ["a", "id"], "id_column": None}
-    assert _edit("y", {"Role": "ignored"}, roles, ["a"]) == {}
+def test_a_column_that_gives_up_a_role_is_a_feature_again(uploaded):
+    app = uploaded
+    usual = list(problem(app).X)
+    app.selectbox(key="target").set_value("bmi").run()
+    app.selectbox(key="group_column").set_value("sex").run()
+    app.multiselect(key="features").unselect("age").run()
+    app.selectbox(key="target").set_value("progression").run()
+    app.selectbox(key="group_column").set_value(None).run()
+    assert list(problem(app).X) == [name for name in usual if name != "age"]
+
+
+@pytest.mark.parametrize(
+    ("name", "role", "roles", "used"),
+    [
+        ("a", "ignored", Roles("y", id_column="id"), {"a": False}),
+        ("id", "feature", Roles("y"), {"id": True}),
+        ("id", "target", Roles("id"), {}),
+        ("a", "predictions", Roles("y", id_column="id", prediction_column="a"), {}),
+        ("y", "ignored", None, {}),
+    ],
+)
+def test_edits_in_the_table_of_columns(name, role, roles, used):
+    choices = Choices()
+    choices.assign(Roles("y", id_column="id"), name, role)
+    assert (choices.roles, choices.used) == (roles, used)
+
+
+def visits(n=120, **columns):
+    """Three rows for each person, with the target in the middle."""
+    rng = np.random.default_rng(0)
+    table = {"patient_id": np.arange(n) // 3, "cost": rng.normal(size=n), "site": rng.choice(list("AB"), n)}
+    return pd.DataFrame(table | {"dose": rng.normal(size=n), "age": rng.integers(20, 80, n)} | columns)
+
+
+def csv(table):
+    return table.to_csv(index=False).encode()
+
+
+@pytest.fixture
+def two_files(open_page):
+    def two_files(train, test):
+        app = open_page("data", upload="two")
+        upload(app, "train", csv(train), "first.csv")
+        upload(app, "test", csv(test), "second.csv")
+        return app
+
+    return two_files
+
+
+def test_a_column_that_is_empty_in_the_test_file_is_the_guess(two_files):
+    app = two_files(visits(), visits(cost=np.nan))
+    assert problem(app).target == "cost"
+    assert "swapped" not in texts(app.warning)
+
+
+@pytest.mark.parametrize("unlabelled", [visits(cost=np.nan), visits().drop(columns="cost")])
+def test_swapped_files_are_pointed_out_and_put_right_with_a_click(two_files, unlabelled):
+    app = two_files(unlabelled, visits())
+    assert 'may be swapped: only the test file has values of "cost"' in texts(app.warning)
+    app.button(key="swap").click().run()
+    assert (problem(app).target, app.session_state["visit"].source.train.name) == ("cost", "second.csv")
+    assert "swapped" not in texts(app.warning)
+
+
+def test_the_upload_boxes_show_the_files_in_use_after_a_page_change(uploaded):
+    app = uploaded.switch_page("pages/method.py").run().switch_page("pages/data.py").run()
+    assert not app.file_uploader
+    assert "description: **` train.csv `**" in texts(app.markdown)
+    app.button(key="remove test").click().run()
+    assert [each.key for each in app.file_uploader] == ["test file"]
+
+
+def test_a_suspected_code_becomes_a_gap_with_one_click_and_back(two_files):
+    table = visits()
+    table.loc[:7, "age"] = -999
+    app = two_files(table, visits(cost=np.nan))
+    app.button(key="Treat -999 as a gap").click().run()
+    assert problem(app).X["age"].isna().sum() == 8
+    app.button(key="Treat -999 as a number again").click().run()
+    assert problem(app).X["age"].min() == -999
+
+
+def test_own_predictions_are_no_feature(two_files):
+    mine = np.linspace(0, 1, 120)
+    app = two_files(visits(mine=mine), visits(cost=np.nan, mine=mine))
+    app.selectbox(key="prediction_column").set_value("mine").run()
+    assert "mine" not in problem(app).X
+    np.testing.assert_allclose(problem(app).own_predictions[1], mine)
+
+
+def test_an_encoding_can_be_chosen(open_page):
+    app = choose(open_page("data"), "one file")
+    upload(app, "table", csv(visits().rename(columns={"age": "wiek_łączny"})).decode().encode("cp1250"))
+    app.selectbox(key="table encoding").set_value("cp1250").run()
+    assert "wiek_łączny" in app.selectbox(key="target").options
+
+
+def test_every_way_to_use_one_table_keeps_the_group_and_says_what_it_did(open_page):
+    table = visits()
+    table.loc[:4, "site"] = None
+    app = choose(open_page("data"), "one file")
+    upload(app, "table", csv(table))
+    app.selectbox(key="target").set_value("cost").run()
+    assert "is empty in 5 rows" in texts(app.warning)
+    app.radio(key="way").set_value("Induce a shift").run()
+    assert "patient_id" in texts(app.warning)
+    app.selectbox(key="group_column").set_value("patient_id").run()
+    assert not set(problem(app).train_ids) & set(problem(app).test_ids)
+    app.radio(key="way").set_value("Learn for a subgroup").run()
+    app.selectbox(key="column").set_value("age").run()
+    assert not set(problem(app).train_ids) & set(problem(app).test_ids)
+    app.radio(key="way").set_value("Split by a column").run()
+    assert problem(app).groups.nunique() < len(problem(app).X)
+    assert app.selectbox(key="group_column").value == "patient_id"
 
 
 @pytest.mark.parametrize("bad", [b"", b"\x89PNG\r\n\x1a\n\x00\x00\x00", b"a,b\n" + b"1,2\n3,4\n" * 9])

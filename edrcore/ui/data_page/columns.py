@@ -1,6 +1,6 @@
 """Choosing each column's type and role, and previewing the tables."""
 
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -11,88 +11,95 @@ from edrcore.data.names import counted, name_key
 from edrcore.data.problem import Problem
 from edrcore.data.schema.columns import COLUMN_TYPES
 from edrcore.data.schema.roles import Roles
+from edrcore.data.schema.values import label
 from edrcore.ui.controls import bound
-from edrcore.ui.data_page.draft import Choices
+from edrcore.ui.data_page.choices import FIELDS, Choices, taken
 from edrcore.ui.data_page.files import AUTOMATIC
+from edrcore.ui.text import show_notes
 
 PREVIEW_ROWS = 50
-TARGET_NAMES = ("target", "label", "y", "class", "outcome")
 TASKS = {"regression": "Regression: a quantity", "classification": "Classification: classes"}
 
 
-def guess_roles(train: NamedTable, test: NamedTable | None = None) -> Roles:
-    """The target is a column that the test table lacks, or one named like a target, or the last that could be one."""
-    names = [column.name for column in train.columns if column.role == "feature"] or list(train.rows.columns)
-    in_test = set() if test is None else set(map(name_key, test.rows.columns))
-    names = [name for name in names if name_key(name) not in in_test] or names
-    return Roles(next((name for name in names if name_key(name) in TARGET_NAMES), names[-1]))
-
-
-def _change(choices: Choices, roles: Roles, **changes: Any) -> None:
-    """The newest choice wins where a column would have two roles."""
-    roles = replace(roles, **changes)
-    if "target" in changes:
-        roles = replace(roles, task=None, id_column=None if roles.id_column == roles.target else roles.id_column)
-    if roles.features is not None:
-        taken = {roles.target, changes.get("id_column")}
-        roles = replace(roles, features=tuple(name for name in roles.features if name not in taken) or None)
-    choices.roles = roles
-
-
-def role_inputs(table: NamedTable, choices: Choices, guess: Roles) -> Roles:
-    roles = choices.roles or guess
+def role_inputs(table: NamedTable, choices: Choices, roles: Roles) -> None:
     names = list(table.rows.columns)
 
-    def select(label: str, field: str, **options: Any) -> None:
-        bound(
-            st.selectbox,
-            label,
-            field,
-            getattr(roles, field),
-            lambda new: _change(choices, roles, **{field: new}),
-            **options,
-        )
+    def select(title: str, field: str, **options: Any) -> None:
+        def store(new: Any) -> None:
+            choices.change(choices.roles or roles, **{field: new})
 
+        bound(st.selectbox, title, field, getattr(roles, field), store, **options)
+
+    optional = partial(select, options=[name for name in names if name != roles.target], index=None)
     target, task, id_column = st.columns(3)
     with target:
         select("Target: the column to predict", "target", options=names)
     with task:
         select("Task", "task", options=list(TASKS), format_func=TASKS.get, index=None, placeholder=AUTOMATIC)
     with id_column:
-        others = [name for name in names if name != roles.target]
         text = "Copied into the predictions, so that you can match them to your rows."
-        select("Id column", "id_column", options=others, index=None, placeholder=AUTOMATIC, help=text)
-    return roles
+        optional("Id column", "id_column", placeholder=AUTOMATIC, help=text)
+    group, predictions, _ = st.columns(3)
+    with group:
+        text = "A person's id, if one person has several rows. They then stay on one side of every split."
+        optional("Keep together rows with the same", "group_column", placeholder="Each row stands alone", help=text)
+    with predictions:
+        text = (
+            "A column of your own model's predictions, for both the training and the test rows. It is never a "
+            "feature. For training rows they must be held out: made by a model that did not train on that row."
+        )
+        optional("Your own model's predictions", "prediction_column", placeholder="None", help=text)
 
 
-def _features(table: NamedTable, roles: Roles, problem: Problem | None) -> list[str]:
-    if roles.features is not None:
-        return list(roles.features)
+def features_in_use(table: NamedTable, roles: Roles, problem: Problem | None) -> list[str]:
     if problem is not None:
         return list(problem.X.columns)
-    taken = roles.target, roles.id_column
-    return [column.name for column in table.columns if column.role == "feature" and column.name not in taken]
+    if roles.features is not None:
+        return list(roles.features)
+    return [column.name for column in table.columns if column.role == "feature" and column.name not in taken(roles)]
 
 
-def features_input(table: NamedTable, choices: Choices, roles: Roles, problem: Problem | None) -> None:
+def features_input(table: NamedTable, choices: Choices, roles: Roles, features: list[str]) -> None:
+    def store(new: list[str]) -> None:
+        changed = {name: name in new for name in set(new) ^ set(features)}
+        choices.used = choices.used | changed if new else {}
+
     bound(
         st.multiselect,
         "Features",
         "features",
-        _features(table, roles, problem),
-        lambda new: _change(choices, roles, features=tuple(new)),
-        options=[name for name in table.rows.columns if name != roles.target],
+        features,
+        store,
+        options=[name for name in table.rows.columns if name not in taken(roles)],
         help="The columns that the model may use. Clear them all to go back to the automatic choice.",
     )
 
 
+def notes_with_remedies(choices: Choices, roles: Roles, problem: Problem | None) -> None:
+    """A number that is suspected of standing for a gap becomes one with a click, and another click undoes that."""
+
+    def button(text: str, codes: list[float]) -> None:
+        st.button(text, key=text, on_click=choices.change, args=(roles,), kwargs={"gap_codes": codes})
+
+    notes = () if problem is None else problem.notes
+    for code in dict.fromkeys(note.gap_code for note in notes if note.gap_code is not None):
+        show_notes(note for note in notes if note.gap_code == code)
+        button(f"Treat {label(code)} as a gap", [*roles.gap_codes, code])
+    show_notes(note for note in notes if note.gap_code is None)
+    for code in roles.gap_codes:
+        button(f"Treat {label(code)} as a number again", [other for other in roles.gap_codes if other != code])
+
+
 def columns_editor(
-    table: NamedTable, test: NamedTable | None, choices: Choices, roles: Roles, problem: Problem | None
+    table: NamedTable,
+    test: NamedTable | None,
+    choices: Choices,
+    roles: Roles,
+    features: list[str],
+    problem: Problem | None,
 ) -> None:
-    features, types = _features(table, roles, problem), dict(roles.types)
-    ids = None if problem is None else problem.train_ids
-    role_of = {roles.id_column if ids is None else ids.name: "id"} | dict.fromkeys(features, "feature")
-    role_of[roles.target] = "target"
+    types, ids = dict(roles.types), None if problem is None else problem.train_ids
+    role_of = ({} if ids is None else {ids.name: "id"}) | dict.fromkeys(features, "feature") | taken(roles)
     summary = pd.DataFrame(
         {
             "Column": column.name,
@@ -106,12 +113,15 @@ def columns_editor(
     if test is not None:
         summary["In the test file"] = _in_test(list(summary["Column"]), test)
     # A new key for each state, since the editor would lay its old edits over the new table.
-    key = f"columns {hash((table, roles))}"
+    key = f"columns {hash((table, roles, *choices.used.items()))}"
 
     def edited() -> None:
         for at, edits in st.session_state[key]["edited_rows"].items():
             name = summary["Column"][int(at)]
-            _change(choices, choices.roles or roles, **_edit(name, edits, roles, features))
+            if "Type" in edits:
+                choices.change(choices.roles or roles, types=(*roles.types, (name, edits["Type"])))
+            if "Role" in edits:
+                choices.assign(choices.roles or roles, name, edits["Role"])
 
     st.data_editor(
         summary,
@@ -121,23 +131,9 @@ def columns_editor(
         disabled=[name for name in summary.columns if name not in ("Type", "Role")],
         column_config={
             "Type": st.column_config.SelectboxColumn(options=COLUMN_TYPES, required=True),
-            "Role": st.column_config.SelectboxColumn(options=["feature", "target", "id", "ignored"], required=True),
+            "Role": st.column_config.SelectboxColumn(options=["feature", *FIELDS, "ignored"], required=True),
         },
     )
-
-
-def _edit(name: str, edits: dict[str, str], roles: Roles, features: list[str]) -> dict[str, Any]:
-    """One row's edits as changes to the roles. The target gives up its role only to another column."""
-    changes: dict[str, Any] = {}
-    if "Type" in edits:
-        changes["types"] = (*roles.types, (name, edits["Type"]))
-    if (role := edits.get("Role")) is None or name == roles.target:
-        return changes
-    if role in ("target", "id"):
-        return changes | {"target" if role == "target" else "id_column": name}
-    others = [feature for feature in features if feature != name]
-    id_column = None if roles.id_column == name else roles.id_column
-    return changes | {"features": [*others, name] if role == "feature" else others, "id_column": id_column}
 
 
 def _in_test(names: list[str], test: NamedTable) -> list[str]:

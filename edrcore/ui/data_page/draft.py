@@ -3,17 +3,18 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from io import BytesIO
-from typing import Any, Literal
+from typing import Literal
 from uuid import uuid4
 
 import streamlit as st
 
 from edrcore.data.datasets.bundled import BUNDLED
-from edrcore.data.datasets.sources import ExampleSource, NamedTable, OneTable, Source, Split
+from edrcore.data.datasets.sources import ExampleSource, NamedTable, OneTable, Source
 from edrcore.data.problem import Note
 from edrcore.data.reading.table import read_table_with_notes
-from edrcore.data.schema.roles import Roles
 from edrcore.errors import InputError
+from edrcore.ui.data_page.choices import Choices
+from edrcore.ui.runtime.links import travels
 from edrcore.ui.runtime.state import current_source, page_link, visit
 from edrcore.ui.shell import as_button, link_to
 
@@ -26,6 +27,7 @@ class ReadOptions:
     decimal: str | None = None
     header: int | None = None
     sheet: str | None = None
+    encoding: str | None = None
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Reading:
 class Upload:
     name: str
     content: bytes = field(repr=False)
+    file_id: str  # the uploader's
     options: ReadOptions = field(default_factory=ReadOptions)
 
     @cached_property
@@ -49,15 +52,6 @@ class Upload:
             return Reading(None, error=str(error))
         options = tuple(vars(self.options).items())
         return Reading(NamedTable(self.name, uuid4().hex, rows, read_with=options, notes=notes), notes)
-
-
-@dataclass
-class Choices:
-    """What has been said about one set of columns."""
-
-    roles: Roles | None = None  # None until the visitor changes the guess
-    way: type[Split] | None = None
-    splits: dict[type[Split], Any] = field(default_factory=dict)
 
 
 @dataclass
@@ -73,15 +67,19 @@ class Draft:
         """A corrected file with the same columns keeps them."""
         return self.choices.setdefault((self.origin, *table.rows.columns), Choices())
 
+    def swap_files(self) -> None:
+        self.uploads["train"], self.uploads["test"] = self.uploads["test"], self.uploads["train"]
+
     def follow(self, source: Source) -> None:
         """Show the data that a link, a lesson or the Back button chose."""
         if isinstance(source, ExampleSource):
             self.origin, self.example = "example", source
         elif isinstance(source, OneTable) and not source.private:
             self.origin, self.bundled = "bundled", source.table.key
-            choices = self.choices_for(source.table)
-            choices.roles, choices.way = source.roles, type(source.split)
-            choices.splits[choices.way] = source.split
+            if travels(source):
+                choices = self.choices_for(source.table)
+                choices.roles, choices.used, choices.way = source.roles, {}, type(source.split)
+                choices.splits[choices.way] = source.split
         else:
             self.origin = "one file" if isinstance(source, OneTable) else "two files"
         self.seen = source

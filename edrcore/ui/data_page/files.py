@@ -16,8 +16,18 @@ from edrcore.ui.runtime.visitors import forget_after_visit
 from edrcore.ui.text import plain, show_error, show_notes
 
 AUTOMATIC = "Automatic"
+ENCODINGS = {
+    "utf-8": "Unicode",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "shift_jis": "Japanese",
+    "gb18030": "Simplified Chinese",
+    "big5": "Traditional Chinese",
+    "cp949": "Korean",
+}
 LIMITS = (
-    f"CSV or .xlsx, up to {limits.MAX_FILE_MB} MB, {limits.MAX_ROWS:,} rows, {limits.MAX_COLUMNS:,} columns once "
+    f"CSV, .xlsx or .xls, up to {limits.MAX_FILE_MB} MB, {limits.MAX_ROWS:,} rows, {limits.MAX_COLUMNS:,} columns once "
     f"encoded and {limits.MAX_CELLS:,} cells. Uploads do not travel in links, no other visitor sees them, and they "
     "are dropped after your visit."
 )
@@ -31,10 +41,14 @@ def file_input(slot: str, label: str) -> NamedTable | None:
         if (file := st.session_state[key]) is None:
             uploads.pop(slot, None)
         else:
-            uploads[slot] = Upload(file.name, file.getvalue())
+            uploads[slot] = Upload(file.name, file.getvalue(), file.file_id)
             forget_after_visit()
 
-    st.file_uploader(label, key=key, on_change=keep)
+    in_box = st.session_state.get(key)
+    if slot in uploads and (in_box is None or in_box.file_id != uploads[slot].file_id):
+        _file_in_use(slot, label)
+    else:
+        st.file_uploader(label, key=key, on_change=keep)
     if slot not in uploads:
         return None
     upload = uploads[slot]
@@ -50,6 +64,16 @@ def file_input(slot: str, label: str) -> NamedTable | None:
     with st.expander("Reading options", expanded=reading.table is None):
         _options(slot, upload)
     return reading.table
+
+
+def _file_in_use(slot: str, label: str) -> None:
+    """Stands in for the uploader, which cannot be given a file."""
+    uploads = draft().uploads
+    with st.container(gap="xxsmall"):
+        st.markdown(f":small[{label}]")
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            st.markdown(f":material/description: **{plain(uploads[slot].name)}**")
+            st.button("Remove", key=f"remove {slot}", icon=":material/close:", on_click=uploads.pop, args=(slot, None))
 
 
 def _options(slot: str, upload: Upload) -> None:
@@ -69,7 +93,18 @@ def _options(slot: str, upload: Upload) -> None:
         option(st.number_input, "Header line", "header", value=None, min_value=0, step=1, help=text)
     with right:
         option(st.selectbox, "Decimal mark", "decimal", options=["point", "comma"], index=None)
-        option(st.text_input, "Sheet", "sheet", value=None, help="The name of a sheet in an .xlsx file.")
+        option(st.text_input, "Sheet", "sheet", value=None, help="The name of a sheet in an Excel file.")
+    text = "For a text file whose letters come out wrong. Choose an encoding, or type the name of another."
+    option(
+        st.selectbox,
+        "Encoding",
+        "encoding",
+        options=list(dict.fromkeys([*ENCODINGS, upload.options.encoding or "utf-8"])),
+        format_func=lambda name: f"{name}: {ENCODINGS[name]}" if name in ENCODINGS else name,
+        index=None,
+        accept_new_options=True,
+        help=text,
+    )
 
 
 def sample_downloads() -> None:

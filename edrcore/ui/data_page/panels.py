@@ -14,14 +14,22 @@ from edrcore.data.problem import Problem
 from edrcore.data.schema.roles import Roles
 from edrcore.errors import InputError
 from edrcore.ui.controls import bound, limits, seed_input
-from edrcore.ui.data_page.columns import columns_editor, features_input, guess_roles, preview, role_inputs
+from edrcore.ui.data_page.choices import guess_roles, sign_of_swap
+from edrcore.ui.data_page.columns import (
+    columns_editor,
+    features_in_use,
+    features_input,
+    notes_with_remedies,
+    preview,
+    role_inputs,
+)
 from edrcore.ui.data_page.draft import draft
 from edrcore.ui.data_page.files import LIMITS, file_input, sample_downloads
 from edrcore.ui.data_page.splits import split_inputs
 from edrcore.ui.runtime.links import SAMPLE, travels
 from edrcore.ui.runtime.state import current_problem, current_source, set_source
 from edrcore.ui.shell import as_button, link_to
-from edrcore.ui.text import plain, show_error, show_notes
+from edrcore.ui.text import plain, show_error, show_notes, show_warning
 
 
 def example_panel() -> None:
@@ -72,6 +80,10 @@ def two_files_panel() -> None:
         test = file_input("test", "Test file: rows to predict. Any labels are used for scoring only")
     st.caption(LIMITS)
     if train is not None and test is not None:
+        with st.container():
+            if sign := sign_of_swap(train, test):
+                show_warning(f"The files may be swapped: {sign}.")
+                st.button("Swap the files", key="swap", icon=":material/swap_horiz:", on_click=draft().swap_files)
         _tables(train, test, guess_roles(train, test))
     else:
         _still_using()
@@ -89,21 +101,24 @@ def one_file_panel() -> None:
 
 def _tables(table: NamedTable, test: NamedTable | None, guess: Roles) -> None:
     choices = draft().choices_for(table)
-    roles = role_inputs(table, choices, guess)
-    if test is None:
-        split = split_inputs(table, choices, roles.target)
-        if split is None:
-            _still_using()
-            return
-        problem = _use(OneTable(table, roles, split))
+    roles = choices.roles or guess
+    role_inputs(table, choices, roles)
+    source: OneTable | TwoTables
+    if test is not None:
+        source = TwoTables(table, test, choices.with_features(roles, table, None))
+    elif (split := split_inputs(table, choices, roles.target)) is not None:
+        source = OneTable(table, choices.with_features(roles, table, split), split)
     else:
-        problem = _use(TwoTables(table, test, roles))
-    features_input(table, choices, roles, problem)
+        _still_using()
+        return
+    problem = _use(source)
+    features = features_in_use(table, source.roles, problem)
+    features_input(table, choices, roles, features)
     with st.container():
-        show_notes(() if problem is None else problem.notes)
+        notes_with_remedies(choices, roles, problem)
     st.subheader("Columns", anchor=False)
     st.caption("Double-click a type or a role to change it.")
-    columns_editor(table, test, choices, roles, problem)
+    columns_editor(table, test, choices, roles, features, problem)
     if test is not None:
         _previews(table.rows, test.rows)
     elif problem is not None:

@@ -11,7 +11,7 @@ from edrcore.data.datasets.sources import ByColumn, ForSubgroup, Induced, NamedT
 from edrcore.data.schema.columns import ColumnProfile
 from edrcore.data.schema.values import factorize, to_numbers
 from edrcore.ui.controls import bound, limits, seed_input
-from edrcore.ui.data_page.draft import Choices
+from edrcore.ui.data_page.choices import Choices
 from edrcore.ui.runtime.links import SHIFT
 from edrcore.ui.text import show_error
 
@@ -112,7 +112,6 @@ def _subgroup(table: NamedTable, choices: Choices, columns: list[ColumnProfile])
     first, second, third = st.columns(3)
     with first:
         split = _column("Column that marks the subgroup", choices, ForSubgroup, columns, start)
-        seed_input()
     with second:
         if split.between is None:
             values = _values(table, split.column, *split.values or ())
@@ -125,17 +124,7 @@ def _subgroup(table: NamedTable, choices: Choices, columns: list[ColumnProfile])
             scale = {"min_value": low, "max_value": high, "value": (low, high), "step": step, "format": "%g"}
             _field(st.slider, "The subgroup lies between", choices, split, "between", **scale)
     with third:
-        _field(
-            st.selectbox,
-            "Keep together rows with the same",
-            choices,
-            split,
-            "group_column",
-            options=list(table.rows.columns),
-            index=None,
-            placeholder="Nothing: each row stands alone",
-            help="A person's id, if one person has several rows. They then stay on one side of every split.",
-        )
+        seed_input()
     return split
 
 
