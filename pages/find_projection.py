@@ -1,39 +1,53 @@
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from edrcore import ui
 from edrcore.estimators import DEFAULT_LAM
-from edrcore.figures.lesson_projection import descents_figure, landscape_figure, plane_figure
+from edrcore.figures.lesson_projection import descents_figures, landscape_figure, plane_figure
 from edrcore.figures.lesson_rows import rows_figure
-from edrcore.lessons.find_projection import FIRST_ANGLE, LAST_ANGLE, survey
-from edrcore.ui.lesson import begin_lesson, controls, end_lesson, show_picture
+from edrcore.lessons.descents import MAX_STEPS, descend
+from edrcore.lessons.find_projection import FIRST_ANGLE, LAST_ANGLE, Landscape, survey
+from edrcore.ui.lesson import begin_lesson, controls, end_lesson, show_picture, step_controls
 
 MODES = {"hand": "By hand", "solver": "By the solver"}
 
-begin_lesson(
+seed = begin_lesson(
     "Which direction should we keep?",
     "A *projection* keeps one direction. The best has the lowest **objective**: the weighted line’s **loss** plus a "
     "charge for **uneven weights**.",
 )
-with controls():
-    mode = ui.linked_choice(
-        "search", "Search", list(MODES), "hand", st.segmented_control, required=True, format_func=MODES.get
-    )
-    if mode == "hand":
-        angle = ui.linked_slider("angle", "**Turn the direction**", FIRST_ANGLE, LAST_ANGLE, 45, format="%d°")
-    else:
-        st.markdown("**Press Play, or Step.**  \nThe solver walks downhill from two starts, A and B.", width="stretch")
-    lam = ui.linked_slider("price", "Price of uneven weights (λ)", 0.0, 1.0, DEFAULT_LAM, step=0.05, width=190)
 
-seed = ui.current_settings().random_state
-if landscape := ui.background("Trying every direction", (seed, lam), partial(survey, seed, lam), uses_data=False).value:
-    if mode == "hand":
-        point = landscape.terrain.at(angle)
-        figures = [landscape_figure(landscape, point), rows_figure(point.view), plane_figure(landscape, angle)]
-        show_picture(figures, landscape.reading_at(point), (4, 3.5, 2.5))
-    else:
-        show_picture([descents_figure(landscape)], landscape.descents_reading)
+
+def by_hand(landscape: Landscape, row: DeltaGenerator) -> None:
+    with row:
+        angle = ui.linked_slider("angle", "**Turn the direction**", FIRST_ANGLE, LAST_ANGLE, 45, format="%d°")
+    point = landscape.at(angle)
+    figures = [landscape_figure(landscape, point), rows_figure(point.view), plane_figure(landscape, angle)]
+    show_picture(figures, landscape.reading_at(point), (4, 3.5, 2.5))
+
+
+def by_solver(landscape: Landscape, row: DeltaGenerator) -> None:
+    key = seed, landscape.objective.lam
+    if descents := ui.background("Walking downhill", key, partial(descend, landscape), uses_data=False).value:
+        with row:
+            step = step_controls(descents.last_step, MAX_STEPS)
+        show_picture(descents_figures(descents, step), descents.reading_at(step), (1, 1))
+
+
+@st.fragment
+def search(landscape: Landscape) -> None:
+    with (row := controls()):
+        mode = ui.linked_choice(
+            "search", "Search", list(MODES), "hand", st.segmented_control, required=True, format_func=MODES.get
+        )
+        lam = ui.linked_slider("price", "Price of uneven weights (λ)", 0.0, 1.0, DEFAULT_LAM, step=0.05, width=190)
+    (by_hand if mode == "hand" else by_solver)(landscape.priced(lam), row)
+
+
+# Quick enough to skip the queue, so that the sliders never wait behind a fit.
+search(st.cache_resource(max_entries=100, show_spinner=False)(survey)(seed))
 
 end_lesson(
     r"""G(A) = \underbrace{\frac1N \sum_i w_i\,(\hat y_i - y_i)^2}_{\text{loss}}
@@ -42,8 +56,9 @@ end_lesson(
     r"$\hat y$ is fitted with them. y is standardised, so a line that explains nothing has a loss near 1. "
     "\n\nWith two features a direction is one angle, so the curve is the whole search space; its two ends are the same "
     "projection. The descents are the solver’s own steps on this curve. It sees only the slope where it stands, and a "
-    "long step can jump a hill. A full fit also re-tunes the smoothing of the weights and of the line (σ, γ and c) as "
-    "it goes; here they are held still, so that the curve does not move under the solver.",
+    "long step can jump a hill. Its last, tiny steps are shown as one. A full fit also re-tunes the smoothing of the "
+    "weights and of the line (σ, γ and c) as it goes; here they are held still, so that the curve does not move under "
+    "the solver.",
     "when_it_misleads",
     "when it misleads",
 )

@@ -5,26 +5,28 @@ import streamlit as st
 from edrcore import ui
 from edrcore.figures.lesson_rows import panels_figure
 from edrcore.figures.lesson_weights import collapse_figure
-from edrcore.lessons.high_dimensions import COUNTS, widths
-from edrcore.ui.lesson import begin_lesson, controls, end_lesson, show_picture
+from edrcore.lessons.high_dimensions import COUNTS, Width, widths
+from edrcore.ui.lesson import begin_lesson, end_lesson, show_picture
 
-begin_lesson(
+seed = begin_lesson(
     "Why does weighting fail in high dimensions?",
-    "Only X1 and X2 affect y. Each added feature differs between training and test, so fewer training rows look like "
-    "test rows in *every* feature and the weight piles up on them. The remedy: weight along **one direction** only.",
+    "Only X1 and X2 affect y. Each added feature also differs between training and test, so fewer training rows look "
+    "like test rows in *every* feature. Weights must then either pile up on those few, or leave the shift uncorrected. "
+    "The paper’s remedy is to weight along **one direction** only.",
 )
-with controls():
-    count = ui.linked_choice("irrelevant", "**Add irrelevant features**", COUNTS, 5, st.select_slider)
 
-seed = ui.current_settings().random_state
-if found := ui.background("Fitting every width", seed, partial(widths, seed), uses_data=False).value:
+
+@st.fragment
+def add_features(found: tuple[Width, ...]) -> None:
+    count = ui.linked_choice("irrelevant", "**Add irrelevant features**", COUNTS, 5, st.select_slider)
     width = found[COUNTS.index(count)]
-    panels = ("All features", width.all_features), ("One direction", width.projected)
-    show_picture([collapse_figure(found, count), panels_figure(panels)], width.reading, (2, 3))
-    st.caption(
-        "Estimated weights on all features are smoother than ideal ones. They keep more rows, but only by correcting "
-        "less of the shift, so a rise in their curve is no gain."
-    )
+    show_picture([collapse_figure(found, count), panels_figure(width.panels)], width.reading, (2, 3))
+    st.markdown(width.on_ideal_weights)
+
+
+with st.container():
+    if found := ui.background("Fitting every width", seed, partial(widths, seed), uses_data=False).value:
+        add_features(found)
 
 end_lesson(
     r"""\begin{gathered} \text{effective rows} = \frac{(\sum_i w_i)^2}{\sum_i w_i^2} \approx \frac{N}{E[w^2]} \\[0.6em]

@@ -1,15 +1,20 @@
+from urllib.parse import parse_qsl
+
 import streamlit as st
 
 from edrcore import ui
 
-# Each step: its title, its formula, what it means, and the pages that show it.
+# Each step: its title, its formula, what it means, and the links that show it.
 EQUATIONS = [
     (
         "Choose a projection (6, 12)",
         r"\begin{gathered} \min_A\; \hat L(b^*; A) + \frac\lambda N \sum_i \hat w_i^2 \\ A^\top A = I \end{gathered}",
         "Keep the $K$ perpendicular directions $A$ where the weighted loss is low and the weights are even. "
         r"$\lambda$ is the price of uneven weights.",
-        {"find_projection": "Lesson: both terms, at every direction", "fit": "Fit: what the projection uses"},
+        {
+            "Lesson: both terms, at every direction": "find_projection?search=hand",
+            "Fit: what the projection uses": "fit",
+        },
     ),
     (
         "Fit with the weights (7)",
@@ -17,7 +22,7 @@ EQUATIONS = [
         b^* = \arg\min_b\; \hat L(b; A) + c\,\lVert b \rVert^2 \end{gathered}""",
         r"A linear model $b$ on the projected rows. Each row’s loss $\ell$ counts as much as its weight, and $c$ holds "
         "the slopes back.",
-        {"why_weight": "Lesson: the weighted line", "fit": "Fit: the model in the first picture"},
+        {"Lesson: the weighted line": "why_weight", "Fit: the model in the first picture": "fit"},
     ),
     (
         "Estimate the weights (8 to 11)",
@@ -27,7 +32,10 @@ EQUATIONS = [
         \end{gathered}""",
         r"uLSIF: bumps $\phi$ of width $\sigma$ sit on test rows, and their heights $\alpha$ are fitted to the test "
         r"density over the training density. $\gamma$ smooths them. No y is needed.",
-        {"why_weight": "Lesson: estimated and ideal weights", "diagnostics": "Diagnostics, Shift: the gap they close"},
+        {
+            "Lesson: estimated and ideal weights": "why_weight",
+            "Diagnostics, Shift: the gap they close": "diagnostics?tab=shift",
+        },
     ),
 ]
 LEMMAS = [
@@ -36,21 +44,21 @@ LEMMAS = [
         r"E_\text{train}\big[w_A^2\big] \le E_\text{train}\big[w^2\big]",
         "On average, ideal weights $w_A$ on a projection leave at least as many effective rows as ideal weights $w$ on "
         "all features.",
-        {"high_dimensions": "Lesson: effective rows", "diagnostics": "Diagnostics, Variance"},
+        {"Lesson: effective rows": "high_dimensions", "Diagnostics, Variance": "diagnostics?tab=variance"},
     ),
     (
         "But it adds bias (3.2)",
         r"E_\text{train}\big[w_A\,\ell\big] \ne E_\text{test}\big[\ell\big]",
         "The shift in the dropped directions is left as it was, so the weighted loss can differ from the test loss, "
         "however many rows there are.",
-        {"when_it_misleads": "Lesson: a tie", "diagnostics": "Diagnostics, Bias"},
+        {"Lesson: a tie": "when_it_misleads?case=tie", "Diagnostics, Bias": "diagnostics?tab=bias"},
     ),
     (
         "The bias needs two things (3.3)",
         r"\text{bias}^2 \le E\big[\mathrm{PE}(v \mid u)\big]\; E\big[\mathrm{Var}(\ell \mid u)\big]",
         "The dropped directions $v$ must be shifted (PE, the Pearson divergence), and the loss must vary in ways that "
         "the kept ones $u$ do not explain. The bound is often too large to be of use.",
-        {"diagnostics": "Diagnostics, Bias: both factors"},
+        {"Diagnostics, Bias: both factors": "diagnostics?tab=bias"},
     ),
 ]
 DEPARTURES = r"""
@@ -77,8 +85,9 @@ for heading, steps in (("What it solves", EQUATIONS), ("What the lemmas say", LE
         words, symbols = st.container(border=True).columns([3, 2], vertical_alignment="center")
         words.markdown(f"**{title}.** {meaning}")
         with words.container(horizontal=True, gap="xsmall"):
-            for page, label in places.items():
-                ui.link_to(page, label, ":material/arrow_forward:")
+            for label, address in places.items():
+                page, _, query = address.partition("?")
+                ui.link_to(page, label, ":material/arrow_forward:", **dict(parse_qsl(query)))
         symbols.latex(formula)
 st.header("Where we depart from the paper", anchor=False)
 st.markdown(DEPARTURES)

@@ -2,6 +2,7 @@ from functools import partial
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from edrcore import ui
 from edrcore.figures.cv_shift import choices_figure, curves_figure, domains_figure
@@ -11,7 +12,7 @@ from edrcore.studies.papers.cv_shift_own import own_cv_shift_plan
 from edrcore.studies.papers.cv_shift_reading import read_choices
 
 DATA = {"paper": "Kouw & Loog's example", "current": "My current data"}
-CASES = {"right": "Right, as in the paper", "wrong": "Wrong far from zero"}
+CASES = {"right": "Right", "wrong": "Wrong far from zero"}
 CURVES = "**Each curve is one way to score the penalties.** Its lowest point is the penalty that it chooses."
 DOTTED = "The dotted line is the median choice of the test labels."
 REMEDY = (
@@ -26,9 +27,11 @@ def show_reading(subject: str, choices: pd.DataFrame, curves: Curves) -> None:
     st.info(f"{subject}: **{conclusion}**  \n{numbers}", icon=":material/lightbulb:")
 
 
-def paper_example() -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        spread = ui.linked_slider("spread", "Test rows' spread (training: 1)", 0.1, 4.0, 3.0, step=0.1, width=320)
+def paper_example(controls: DeltaGenerator) -> None:
+    with controls:
+        spread = ui.linked_slider(
+            "spread", "Test rows' spread (training: 1)", 0.1, 4.0, 3.0, step=0.1, format="%.1f", width=210
+        )
         case = ui.linked_choice(
             "imputer",
             "The remedy's model is",
@@ -94,7 +97,9 @@ st.markdown(
     "A ridge penalty reins in a model, and validation chooses its size. **Kouw & Loog find that it chooses too small "
     "a penalty** when the test rows are more spread out than the training rows, even with exact importance weights."
 )
-if ui.linked_view("data", "Data", DATA) == "paper":
-    paper_example()
+with (controls := st.container(horizontal=True, vertical_alignment="bottom")):
+    data = ui.linked_view("data", "Data", DATA)
+if data == "paper":
+    paper_example(controls)
 else:
     current_data()

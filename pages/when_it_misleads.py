@@ -16,11 +16,11 @@ NAMES = {
 }
 CLAIMS = {
     "tie": "**Two directions can look equally good when only one is.** In the paper’s Example 2, X1 and X2 have the "
-    "same size in every training row, so the red rows cannot show that y follows X2. It is nearly a coin toss.",
-    "small-lambda": "**If uneven weights cost nothing, the search can cheat.** With λ = 0 and few rows, it often finds "
+    "same size in every training row, so the red rows cannot show that y follows X2.",
+    "small-lambda": "**If uneven weights cost nothing, the search can cheat.** With λ = 0 and few rows, it can find "
     "a direction that puts nearly all the weight on a row or two, which a line fits perfectly.",
-    "few-restarts": "**One random start usually ends in a false valley.** With twelve features there are many such "
-    "valleys, and only more starts, or better ones, reveal that there is a deeper one.",
+    "few-restarts": "**One random start can end in a false valley.** With twelve features there are many such "
+    "valleys, and only more starts, or better ones, can reveal that there is a deeper one.",
     "no-overlap": "**Weights cannot stand in for rows that were never collected.** The test rows lie beyond the "
     "training rows, where y turns down again, and the method can hide the gap by looking in another direction.",
     "changed-rule": "**If the rule for y changes, nothing in the features shows it.** The test rows have Example 1’s "
@@ -54,7 +54,10 @@ FORMULAS = {
     ),
 }
 
-begin_lesson("When does the method mislead?", "It always returns an answer. Here are five ways for it to be wrong.")
+seed = begin_lesson(
+    "When does the method mislead?",
+    "It always returns an answer. Here are five ways for it to be wrong. Not every seed shows each one.",
+)
 with controls():
     key = ui.linked_choice(
         "case",
@@ -69,7 +72,7 @@ with controls():
     )
 st.markdown(CLAIMS[key])
 
-case, seed = CASES[key], ui.current_settings().random_state
+case = CASES[key]
 with st.container():  # results arrive one by one, and must not displace an open formula
     if outcome := ui.background("Fitting the case", (key, seed), partial(run_case, key, seed), uses_data=False).value:
         show_picture([panels_figure(outcome.panels)], outcome.reading)

@@ -3,21 +3,25 @@ import streamlit as st
 from edrcore import ui
 from edrcore.figures.lesson_weights import ratio_figure, shift_figure
 from edrcore.lessons.why_weight import MAX_CENTRE, shift_to
-from edrcore.ui.lesson import begin_lesson, controls, end_lesson, show_picture
+from edrcore.ui.lesson import begin_lesson, end_lesson, show_picture
 
-begin_lesson(
+seed = begin_lesson(
     "Why weight the training rows?",
     "We learn from the red training rows, but will be judged on the blue test rows. A straight line cannot follow the "
     "whole curve, so we give more **weight** to the training rows that look like test rows.",
 )
-with controls():
+
+
+@st.fragment
+def drag() -> None:
     centre = ui.linked_slider(
         "centre", "**Drag the test population**", -MAX_CENTRE, MAX_CENTRE, 1.8, step=0.1, format="%.1f"
     )
+    shift = shift_to(centre, seed)  # quick enough to skip the queue, so the slider never waits behind a fit
+    show_picture([shift_figure(shift), ratio_figure(shift)], shift.reading, (3, 2))
 
-# Quick enough to skip the queue, so the slider never waits behind a fit.
-shift = st.cache_data(max_entries=500, show_spinner=False)(shift_to)(centre, ui.current_settings().random_state)
-show_picture([shift_figure(shift), ratio_figure(shift)], shift.reading, (3, 2))
+
+drag()
 
 end_lesson(
     r"""\begin{gathered} w(x) = \frac{p_\text{test}(x)}{p_\text{train}(x)} \\[0.6em]

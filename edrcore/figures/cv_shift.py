@@ -60,7 +60,7 @@ def domains_figure(sample: CvShiftSample) -> go.Figure:
     figure.update_yaxes(title_text="Share of rows", ticksuffix="%", row=1)
     figure.update_yaxes(title_text="Chance of class +1", tickvals=[0, 0.5, 1], tickformat=".0%", row=2)
     figure.update_xaxes(title_text="The one feature", row=2)
-    return finish(figure, height=460)
+    return _legend_below(finish(figure, height=420))
 
 
 def curves_figure(curves: Curves, selectors: Collection[str] = SELECTORS) -> go.Figure:
@@ -74,7 +74,7 @@ def curves_figure(curves: Curves, selectors: Collection[str] = SELECTORS) -> go.
     for name, style in styles.items():  # after every line, so that none covers a marker
         penalty = shown[name].idxmin()
         at_end = penalty in (shown.index[0], shown.index[-1])
-        label = f"{SELECTORS[name]}: {penalty_text(penalty)}" + ", the grid’s end" * at_end
+        label = f"{SELECTORS[name]}: {penalty_text(penalty)}" + " (grid’s end)" * at_end
         marker = _marker(name, size=13)
         figure.add_scatter(x=[penalty], y=[shown[name].min()], mode="lines+markers", name=label, marker=marker, **style)
     if curves.log_spaced:
@@ -82,9 +82,9 @@ def curves_figure(curves: Curves, selectors: Collection[str] = SELECTORS) -> go.
     # A curve can start many times above the rest, which would flatten every minimum.
     low, high = shown.min().min(), min(shown.max().max(), 3 * shown.min().max())
     figure.update_yaxes(range=[low - 0.06 * (high - low), high + 0.03 * (high - low)])
-    return finish(
-        figure, x="Ridge penalty (markers show each choice)", y="Mean squared error", height=540
-    ).update_layout(legend_tracegroupgap=0)
+    return _legend_below(
+        finish(figure, x="Ridge penalty (markers show each choice)", y="Mean squared error", height=460)
+    )
 
 
 def choices_figure(choices: pd.DataFrame, log_spaced: bool = False) -> go.Figure:
@@ -141,6 +141,11 @@ def study_figure(result: CvShiftResult) -> go.Figure:
     figure.update_yaxes(title_text="Mean chosen ridge penalty", row=1, col=1)
     figure.update_yaxes(title_text="Test error above its lowest", row=2, col=1)
     return finish(figure, height=760).update_layout(legend_y=1.1)
+
+
+def _legend_below(figure: go.Figure) -> go.Figure:
+    """Above the picture, a long legend would push it off a laptop's first screen."""
+    return figure.update_layout(legend={"y": 0, "yref": "container", "tracegroupgap": 0}, margin_t=10)
 
 
 def _line(selector: str) -> dict[str, object]:

@@ -7,8 +7,20 @@ import numpy as np
 from edrcore.analysis import Settings, analyse
 from edrcore.arrays import Floats
 from edrcore.data.datasets.examples import NUISANCE_LEAN, make_example
+from edrcore.data.names import counted
 from edrcore.data.problem import Problem
-from edrcore.lessons.view import N_ROWS, View, along_feature, compare, rows
+from edrcore.lessons.view import (
+    N_ROWS,
+    Panel,
+    Reading,
+    View,
+    against,
+    along_feature,
+    compare,
+    direction_name,
+    fit_along_feature,
+    rows,
+)
 from edrcore.model import encode
 from edrcore.progress import Progress, silent
 from edrcore.solver.linear import scores_of
@@ -16,6 +28,7 @@ from edrcore.solver.refit import validated_fit
 from edrcore.weights.kernel import effective_sample_size, mean_one
 
 COUNTS = (0, 1, 2, 3, 5, 10, 20)
+SETTINGS = Settings(refit="projected", n_restarts=1)  # screening finds X2 here, and a class fits thirty seeds at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,29 +38,45 @@ class Width:
     projected: View  # the paper's method
     exact_rows: float  # effective rows under the true density ratio on every feature
     unweighted_error: float
+    direction: str  # what the paper's method kept
 
     @property
-    def reading(self) -> str:
+    def panels(self) -> tuple[Panel, Panel]:
+        return Panel.with_rows("All features", self.all_features), Panel.with_rows("One direction", self.projected)
+
+    @property
+    def reading(self) -> Reading:
         full, projected = self.all_features, self.projected
-        count = {0: "no irrelevant features", 1: "1 irrelevant feature"}.get(
-            self.n_irrelevant, f"{self.n_irrelevant} irrelevant features"
-        )
-        return (
-            f"With {count}, weights on all features leave about {rows(full.effective_rows)} of {N_ROWS} (ideal ones "
-            f"would leave {self.exact_rows:.0f}) and weights on one direction leave {projected.effective_rows:.0f}; "
-            f"the direction’s test error, {projected.error:.2f}, is {compare(projected.error, full.error)} the "
-            f"{full.error:.2f} from all features (no weights: {self.unweighted_error:.2f})."
+        count = counted(self.n_irrelevant, "irrelevant feature")
+        outcome = compare(projected.error, full.error)
+        return Reading(
+            f"With {count}, one direction ({self.direction}) predicts {outcome} all features.",
+            f"The test errors are {projected.error:.2f} and {full.error:.2f}{against(self.unweighted_error)} Every "
+            f"test row has X2 above 0: weights on one direction put {_share_right(projected):.0%} of the weight there, "
+            f"and weights on all features {_share_right(full):.0%}.",
         )
 
+    @property
+    def on_ideal_weights(self) -> str:
+        """Why the curve of estimated weights need not fall as the ideal one does."""
+        estimated = self.all_features.effective_rows
+        ideal = f"Ideal weights on all features leave about {rows(self.exact_rows)} of {N_ROWS}"
+        if estimated > 2 * self.exact_rows:
+            return (
+                f"{ideal}. The estimated ones leave {estimated:.0f}, but only by being smoother and correcting less of "
+                "the shift, so a higher orange curve is no gain."
+            )
+        return f"{ideal}, and the estimated ones {estimated:.0f}."
 
-def widths(seed: int, progress: Progress = silent) -> tuple[Width, ...]:
-    """One draw, cut to each of `COUNTS`, so that nothing changes but the columns."""
+
+def widths(seed: int, counts: tuple[int, ...] = COUNTS, progress: Progress = silent) -> tuple[Width, ...]:
+    """One draw, cut to each of `counts`, so that nothing changes but the columns."""
     widest = make_example(1, N_ROWS, n_nuisance=max(COUNTS), random_state=seed)
     found = []
-    for count in COUNTS:
+    for count in counts:
         kept = widest.X.columns[: 2 + count]
         found.append(_width(replace(widest, X=widest.X[kept], X_test=widest.X_test[kept]), seed))
-        progress(len(found) / len(COUNTS))
+        progress(len(found) / len(counts))
     return tuple(found)
 
 
@@ -58,13 +87,18 @@ def exact_ratio(X: Floats) -> Floats:
 
 
 def _width(problem: Problem, seed: int) -> Width:
-    analysis = analyse(problem, Settings(refit="projected", random_state=seed))
+    analysis = analyse(problem, replace(SETTINGS, random_state=seed))
     _, target, sample = encode(problem.X, problem.y, problem.X_test, problem.task)
     coef = validated_fit(sample, analysis.full_weights, np.random.default_rng(seed))
     return Width(
         problem.X.shape[1] - 2,
         along_feature(problem, "X2", analysis.full_weights, target.predictions(scores_of(sample.test, coef))),
-        along_feature(problem, "X2", analysis.estimator.weights_, analysis.predictions["prediction"].to_numpy()),
+        fit_along_feature(problem, "X2", analysis.estimator),
         effective_sample_size(mean_one(exact_ratio(problem.X.to_numpy()))),
         analysis.scores[0].unweighted,
+        direction_name(analysis.estimator),
     )
+
+
+def _share_right(view: View) -> float:
+    return float(np.average(view.train_x > 0, weights=view.weights))

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edrcore.analysis import Analysis
 from edrcore.arrays import Floats
 from edrcore.data.problem import Problem
+from edrcore.estimators import EDREstimator
 from edrcore.model import Target
 from edrcore.solver.linear import scores_of
 from edrcore.solver.objective import Evaluation
@@ -49,6 +49,25 @@ class View:
         return (float(slope), float(intercept)) if straight else None
 
 
+@dataclass(frozen=True, eq=False)
+class Panel:
+    title: str
+    view: View
+    note: str  # the number that the lesson compares, beside the test error
+
+    @classmethod
+    def with_rows(cls, title: str, view: View) -> "Panel":
+        return cls(title, view, f"counts as {rows(view.effective_rows)}")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a picture shows, and the numbers that say so."""
+
+    conclusion: str
+    evidence: str
+
+
 def along_feature(problem: Problem, feature: str, weights: Floats, predictions: Floats) -> View:
     train_x, test_x = problem.X[feature].to_numpy(), problem.X_test[feature].to_numpy()
     return _view(problem, feature, train_x, test_x, weights, predictions)
@@ -58,20 +77,41 @@ def along_direction(problem: Problem, target: Target, sample: Sample, evaluation
     """The rows as the objective saw them at one direction, with the weights and the line that it found there."""
     train, test = sample.train @ evaluation.projection, sample.test @ evaluation.projection
     predictions = target.predictions(scores_of(test, evaluation.coef))
-    return _view(problem, "Position along the direction", train[:, 0], test[:, 0], evaluation.weights, predictions)
+    return _view(problem, "Along the direction", train[:, 0], test[:, 0], evaluation.weights, predictions)
 
 
-def along_fitted_direction(analysis: Analysis) -> View:
-    train, test = analysis.train_coordinates[:, 0], analysis.test_coordinates[:, 0]
-    weights, predictions = analysis.estimator.weights_, analysis.predictions["prediction"].to_numpy()
-    return _view(analysis.problem, "Chosen direction", train, test, weights, predictions)
+def fit_along_feature(problem: Problem, feature: str, model: EDREstimator) -> View:
+    return along_feature(problem, feature, model.weights_, model.predict(problem.X_test))
+
+
+def fit_along_direction(problem: Problem, model: EDREstimator) -> View:
+    train, test = (model.transform(X)[:, 0] for X in (problem.X, problem.X_test))
+    return _view(problem, "Chosen direction", train, test, model.weights_, model.predict(problem.X_test))
+
+
+def direction_name(model: EDREstimator) -> str:
+    shares = model.components_[0] ** 2
+    name = str(model.encoded_names_[shares.argmax()])
+    if shares.max() > 0.98:
+        return name
+    return f"mostly {name}" if shares.max() > 0.5 else "a mix of features"
+
+
+def beats(error: float, baseline: float) -> bool:
+    """Whether `error` is clearly the lower, in the two decimals that the lessons show."""
+    return round(error, 2) * CLEAR_GAP < round(baseline, 2)
 
 
 def compare(error: float, baseline: float) -> str:
     """Words that fit between two errors."""
-    if error * CLEAR_GAP < baseline:
+    if beats(error, baseline):
         return "better than"
-    return "worse than" if error > baseline * CLEAR_GAP else "about the same as"
+    return "worse than" if beats(baseline, error) else "about the same as"
+
+
+def against(unweighted_error: float) -> str:
+    """Ends a sentence on test errors with their baseline."""
+    return f", against {unweighted_error:.2f} with no weights."
 
 
 def rows(count: float) -> str:

@@ -1,21 +1,31 @@
-"""Lesson 4: five ways for the method to go wrong, each beside a comparison that shows why."""
+"""Lesson 4: five ways for the method to go wrong, each beside a comparison that shows why.
+
+Not every seed shows its case, so each reading opens by saying what these rows show.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from edrcore.analysis import Analysis, Settings, analyse, diagnose_analysis
 from edrcore.data.datasets.sources import ExampleSource
+from edrcore.data.problem import Problem
 from edrcore.diagnostics.verdict import Verdict
-from edrcore.estimators import DEFAULT_LAM
+from edrcore.estimators import DEFAULT_LAM, EDREstimator
 from edrcore.lessons.view import (
-    CLEAR_GAP,
     N_ROWS,
+    Panel,
+    Reading,
     View,
+    against,
     along_feature,
-    along_fitted_direction,
+    beats,
     compare,
+    direction_name,
+    fit_along_direction,
+    fit_along_feature,
     rows,
 )
 from edrcore.model import encode
@@ -24,24 +34,26 @@ from edrcore.solver.linear import scores_of
 from edrcore.solver.objective import Objective
 from edrcore.solver.refit import widen
 
-PAPER_MODEL = Settings(refit="projected")
+PAPER_MODEL = Settings(refit="projected", n_restarts=2)  # two screened starts suffice, and a class fits thirty seeds
 MANY_RESTARTS = 10
 N_SEEDS = 20
-TIE = 1.25  # objectives closer than this ratio
+STUCK = 1.25  # an objective this many times another's lies in a higher valley
+ALIKE = 1.5  # training errors closer than this ratio tie
+FEW_ROWS = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    analysis: Analysis  # the fit that the case is about
-    panels: tuple[tuple[str, View], ...]  # each under its title
-    reading: str
+    analysis: Analysis  # the fit that the case is about, which one of the panels draws
+    panels: tuple[Panel, Panel]
+    reading: Reading
 
 
 @dataclass(frozen=True)
 class Case:
     source: ExampleSource
     settings: Settings
-    explain: Callable[["Case", Analysis], Outcome]
+    explain: Callable[[Analysis], Outcome]
 
     def settings_at(self, seed: int) -> Settings:
         return replace(self.settings, random_state=seed)
@@ -54,7 +66,7 @@ def run_case(key: str, seed: int, progress: Progress = silent) -> Outcome:
     case = CASES[key]
     analysis = case.fit(seed)
     progress(0.5)
-    return case.explain(case, analysis)
+    return case.explain(analysis)
 
 
 def count_failures(key: str, n_seeds: int, progress: Progress = silent) -> int:
@@ -78,113 +90,139 @@ def check_verdict(analysis: Analysis, progress: Progress = silent) -> str:
     return f"Without test labels, the app’s verdict is “{report.headline}”. {remark}"
 
 
-def _helped(analysis: Analysis) -> bool:
-    return analysis.scores[0].final * CLEAR_GAP < analysis.scores[0].unweighted
-
-
-def _tie(case: Case, analysis: Analysis) -> Outcome:
-    (first, first_guess), (second, second_guess) = (_keeping(analysis, column) for column in (0, 1))
-    return Outcome(
-        analysis,
-        (("Keeping X1", first), ("Keeping X2", second)),
-        f"The weighted training rows suggest an error of {first_guess:.2f} for X1 and {second_guess:.2f} for X2; "
-        f"on these rows the method chose {_choice(analysis)}, and {_against_unweighted(analysis)}.",
+def _tie(analysis: Analysis) -> Outcome:
+    problem, model = analysis.problem, analysis.estimator
+    nearer = int(np.abs(model.components_[0, :2]).argmax())  # of X1 and X2; the fit itself stands in that one's panel
+    names = direction_name(model), str(problem.X.columns[1 - nearer])
+    chosen = fit_along_feature(problem, problem.X.columns[nearer], model)
+    chosen_guess = _training_error(problem, model.weights_, model.predict(problem.X))
+    other, other_guess = _keeping(analysis, 1 - nearer)
+    panels = (
+        Panel(f"Chosen: {names[0]}", chosen, f"training suggests {chosen_guess:.2f}"),
+        Panel(f"Not chosen: {names[1]}", other, f"training suggests {other_guess:.2f}"),
     )
+    alike = max(chosen_guess, other_guess) <= ALIKE * min(chosen_guess, other_guess)
+    opening = "The two look alike in training" if alike else "On these rows chance breaks the tie"
+    if beats(other.error, chosen.error):
+        ending = "and the method chose the worse one"
+    elif beats(chosen.error, other.error):
+        ending = "and the method was lucky to choose the better one"
+    else:
+        ending = "and they predict about equally well"
+    evidence = (
+        f"The weighted training rows suggest an error of {chosen_guess:.2f} for the chosen direction ({names[0]}) and "
+        f"{other_guess:.2f} for {names[1]}. {_errors(chosen, other, analysis)}"
+    )
+    return Outcome(analysis, (panels[nearer], panels[1 - nearer]), Reading(f"{opening}, {ending}.", evidence))
 
 
 def _keeping(analysis: Analysis, column: int) -> tuple[View, float]:
-    """The model on one feature, and its weighted training error. If the fit chose that feature, it is that fit."""
-    problem, estimator = analysis.problem, analysis.estimator
+    """The paper's model on one feature, and its weighted training error."""
+    problem, settings = analysis.problem, analysis.settings
     _, target, sample = encode(problem.X, problem.y, problem.X_test, problem.task)
-    feature = problem.X.columns[column]
-    if _choice(analysis) == feature:
-        weights, coef = estimator.weights_, analysis.final.coef
-    else:
-        objective = Objective.build(sample, 1, estimator.lam_, np.random.default_rng(_seed(analysis)))
-        axis = np.eye(problem.X.shape[1])[:, [column]]
-        found = objective.evaluate(axis, objective.tune(axis))
-        weights, coef = found.weights, widen(axis, found.coef)
+    objective = Objective.build(sample, 1, analysis.estimator.lam_, np.random.default_rng(settings.random_state))
+    axis = np.eye(problem.X.shape[1])[:, [column]]
+    found = objective.evaluate(axis, objective.tune(axis))
+    coef = widen(axis, found.coef)
     fitted, predictions = (target.predictions(scores_of(each, coef)) for each in (sample.train, sample.test))
-    guess = float(np.average(np.abs(fitted - problem.y), weights=weights))
-    return along_feature(problem, feature, weights, predictions), guess
+    view = along_feature(problem, problem.X.columns[column], found.weights, predictions)
+    return view, _training_error(problem, found.weights, fitted)
 
 
-def _small_lam(case: Case, analysis: Analysis) -> Outcome:
-    usual = replace(case, settings=replace(case.settings, lam=DEFAULT_LAM)).fit(_seed(analysis))
-    free, priced = along_fitted_direction(analysis), along_fitted_direction(usual)
-    opening = "With λ = 0" if free.effective_rows < priced.effective_rows / 2 else "No collapse this time: with λ = 0"
-    return Outcome(
-        analysis,
-        (("λ = 0", free), (f"λ = {DEFAULT_LAM}", priced)),
-        f"{opening} the fit rests on about {rows(free.effective_rows)} of {case.source.size}, against "
-        f"{priced.effective_rows:.0f} with λ = {DEFAULT_LAM}, and {_against_unweighted(analysis)}.",
+def _small_lam(analysis: Analysis) -> Outcome:
+    models = analysis.estimator, _refit(analysis, lam=DEFAULT_LAM)
+    free, priced = (fit_along_direction(analysis.problem, model) for model in models)
+    if free.effective_rows < FEW_ROWS:
+        conclusion = f"With λ = 0 the weights collapse onto about {rows(free.effective_rows)}"
+    else:
+        conclusion = "On these rows the weights do not collapse with λ = 0"
+    reading = Reading(
+        f"{conclusion}, and the fit is {compare(free.error, priced.error)} with λ = {DEFAULT_LAM}.",
+        f"Of {len(free.weights)} rows, λ = 0 keeps about {free.effective_rows:.0f} and λ = {DEFAULT_LAM} keeps "
+        f"{priced.effective_rows:.0f}. {_errors(free, priced, analysis)}",
     )
+    return Outcome(analysis, (Panel.with_rows("λ = 0", free), Panel.with_rows(f"λ = {DEFAULT_LAM}", priced)), reading)
 
 
-def _few_restarts(case: Case, analysis: Analysis) -> Outcome:
-    many = replace(case, settings=replace(case.settings, n_restarts=MANY_RESTARTS)).fit(_seed(analysis))
-    single, best = _lowest_objective(analysis), _lowest_objective(many)
-    opening = "The single start is stuck" if single > TIE * best else "This time more starts add little"
-    return Outcome(
-        analysis,
-        (("1 start", along_fitted_direction(analysis)), (f"Best of {MANY_RESTARTS}", along_fitted_direction(many))),
-        f"{opening}: one start ends on {_choice(analysis)} with objective {single:.2f}, and the best of "
-        f"{MANY_RESTARTS} on {_choice(many)} with {best:.2f} (lower is better).",
+def _few_restarts(analysis: Analysis) -> Outcome:
+    models = analysis.estimator, _refit(analysis, n_restarts=MANY_RESTARTS)
+    single, best = (fit_along_direction(analysis.problem, model) for model in models)
+    single_value, best_value = map(_lowest_objective, models)
+    outcome = compare(best.error, single.error)
+    if single_value <= STUCK * best_value:
+        conclusion = f"On these rows more starts find no clearly deeper valley, and predict {outcome} one."
+    elif beats(best.error, single.error):
+        conclusion = "The single start is stuck. More starts find a deeper valley, and predict better."
+    else:
+        conclusion = (
+            f"More starts find a deeper valley, yet predict {outcome} one: a low objective does not promise a low "
+            "test error."
+        )
+    evidence = (
+        f"One start ends on {direction_name(models[0])} with objective {single_value:.2f}, and the best of "
+        f"{MANY_RESTARTS} on {direction_name(models[1])} with {best_value:.2f} (lower is better). "
+        f"{_errors(single, best, analysis)}"
     )
+    panels = (
+        Panel("1 start", single, f"objective {single_value:.2f}"),
+        Panel(f"Best of {MANY_RESTARTS}", best, f"objective {best_value:.2f}"),
+    )
+    return Outcome(analysis, panels, Reading(conclusion, evidence))
 
 
-def _no_overlap(case: Case, analysis: Analysis) -> Outcome:
+def _no_overlap(analysis: Analysis) -> Outcome:
+    problem = _example_1(analysis)
+    view = fit_along_feature(analysis.problem, "X2", analysis.estimator)
+    usual = fit_along_feature(problem, "X2", _refit(analysis, problem))
+    weights = "look healthy" if view.effective_rows >= FEW_ROWS else f"collapse onto about {rows(view.effective_rows)}"
+    reading = Reading(
+        f"The weights {weights}, and the fit is {compare(view.error, _unweighted(analysis))} using no weights.",
+        f"{view.share_beyond:.0%} of the test rows lie beyond every training row in X2, and the method chose "
+        f"{direction_name(analysis.estimator)}. Its test error is {view.error:.2f}{against(_unweighted(analysis))}",
+    )
+    return Outcome(analysis, (Panel.with_rows("No overlap", view), Panel.with_rows("Example 1", usual)), reading)
+
+
+def _changed_rule(analysis: Analysis) -> Outcome:
+    # The two problems differ in their test labels alone, so one fit serves both.
     view, usual = (
-        _along_x2(analysis),
-        _along_x2(replace(case, source=replace(case.source, name="1")).fit(_seed(analysis))),
+        fit_along_feature(each, "X2", analysis.estimator) for each in (analysis.problem, _example_1(analysis))
     )
-    return Outcome(
-        analysis,
-        (("No overlap", view), ("Example 1", usual)),
-        f"{view.share_beyond:.0%} of the test rows lie beyond every training row in X2, while the weights keep about "
-        f"{rows(view.effective_rows)} of {case.source.size}; the method chose {_choice(analysis)}, and "
-        f"{_against_unweighted(analysis)}.",
+    reading = Reading(
+        "The method sees the same rows in both panels, and makes the same predictions.",
+        f"Its test error is {usual.error:.2f} under the old rule. Under the changed one it is {view.error:.2f}, "
+        f"{compare(view.error, _unweighted(analysis))} the {_unweighted(analysis):.2f} from using no weights.",
     )
+    return Outcome(analysis, (Panel.with_rows("Rule changed", view), Panel.with_rows("Example 1", usual)), reading)
 
 
-def _changed_rule(case: Case, analysis: Analysis) -> Outcome:
-    view, usual = (
-        _along_x2(analysis),
-        _along_x2(replace(case, source=replace(case.source, name="1")).fit(_seed(analysis))),
-    )
-    return Outcome(
-        analysis,
-        (("Rule changed", view), ("Example 1", usual)),
-        "The method is given the same rows in both panels, so it makes the same predictions; "
-        f"with the rule changed {_against_unweighted(analysis)}.",
-    )
+def _refit(analysis: Analysis, problem: Problem | None = None, **changes: Any) -> EDREstimator:
+    problem = problem or analysis.problem
+    return replace(analysis.settings, **changes).estimator(problem.task).fit(problem.X, problem.y, problem.X_test)
 
 
-def _seed(analysis: Analysis) -> int:
-    return analysis.settings.random_state
+def _example_1(analysis: Analysis) -> Problem:
+    return ExampleSource("1", len(analysis.problem.X)).draw(analysis.settings.random_state)
 
 
-def _lowest_objective(analysis: Analysis) -> float:
-    return min(restart.result.value for restart in analysis.estimator.restarts_ if restart.result is not None)
+def _helped(analysis: Analysis) -> bool:
+    return beats(analysis.scores[0].final, _unweighted(analysis))
 
 
-def _along_x2(analysis: Analysis) -> View:
-    predictions = analysis.predictions["prediction"].to_numpy()
-    return along_feature(analysis.problem, "X2", analysis.estimator.weights_, predictions)
+def _unweighted(analysis: Analysis) -> float:
+    return analysis.scores[0].unweighted
 
 
-def _choice(analysis: Analysis) -> str:
-    shares = analysis.estimator.components_[0] ** 2
-    name = str(analysis.estimator.encoded_names_[shares.argmax()])
-    if shares.max() > 0.98:
-        return name
-    return f"a mix that is mostly {name}" if shares.max() > 0.5 else "a mix of several features"
+def _errors(first: View, second: View, analysis: Analysis) -> str:
+    return f"The test errors are {first.error:.2f} and {second.error:.2f}{against(_unweighted(analysis))}"
 
 
-def _against_unweighted(analysis: Analysis) -> str:
-    score = analysis.scores[0]
-    words = compare(score.final, score.unweighted)
-    return f"its test error, {score.final:.2f}, is {words} the {score.unweighted:.2f} from using no weights"
+def _training_error(problem: Problem, weights: np.ndarray, fitted: np.ndarray) -> float:
+    return float(np.average(np.abs(fitted - problem.y), weights=weights))
+
+
+def _lowest_objective(model: EDREstimator) -> float:
+    return min(restart.result.value for restart in model.restarts_ if restart.result is not None)
 
 
 CASES = {

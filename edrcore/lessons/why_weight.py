@@ -6,7 +6,7 @@ import numpy as np
 from scipy.stats import norm
 
 from edrcore.arrays import Floats
-from edrcore.lessons.view import N_ROWS, View, compare, rows
+from edrcore.lessons.view import N_ROWS, Reading, View, beats, compare
 from edrcore.solver.linear import fit_linear, scores_of
 from edrcore.solver.losses import Squared
 from edrcore.weights.estimate import weights_from_encoded
@@ -29,17 +29,20 @@ class Shift:
         return norm.pdf(x, self.centre, TEST_SPREAD) / norm.pdf(x)
 
     @property
-    def reading(self) -> str:
+    def reading(self) -> Reading:
         error, baseline, effective = self.weighted.error, self.unweighted.error, self.weighted.effective_rows
-        outcome = (
-            f"The weighted line misses the test rows by {error:.2f} on average, "
-            f"{compare(error, baseline)} the unweighted line’s {baseline:.2f}"
+        outcome = "Weights help here" if beats(error, baseline) else "Weights do not help here"
+        evidence = (
+            f"The weighted line misses the test rows by {error:.2f} on average, {compare(error, baseline)} the "
+            f"unweighted line’s {baseline:.2f}. The {N_ROWS} training rows count as about {effective:.0f}."
         )
         if (beyond := self.weighted.share_beyond) > 0.5:
-            return f"{outcome}, but that is guesswork: {beyond:.0%} of the test rows lie beyond every training row."
+            return Reading(
+                f"Either line is guesswork: {beyond:.0%} of the test rows lie beyond every training row.", evidence
+            )
         if effective < FEW_ROWS:
-            return f"{outcome}, but it leans on about {rows(effective)} of {N_ROWS}, so new data can change it a lot."
-        return f"{outcome}; the price is that the {N_ROWS} training rows now count as about {effective:.0f}."
+            return Reading(f"{outcome}. They lean on so few rows that new data can change the line a lot.", evidence)
+        return Reading(f"{outcome}.", evidence)
 
 
 def shift_to(centre: float, seed: int) -> Shift:

@@ -1,48 +1,82 @@
+"""Each case on a class's thirty seeds: what its reading says is true of the two panels that are drawn."""
+
 from functools import cache
 
 import numpy as np
 import pytest
 
-from edrcore.lessons.when_it_misleads import CASES, check_verdict, count_failures, run_case
+from edrcore.lessons import when_it_misleads
+from edrcore.lessons.when_it_misleads import check_verdict, count_failures, run_case
 
 outcome = cache(run_case)
 
 
-def views(key, seed=0):
-    return [view for _, view in outcome(key, seed).panels]
+def a_class(key):
+    """For each seed: the reading's text, the two views, and the unweighted model's error."""
+    for seed in range(30):
+        found = outcome(key, seed)
+        views, score = [panel.view for panel in found.panels], found.analysis.scores[0]
+        assert any(view.error == pytest.approx(score.final) for view in views)  # the fit that the main pages open
+        text = f"{found.reading.conclusion} {found.reading.evidence}"
+        assert f"{score.unweighted:.2f}" in text
+        yield text, *views, score.unweighted
 
 
-@pytest.mark.parametrize("key", CASES)
-def test_the_fit_that_opens_in_the_main_pages_is_the_one_drawn(key):
-    error = outcome(key, 0).analysis.scores[0].final
-    assert any(view.error == pytest.approx(error) for view in views(key))
+def test_a_tie_splits_the_room_although_x2_is_always_better():
+    n_worse = 0
+    for seed, (text, x1, x2, _) in enumerate(a_class("tie")):
+        panels = outcome("tie", seed).panels
+        assert (x1.axis, x2.axis) == ("X1", "X2")
+        assert x1.error > 1.5 * x2.error
+        assert ("chose the worse" in text) == panels[0].title.startswith("Chosen")
+        low, high = sorted(float(panel.note.split()[-1]) for panel in panels)
+        assert high < 1.8 * low if "look alike" in text else high > 1.3 * low
+        n_worse += "chose the worse" in text
+    assert 8 <= n_worse <= 22
 
 
-def test_a_tie_falls_both_ways_although_x2_is_always_better():
-    chose_x1 = {"chose X1" in outcome("tie", seed).reading for seed in range(4)}
-    assert chose_x1 == {True, False}
-    assert all(first.error > 1.5 * second.error for first, second in (views("tie", seed) for seed in range(4)))
+def test_a_free_price_often_collapses_the_weights_and_the_reading_says_when_not(agrees):
+    n_collapsed = 0
+    for text, free, priced, _ in a_class("small-lambda"):
+        assert ("collapse onto" in text) == (free.effective_rows < 10) != ("do not collapse" in text)
+        assert agrees(text, free.error, priced.error)
+        n_collapsed += "collapse onto" in text
+    assert n_collapsed >= 15
 
 
-def test_a_free_price_usually_collapses_the_weights_and_the_reading_says_when_not():
-    collapsed = [free.effective_rows < 10 for free, _ in (views("small-lambda", seed) for seed in range(6))]
-    assert sum(collapsed) >= 3
-    assert collapsed == ["No collapse" not in outcome("small-lambda", seed).reading for seed in range(6)]
+def test_more_starts_are_praised_only_when_they_predict_better(agrees, monkeypatch):
+    monkeypatch.setattr(when_it_misleads, "MANY_RESTARTS", 2)
+    texts = []
+    for text, single, best, _ in a_class("few-restarts"):
+        assert agrees(text.replace("predict better.", "predict better than one."), best.error, single.error)
+        texts.append(text)
+    assert sum("is stuck" in text for text in texts) >= 3
+    assert sum("no clearly deeper" in text for text in texts) >= 3
 
 
-def test_more_starts_beat_a_stuck_one():
-    single, best = views("few-restarts")
-    assert "stuck" in outcome("few-restarts", 0).reading
-    assert best.error < single.error
+def test_ten_starts_beat_a_stuck_one():
+    found = run_case("few-restarts", 4)
+    single, best = (float(panel.note.split()[-1]) for panel in found.panels)
+    assert single > 2 * best
+    assert "is stuck" in found.reading.conclusion
 
 
-def test_no_overlap_fails_where_example_1_works():
-    assert outcome("no-overlap", 0).reading.startswith("100%")
-    assert count_failures("no-overlap", 2) == 2
+def test_no_overlap_fails_where_example_1_works(agrees):
+    n_failed = 0
+    for text, view, usual, unweighted in a_class("no-overlap"):
+        assert view.test_x.min() > view.train_x.max()
+        assert "100% of the test rows" in text
+        assert agrees(text, view.error, unweighted)
+        assert ("look healthy" in text) == (view.effective_rows >= 10)
+        n_failed += view.error > 1.5 * usual.error
+    assert n_failed >= 25
 
 
-def test_a_changed_rule_is_invisible_to_the_fit_and_to_the_verdict():
-    changed, usual = views("changed-rule")
-    np.testing.assert_array_equal(changed.predictions, usual.predictions)
-    assert changed.error > 3 * usual.error
+def test_a_changed_rule_is_invisible_to_the_fit_and_to_the_verdict(agrees):
+    for text, changed, usual, unweighted in a_class("changed-rule"):
+        np.testing.assert_array_equal(changed.train_y, usual.train_y)
+        np.testing.assert_array_equal(changed.predictions, usual.predictions)
+        assert changed.error > 2 * usual.error
+        assert agrees(text, changed.error, unweighted)
     assert "fooled" in check_verdict(outcome("changed-rule", 0).analysis)
+    assert count_failures("changed-rule", 2) == 2

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LinearRegression
 
+from edrcore.figures.lesson_weights import shift_figure
 from edrcore.lessons.view import compare
 from edrcore.lessons.why_weight import MAX_CENTRE, shift_to
 
@@ -28,10 +29,19 @@ def test_weights_follow_the_ideal_and_help_at_a_price(seed):
     assert view.effective_rows < shift_to(0.0, seed).weighted.effective_rows / 2
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_reading_warns_at_the_edges_only(seed):
-    assert "guesswork" in shift_to(MAX_CENTRE, seed).reading
-    assert ", but " not in shift_to(0.0, seed).reading
+@pytest.mark.parametrize("centre", [-MAX_CENTRE, 0.0, 1.8, MAX_CENTRE])
+def test_thirty_readings_agree_with_their_pictures(centre, agrees):
+    n_warned = 0
+    for seed in range(30):
+        shift = shift_to(centre, seed)
+        test, train, *lines = shift_figure(shift).data
+        baseline, error = (np.abs(np.interp(test.x, line.x, line.y) - test.y).mean() for line in lines)
+        conclusion, evidence = shift.reading.conclusion, shift.reading.evidence
+        assert agrees(evidence, error, baseline)
+        assert ("guesswork" in conclusion) == (np.mean((test.x < train.x.min()) | (test.x > train.x.max())) > 0.5)
+        assert "Weights help" not in conclusion or error < baseline
+        n_warned += conclusion != "Weights help here."
+    assert n_warned >= 25 if abs(centre) == MAX_CENTRE else n_warned <= 5
 
 
 def test_close_errors_are_not_called_a_win():

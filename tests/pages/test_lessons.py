@@ -1,7 +1,10 @@
+from urllib.parse import parse_qsl
+
 import pytest
 
 from edrcore.lessons import when_it_misleads
 from edrcore.lessons.why_weight import shift_to
+from edrcore.ui.runtime.links import read_link
 
 
 @pytest.fixture(autouse=True)
@@ -24,20 +27,32 @@ def test_a_lesson_arrives_with_a_question_a_picture_a_reading_and_a_formula(open
 def test_the_link_holds_the_control_and_the_seed(open_page):
     app = open_page("why_weight", seed=7)
     app.slider[0].set_value(-2.0).run()
-    assert app.info[0].value == shift_to(-2.0, 7).reading
+    assert app.info[0].value.endswith(shift_to(-2.0, 7).reading.evidence)
     assert open_page("why_weight", **app.query_params).info[0].value == app.info[0].value
 
 
 def test_a_bad_value_falls_back_with_a_notice(open_page):
     app = open_page("high_dimensions", irrelevant=4)
     assert "irrelevant" in app.warning[0].value
-    assert app.info[0].value.startswith("With 5 irrelevant features")
+    assert app.info[0].value.startswith("**With 5 irrelevant features")
 
 
 def test_the_direction_is_turned_by_hand_or_by_the_solver(open_page):
-    assert "deepest valley" in open_page("find_projection", angle=90).info[0].value
+    assert "at the bottom" in open_page("find_projection", angle=90).info[0].value
     assert "uneven weights 0.00" in open_page("find_projection", price=0).info[0].value
-    assert '"frames"' in open_page("find_projection", search="solver").get("plotly_chart")[0].proto.spec
+
+
+def test_the_solvers_step_is_in_the_link_and_only_the_last_one_gives_the_answer(open_page):
+    app = open_page("find_projection", search="solver")
+    last = app.slider(key="solver step").max
+    for step in range(1, int(last) + 1):
+        assert "Where will A and B end?" in app.info[0].value
+        app.button(key="step").click().run()
+        assert app.query_params["step"] in (str(step), [str(step)])
+    assert "B is stuck in a false valley" in app.info[0].value
+    assert open_page("find_projection", **app.query_params).info[0].value == app.info[0].value
+    beyond = open_page("find_projection", search="solver", step=int(last) + 3)  # as after a change of seed
+    assert (beyond.info[0].value, len(beyond.warning)) == (app.info[0].value, 0)
 
 
 def test_a_case_says_how_often_it_happens_and_whether_the_verdict_notices(open_page):
@@ -48,11 +63,21 @@ def test_a_case_says_how_often_it_happens_and_whether_the_verdict_notices(open_p
 
 def test_a_case_opens_in_the_main_pages_with_its_data_and_settings(open_page):
     app = open_page("when_it_misleads", case="small-lambda", seed=3)
-    next(button for button in app.button if button.label.startswith("Open")).click().run()
-    visit, case = app.session_state["visit"], when_it_misleads.CASES["small-lambda"]
-    assert (visit.page, visit.source, visit.settings) == ("fit", case.source, case.settings_at(3))
+    link = next(each.proto for each in app.get("page_link") if each.proto.label.startswith("Open"))
+    case = when_it_misleads.CASES["small-lambda"]
+    assert read_link(dict(parse_qsl(link.query_string)), []) == (case.source, case.settings_at(3))
 
 
 def test_the_method_page_covers_the_equations_and_lemmas(open_page):
     text = text_of(open_page("method"))
     assert all(f"({number})" in text for number in ("6, 12", "7", "8 to 11", "3.1", "3.2", "3.3"))
+
+
+@pytest.mark.parametrize(
+    ("word", "query"),
+    [("a tie", "case=tie"), ("Shift", "tab=shift"), ("Variance", "tab=variance"), ("Bias", "tab=bias")],
+)
+def test_the_method_pages_links_open_what_their_labels_say(open_page, word, query):
+    links = [each.proto for each in open_page("method").get("page_link") if word in each.proto.label]
+    assert links
+    assert all(query in link.query_string.split("&") for link in links)

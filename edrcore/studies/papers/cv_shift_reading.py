@@ -39,7 +39,7 @@ def read_choices(choices: pd.DataFrame, grid: pd.Index) -> tuple[str, str]:
     if target is None:
         return "Without test labels, nothing can tell which choice is right, or whether our remedy fails.", numbers
     conclusion = f"{_on_weights(weights, weighted, plain, target)} {_on_remedy(remedy, weighted)}"
-    return conclusion, f"{_on_target(target, typically)} {numbers}"
+    return conclusion, f"{_on_target(target, typically)} {numbers} Each percentage is above the lowest test error."
 
 
 def _on_target(target: _Choice, typically: str) -> str:
