@@ -1,94 +1,92 @@
-"""Time to the first picture, and a control's response, in Chromium and beside an empty Streamlit page's.
+"""Time to the first picture in Chromium, beside a Streamlit page that draws one ready-made Plotly chart.
 
-python -m benchmarks.responsiveness [--repeats 5]
+    python -m benchmarks.responsiveness [--repeats 3] [--beside CHECKOUT] [--streamlit-run]
+
+Each repeat starts every server afresh, in turn, and the figures are medians. Every visit has an empty browser cache.
+`--beside` measures another checkout too. The app is started by `edr app`, or else by `streamlit run app.py`.
 """
 
 import argparse
+import json
 import sys
 import tempfile
 import time
 from pathlib import Path
 from statistics import median
 
+import numpy as np
 from playwright.sync_api import sync_playwright
 
-from tests.browser.harness import EDR_APP, launch_chromium, serve
+from tests.browser.harness import EDR_APP, ROOT, launch_chromium, serve
 
-EMPTY_PAGE = """
+ONE_CHART = """
+import json, pathlib
 import streamlit as st
-st.text(f"Chose {st.radio('Choice', ['one', 'two'])}")
+
+seed = st.number_input("Seed", 0)
+st.plotly_chart(json.loads(pathlib.Path(f"chart{seed}.json").read_text()))
 """
-EMPTY_FLAGS = "--server.address=127.0.0.1", "--browser.gatherUsageStats=false", "--server.fileWatcherType=none"
-PICTURE = "document.querySelector('.js-plotly-plot .point')"
-
-# Timed in the page, since Playwright's own round trips would swamp a short response.
-RESPONSE = """async ([choice, answer]) => {
-    const label = [...document.querySelectorAll('label')].find(each => each.textContent.startsWith(choice))
-    const start = performance.now()
-    label.click()
-    while (!document.body.textContent.includes(answer)) await new Promise(requestAnimationFrame)
-    return (performance.now() - start) / 1000
-}"""
+FLAGS = "--server.address=127.0.0.1", "--browser.gatherUsageStats=false", "--server.fileWatcherType=none"
+STREAMLIT_RUN = sys.executable, "-m", "streamlit", "run", "app.py"
+POINT = "document.querySelector('.js-plotly-plot .point')?.getAttribute('transform')"
+PAUSE = 2  # seconds, in which the page and the server finish what they were doing
 
 
-def showing(text):
-    return f"document.body.textContent.includes({text!r})"
+def write_one_chart(folder):
+    (folder / "app.py").write_text(ONE_CHART)
+    for seed in 0, 1:
+        x, y = np.random.default_rng(seed).normal(size=(2, 400)).tolist()
+        chart = {"data": [{"type": "scatter", "mode": "markers", "x": x, "y": y}]}
+        (folder / f"chart{seed}.json").write_text(json.dumps(chart))
 
 
-def visit(browser, url, drawn):
-    """A new visitor's page once `drawn` holds, and the time that took."""
-    page = browser.new_page(viewport={"width": 1280, "height": 720})
+def until_picture_changes(page, action):
+    before, start = page.evaluate(POINT), time.perf_counter()
+    action()
+    page.wait_for_function(f"before => ({POINT} ?? before) != before", arg=before, timeout=120_000)
+    seconds = time.perf_counter() - start
+    time.sleep(PAUSE)
+    return seconds
+
+
+def measure(browser, command, folder):
     start = time.perf_counter()
-    page.goto(url)
-    page.wait_for_function(drawn, timeout=120_000)
-    return page, time.perf_counter() - start
-
-
-def respond(page, choice, answer):
-    time.sleep(1)  # a person's pause, in which the page finishes drawing
-    return page.evaluate(RESPONSE, [choice, answer])
-
-
-def measure(browser, command, drawn, there, back, repeats):
-    """`there` and `back` are each a choice to click and the text that answers it."""
-    start = time.perf_counter()
-    with serve(command) as server:
+    with serve(command, folder, folder) as server:
         listening = time.perf_counter() - start
-        page, cold = visit(browser, server.url, drawn)
-        page.close()
-        warm, new, repeated = [], [], []
-        for seed in range(1, repeats + 1):
-            page, seconds = visit(browser, server.url, drawn)
-            warm.append(seconds)
-            page.close()
-            page, _ = visit(browser, f"{server.url}/?seed={seed}", drawn)
-            new.append(respond(page, *there))
-            repeated.append(respond(page, *back))
-            page.close()
+        with browser.new_page(viewport={"width": 1366, "height": 768}) as page:
+            cold = until_picture_changes(page, lambda: page.goto(server.url))
+        time.sleep(PAUSE)
+        with browser.new_page(viewport={"width": 1366, "height": 768}) as page:
+            warm = until_picture_changes(page, lambda: page.goto(server.url))
+            seed = page.get_by_role("spinbutton", name="Seed")
+            seed.fill("1")
+            new = until_picture_changes(page, lambda: seed.press("Enter"))
     return {
         "From the command to the first picture": listening + cold,
         "First picture, cold server": cold,
-        "First picture, warm server": median(warm),
-        "A control that needs a new fit": median(new),
-        "A control whose fit is cached": median(repeated),
+        "First picture, warm server": warm,
+        "A new seed's picture": new,
     }
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--repeats", type=int, default=5)
-    repeats = parser.parse_args().repeats
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--beside", type=Path, metavar="CHECKOUT")
+    parser.add_argument("--streamlit-run", action="store_true")
+    args = parser.parse_args()
+    command = STREAMLIT_RUN if args.streamlit_run else EDR_APP
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser = launch_chromium(playwright)
-        script = Path(folder) / "empty.py"
-        script.write_text(EMPTY_PAGE)
-        command = sys.executable, "-m", "streamlit", "run", str(script), *EMPTY_FLAGS
-        empty = measure(browser, command, showing("Chose one"), ("two", "Chose two"), ("one", "Chose one"), repeats)
-        clicks = ("Projection only", "on the projection alone"), ("Automatic", "Final model: automatic")
-        ours = measure(browser, EDR_APP, PICTURE, *clicks, repeats)
-    print(f"{'Seconds':<40}{'edrcore':>9}{'empty page':>12}")
-    for what, seconds in ours.items():
-        print(f"{what:<40}{seconds:9.2f}{empty[what]:12.2f}")
+        write_one_chart(Path(folder))
+        apps = {"one chart": ((*STREAMLIT_RUN, *FLAGS), folder), "this": (command, ROOT)}
+        if args.beside:
+            apps["other"] = command, args.beside.resolve()
+        runs = [{name: measure(browser, *app) for name, app in apps.items()} for _ in range(args.repeats)]
+    print(f"{'Seconds, and times one chart':<40}" + "".join(f"{name:>14}" for name in apps))
+    for what in runs[0]["this"]:
+        seconds = [median(run[name][what] for run in runs) for name in apps]
+        print(f"{what:<40}" + "".join(f"{f'{each:.2f} ({each / seconds[0]:.2f})':>14}" for each in seconds))
 
 
 if __name__ == "__main__":

@@ -78,6 +78,10 @@ class Worker:
         except (BrokenProcessPool, ShutdownExecutorError, OSError):
             self.lost = True
             raise TaskError("The work was cut off, perhaps for lack of memory. Try fewer rows or columns.") from None
+        except RuntimeError as error:
+            if "interpreter shutdown" in str(error):
+                raise SystemExit from None  # the server is ending, and so does the calling thread
+            raise
 
     def kill(self) -> None:
         self.lost = True

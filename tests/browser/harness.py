@@ -1,5 +1,6 @@
 """A real server and a real browser, for tests and benchmarks."""
 
+import os
 import re
 import shutil
 import socket
@@ -25,11 +26,13 @@ class Server:
 
 
 @contextmanager
-def serve(command=STREAMLIT_RUN, cwd=ROOT):
+def serve(command=STREAMLIT_RUN, cwd=ROOT, checkout=ROOT):
+    """`checkout` is the folder from which the server imports edrcore."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     flags = [f"--server.port={port}", "--server.headless=true"]
-    process = subprocess.Popen([*command, *flags], cwd=cwd, stdout=sys.__stderr__)
+    env = os.environ | {"PYTHONPATH": str(checkout)}
+    process = subprocess.Popen([*command, *flags], cwd=cwd, env=env, stdout=sys.__stderr__)
     try:
         deadline = time.monotonic() + 120
         while not _listening(port):

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 
@@ -33,5 +34,5 @@ def serve(flags: list[str]) -> None:
     if _address(flags) not in LOOPBACK:
         # config.toml admits only this machine's own names. A class arrives under names that cannot be known here.
         os.environ.setdefault("STREAMLIT_SERVER_ALLOWED_HOSTS", "*")
-    server_queue()
-    cli.main(["run", str(app_file()), *flags], prog_name="streamlit")
+    with closing(server_queue()):  # or Python would wait for running tasks before it exits
+        cli.main(["run", str(app_file()), *flags], prog_name="streamlit")
