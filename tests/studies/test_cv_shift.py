@@ -9,7 +9,7 @@ from sklearn.linear_model import Ridge
 
 from edrcore.errors import InputError
 from edrcore.studies.papers.cv_shift import cv_shift_plan, cv_shift_sample, exact_weights, run_cv_shift, voronoi_weights
-from edrcore.studies.papers.cv_shift_curves import SELECTORS, RidgePath
+from edrcore.studies.papers.cv_shift_curves import SELECTORS, fit_ridges, squared_errors
 
 
 @pytest.fixture(scope="module")
@@ -46,12 +46,12 @@ def test_the_standard_error_is_over_repeats(wide):
     assert wide.table.set_index("selector").at["true", "se_lambda"] == pytest.approx(penalties.std() / np.sqrt(50))
 
 
-def test_the_ridge_path_is_scikit_learns():
+def test_each_penalty_has_its_own_errors_on_several_outputs():
     rng = np.random.default_rng(0)
-    X, Y = rng.normal(size=(8, 12)), rng.normal(size=(8, 3))
-    path = RidgePath.fit(X, Y, np.array([0.1, 30]))
-    for penalty, coefficients in zip(path.penalties, path.coefficients, strict=True):
-        assert coefficients == pytest.approx(Ridge(penalty, fit_intercept=False).fit(X, Y).coef_.T)
+    X, Y, penalties = rng.normal(size=(8, 12)), rng.normal(size=(8, 3)), np.array([0.1, 30])
+    for penalty, errors in zip(penalties, squared_errors(fit_ridges(X, Y, penalties), X[:5], Y[:5]), strict=True):
+        slopes = np.linalg.solve(X.T @ X + penalty * np.eye(12), X.T @ Y)
+        assert errors == pytest.approx(((X @ slopes - Y)[:5] ** 2).mean(axis=1))
 
 
 @pytest.mark.parametrize("wrong_model", [False, True])

@@ -22,10 +22,11 @@ from edrcore.errors import InputError
 from edrcore.studies.engine.plan import Plan
 from edrcore.studies.papers.cv_shift_curves import (
     Curves,
-    RidgePath,
     as_curves,
     estimated_weights,
+    fit_ridges,
     imputed_error,
+    squared_errors,
     validation_errors,
 )
 
@@ -148,13 +149,14 @@ def _draw_cases(target_sd: float, random_state: int, repeat: int) -> list[CvShif
     def case(wrong_model: bool) -> CvShiftSample:
         y = np.where(luck < positive_chance(x, wrong_model), 1.0, -1.0)
         y_train, y_validation, y_target = y[:, :, None]
-        path = RidgePath.fit(train, y_train, PENALTIES)
+        ridges = fit_ridges(train, y_train, PENALTIES)
         imputer = LogisticRegression(C=IMPUTER_C).fit(validation[:, :1], y[1])
         expected = 2 * imputer.predict_proba(target[:, :1])[:, 1:] - 1
-        errors = validation_errors(path.losses(validation, y_validation), weights)
-        errors["target"] = path.losses(target, y_target).mean(axis=1)
-        errors["imputed"] = imputed_error(path, target, expected, noise=np.mean(1 - expected**2))
-        return CvShiftSample(wrong_model, x[:2].ravel(), y[:2].ravel(), x[2], y[2], imputer, as_curves(path, errors))
+        errors = validation_errors(squared_errors(ridges, validation, y_validation), weights)
+        errors["target"] = squared_errors(ridges, target, y_target).mean(axis=1)
+        errors["imputed"] = imputed_error(ridges, target, expected, noise=np.mean(1 - expected**2))
+        curves = as_curves(PENALTIES, errors)
+        return CvShiftSample(wrong_model, x[:2].ravel(), y[:2].ravel(), x[2], y[2], imputer, curves)
 
     return [case(wrong_model=False), case(wrong_model=True)]
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from sklearn.linear_model import Ridge
 
 from edrcore.arrays import Floats
 from edrcore.weights.estimate import METHODS, weights_from_encoded
@@ -42,22 +43,15 @@ class Curves:
         return table.assign(excess_share=table["excess_mse"] / target.min())
 
 
-@dataclass(frozen=True, eq=False)
-class RidgePath:
-    """(X'X + penalty I)⁻¹X'Y for every penalty, from one SVD. Y has a column for each output."""
+def fit_ridges(X: Floats, Y: Floats, penalties: Floats) -> Ridge:
+    """The paper's (X'X + penalty I)⁻¹X'Y at every penalty. `Ridge` takes one for each output, so Y is repeated."""
+    ridges = Ridge(np.repeat(penalties, Y.shape[1]), fit_intercept=False, solver="svd")
+    return ridges.fit(X, np.tile(Y, len(penalties)))
 
-    penalties: Floats
-    coefficients: Floats  # (penalties, features, outputs)
 
-    @classmethod
-    def fit(cls, X: Floats, Y: Floats, penalties: Floats) -> "RidgePath":
-        left, values, right = np.linalg.svd(X, full_matrices=False)
-        shrunk = values / (values**2 + penalties[:, None])
-        return cls(penalties, right.T @ (shrunk[:, :, None] * (left.T @ Y)))
-
-    def losses(self, X: Floats, Y: Floats) -> Floats:
-        """Squared errors, shape (penalties, rows)."""
-        return ((X @ self.coefficients - Y) ** 2).mean(axis=2)
+def squared_errors(ridges: Ridge, X: Floats, Y: Floats) -> Floats:
+    """Shape (penalties, rows)."""
+    return ((ridges.predict(X).reshape(len(X), -1, Y.shape[1]) - Y[:, None]) ** 2).mean(axis=2).T
 
 
 def penalty_text(penalty: float) -> str:
@@ -75,11 +69,11 @@ def validation_errors(losses: Floats, weights: Mapping[str, Floats]) -> dict[str
     return {name: losses @ own / own.sum() for name, own in weights.items()}
 
 
-def imputed_error(path: RidgePath, target: Floats, expected: Floats, noise: float) -> Floats:
+def imputed_error(ridges: Ridge, target: Floats, expected: Floats, noise: float) -> Floats:
     """The target error if its labels had these expected values and this variance, which only lifts the curve."""
-    return path.losses(target, expected).mean(axis=1) + noise
+    return squared_errors(ridges, target, expected).mean(axis=1) + noise
 
 
-def as_curves(path: RidgePath, errors: Mapping[str, Floats], log_spaced: bool = False) -> Curves:
+def as_curves(penalties: Floats, errors: Mapping[str, Floats], log_spaced: bool = False) -> Curves:
     ordered = {name: errors[name] for name in SELECTORS if name in errors}
-    return Curves(pd.DataFrame(ordered, index=pd.Index(path.penalties, name="penalty")), log_spaced)
+    return Curves(pd.DataFrame(ordered, index=pd.Index(penalties, name="penalty")), log_spaced)

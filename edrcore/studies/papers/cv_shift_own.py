@@ -20,10 +20,11 @@ from edrcore.studies.engine.plan import Plan
 from edrcore.studies.papers.cv_shift import QUICK_REPEATS, check_repeats
 from edrcore.studies.papers.cv_shift_curves import (
     Curves,
-    RidgePath,
     as_curves,
     estimated_weights,
+    fit_ridges,
     imputed_error,
+    squared_errors,
     validation_errors,
 )
 from edrcore.weights.estimate import MIN_ROWS
@@ -136,12 +137,13 @@ def _run_repeat(sample: _Sample, random_state: int, repeat: int) -> Curves:
     x_mean, y_mean = sample.X[~held].mean(axis=0), sample.Y[~held].mean(axis=0)
     X, Y, X_test = sample.X - x_mean, sample.Y - y_mean, sample.X_test - x_mean
 
-    path = RidgePath.fit(X[~held], Y[~held], PENALTIES_PER_ROW * (len(X) // 2))
-    errors = validation_errors(path.losses(X[held], Y[held]), estimated_weights(X[held], X_test, rng))
-    errors["imputed"] = imputed_error(path, X_test, *_impute(X[held], Y[held], X_test))
+    penalties = PENALTIES_PER_ROW * (len(X) // 2)
+    ridges = fit_ridges(X[~held], Y[~held], penalties)
+    errors = validation_errors(squared_errors(ridges, X[held], Y[held]), estimated_weights(X[held], X_test, rng))
+    errors["imputed"] = imputed_error(ridges, X_test, *_impute(X[held], Y[held], X_test))
     if len(sample.labelled):
-        errors["target"] = path.losses(X_test[sample.labelled], sample.Y_test - y_mean).mean(axis=1)
-    return as_curves(path, errors, log_spaced=True)
+        errors["target"] = squared_errors(ridges, X_test[sample.labelled], sample.Y_test - y_mean).mean(axis=1)
+    return as_curves(penalties, errors, log_spaced=True)
 
 
 def _impute(X: Floats, Y: Floats, X_test: Floats) -> tuple[Floats, float]:
