@@ -84,7 +84,7 @@ def _survey(archive: ZipFile, part: str) -> _Survey:
             survey.n_values += cells.count(b"</c>")
             if b"<f" in cells:
                 _count_formulas(cells, survey)
-        check_shape(max(survey.n_rows - HEAD_ROWS, 0), survey.width)
+        check_shape(max(survey.n_rows - HEAD_ROWS, 0), survey.width, "columns or more")
     return survey
 
 
