@@ -56,6 +56,8 @@ def test_profile():
         ("n", np.arange(N), "identifier"),
         ("store_id", np.arange(N) % 3, "category"),
         ("year", np.arange(1960, 1960 + N), "number"),
+        ("StartDate", np.arange(45_000, 45_000 + N), "date"),
+        ("steps per day", np.arange(15_000, 15_000 + N), "number"),
         ("paid", np.arange(N) * 7, "number"),
         ("rating", ["1", "2", "3"] * 20 + ["oops"], "number"),
         ("doors", ["2", "4", "5more"] * 20, "category"),

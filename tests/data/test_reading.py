@@ -82,6 +82,7 @@ SAVED = {
     "a survey's questions and codes": "\n".join(
         [HEADER, "Who?,How old?,Your pay?,Where?,Joined?", ",".join(['"{""ImportId"":""Q1""}"'] * 5), *ROWS]
     ),
+    "full-width digits": TEXT.replace("1234.5", "".join(chr(ord(each) + 0xFEE0) for each in "1234.5")),
     "rupees": with_income("₹{}".format),
     "blank rows": TEXT.replace("\n", "\n\n,,,,\n"),
     "trailing separators": TEXT.replace("\n", ",\n"),

@@ -72,6 +72,7 @@ def test_the_schema_gives_the_test_features_from_the_table_from_each_row_and_fro
         (["1,5 m²", "1.200 m²", "7 m²"], [1.5, 1200, 7]),
         (["1,248 CC", "998 cc", "12,000.5 CC"], [1248, 998, 12000.5]),
         (["-3 °C", "0", "12.5°C", "20 °C"], [-3, 0, 12.5, 20]),
+        (["5.6 L/100km", "7 l/100km", "1.2e+1 L/100km"], [5.6, 7, 12]),
         (["₹200", "₹1,00,000", "-₹5"], [200, 100_000, -5]),
         (["Rs. 200", "Rs. 30", "Rs.5"], [200, 30, 5]),
         (["R$ 2,50", "R$ 30", "R$ -4"], [2.5, 30, -4]),
@@ -112,6 +113,15 @@ def test_another_unit_is_never_read_as_the_training_one():
     problem = prepare(TRAIN, TEST.assign(mass=["900 g", *TEST["mass"][1:]]), ALL)
     assert np.isnan(problem.X_test["mass"][0])
     assert '"900 g"' in warned(problem)
+
+
+def test_bounds_and_units_may_be_in_the_test_table_alone():
+    problem = read_as(range(20), ["<1 kg", "5 kg", ">20 kg"])
+    assert problem.X_test["c"][:3].tolist() == [0, 5, 21]
+    assert '"<1 kg" as 0' in warned(problem)
+    assert 'training numbers are in "kg"' in warned(problem)
+    with pytest.raises(InputError, match="mostly text"):
+        read_as(range(20), ["1k", "5k", "20k"])
 
 
 def test_spellings_are_one_level_within_a_table_and_between_two():
@@ -209,6 +219,8 @@ def test_the_group_column_is_no_feature_and_may_be_in_training_alone():
     assert list(problem.X) == ["x"]
     assert problem.groups.index.equals(problem.X.index)
     assert problem.groups.tolist()[:7] == [0, 1, 2, 0, 0, 1, 3]
+    ungrouped = prepare(TRAIN.assign(patient_id=np.arange(N) // 2), TEST, "y")
+    assert any('share values of "patient_id"' in note.text for note in ungrouped.notes)
 
 
 @pytest.mark.parametrize(

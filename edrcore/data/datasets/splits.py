@@ -15,11 +15,11 @@ from edrcore.data.datasets.labelled import LabelledRows, checked_table, row_numb
 from edrcore.data.limits import MIN_TEST_ROWS
 from edrcore.data.names import counted, listing, quote, require_columns
 from edrcore.data.problem import Note, Problem
-from edrcore.data.schema.categories import CategoryRule
 from edrcore.data.schema.groups import on_both_sides, person_columns
-from edrcore.data.schema.numbers import NumberRule
 from edrcore.data.schema.prepare import prepare
 from edrcore.data.schema.roles import Roles
+from edrcore.data.schema.rules.categories import CategoryRule
+from edrcore.data.schema.rules.numbers import NumberRule
 from edrcore.data.schema.values import factorize, label, match_labels
 from edrcore.errors import InputError
 

@@ -15,8 +15,8 @@ import pyarrow.compute as pc
 from edrcore.data.names import counted, listing, quote
 from edrcore.data.problem import Note
 from edrcore.data.reading.forms import SMALL_TABLE, written_forms
-from edrcore.data.schema.amounts import CURRENCY_SIGNS, SPACERS
 from edrcore.data.schema.columns import is_named_as_id
+from edrcore.data.schema.rules.amounts import CURRENCY_SIGNS, SPACERS
 from edrcore.data.schema.values import NUMBER_GAPS, TEXT_GAPS
 from edrcore.data.schema.written import WrittenColumn
 from edrcore.errors import InputError
@@ -140,6 +140,8 @@ def _as_numbers(name: str, cells: Cells, notes: list[Note]) -> _Numbers | None:
 
 def _undecorated(cells: Cells) -> tuple[Cells, str]:
     """Cells without their one currency or per cent sign, and with a plain minus in place of an accountant's."""
+    if _count(_matches(cells, "[\uff10-\uff19]")):  # the full-width digits of an East Asian keyboard
+        cells = pc.utf8_normalize(cells, "NFKC")
     signs = pc.struct_field(pc.extract_regex(cells, f"(?P<unit>{_UNIT})"), "unit")
     units = pc.unique(signs.drop_null()).to_pylist()
     unit = units[0] if len(units) == 1 else ""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from edrcore.data.reading.files import Row
-from edrcore.data.schema.amounts import CURRENCY_SIGNS
+from edrcore.data.schema.rules.amounts import CURRENCY_SIGNS
 from edrcore.data.schema.values import NUMBER_GAPS
 from edrcore.errors import InputError
 

@@ -7,8 +7,8 @@ from typing import Literal, get_args
 import numpy as np
 import pandas as pd
 
-from edrcore.data.schema.dates import are_dates
-from edrcore.data.schema.numbers import are_numbers
+from edrcore.data.schema.rules.dates import are_dates
+from edrcore.data.schema.rules.numbers import are_numbers
 from edrcore.data.schema.values import factorize, is_quantity, to_numbers
 
 ColumnType = Literal["number", "category", "date", "identifier", "free text", "constant", "empty"]
@@ -21,6 +21,8 @@ _THING = "row|record|case|sample|subject|patient|person|participant|respondent|c
 _ID_NAME = re.compile(rf"(.* )?(id|uuid|guid|identifier)|id .*|({_THING}) ?(id|number|no|nr|#)|subject|seqn|userid")
 _PERSON_NAME = re.compile("subject|patient|person|participant|respondent|customer|user|student|household")
 _INDEX_NAME = re.compile(r"index|row|rownames?|#|unnamed 0")
+_DATE_NAME = re.compile(r"(.* )?(date|dob)|date .*|day")
+_SERIAL_DATES = (10_000, 60_000)  # how a spreadsheet numbers the days from 1927 to 2064
 _TEXT_NAME = re.compile(r"(.* )?(comments?|notes?|remarks?|description)")
 
 
@@ -91,6 +93,8 @@ def _type_by_name(name: object, n_present: int, n_distinct: int) -> ColumnType |
 
 
 def _number_type(name: object, values: np.ndarray, n_distinct: int) -> ColumnType:
+    if _DATE_NAME.fullmatch(_words(name)) and _SERIAL_DATES[0] < values.min() < values.max() < _SERIAL_DATES[1]:
+        return "date"
     if (values != np.round(values)).any():
         return "number"
     counts_rows = n_distinct > FEW_LEVELS and values[0] in (0, 1) and (np.diff(values) == 1).all()

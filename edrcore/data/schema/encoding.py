@@ -16,10 +16,10 @@ from edrcore.arrays import Floats, Ints, row_blocks
 from edrcore.data.limits import MIN_SPREAD, check_shape
 from edrcore.data.names import counted, listing, quote, require_columns, require_distinct
 from edrcore.data.problem import Note
-from edrcore.data.schema.categories import CategoryRule
 from edrcore.data.schema.frames import as_frame
 from edrcore.data.schema.levels import POOL, Levels
-from edrcore.data.schema.numbers import NumberRule, are_numbers
+from edrcore.data.schema.rules.categories import CategoryRule
+from edrcore.data.schema.rules.numbers import NumberRule, are_numbers
 from edrcore.data.schema.values import factorize, is_quantity
 from edrcore.errors import InputError
 

@@ -7,12 +7,12 @@ import pandas as pd
 
 from edrcore.data.names import listing, quote
 from edrcore.data.problem import Note
-from edrcore.data.schema.amounts import parse_amount
-from edrcore.data.schema.categories import CategoryRule
 from edrcore.data.schema.columns import ColumnType, is_named_as_id, profile
-from edrcore.data.schema.dates import are_dates, are_serial_dates
-from edrcore.data.schema.numbers import NumberRule
 from edrcore.data.schema.roles import Roles
+from edrcore.data.schema.rules.amounts import parse_amount
+from edrcore.data.schema.rules.categories import CategoryRule
+from edrcore.data.schema.rules.dates import are_dates, are_serial_dates
+from edrcore.data.schema.rules.numbers import NumberRule
 from edrcore.data.schema.values import MANY_NUMBERS, factorize, is_quantity
 
 _LEFT_OUT: dict[ColumnType, str] = {

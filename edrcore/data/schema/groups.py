@@ -6,9 +6,10 @@ import pandas as pd
 from edrcore.arrays import Ints
 from edrcore.data.names import counted, quote
 from edrcore.data.problem import Note
-from edrcore.data.schema.categories import CategoryRule
-from edrcore.data.schema.columns import FEW_LEVELS, is_named_as_person, profile
+from edrcore.data.schema.columns import FEW_LEVELS, is_named_as_id, is_named_as_person, profile
 from edrcore.data.schema.roles import Roles
+from edrcore.data.schema.rules.categories import CategoryRule
+from edrcore.data.schema.values import is_quantity
 from edrcore.errors import InputError
 
 
@@ -31,9 +32,15 @@ def person_columns(table: pd.DataFrame, roles: Roles) -> dict[str, Ints]:
     """The numbered values of the group column or, failing one, of each id-like column whose values repeat."""
     if roles.group_column is not None:
         return {roles.group_column: _codes(table[roles.group_column])}
+    # Other columns of numbers are never id-like, and are not worth profiling.
+    candidates = [
+        name
+        for name, column in table.drop(columns=roles.target).items()
+        if not is_quantity(column) or name == roles.id_column or is_named_as_id(name) or is_named_as_person(name)
+    ]
     return {
         column.name: _codes(table[column.name])
-        for column in profile(table.drop(columns=roles.target))
+        for column in profile(table[candidates])
         if column.n_distinct + column.n_missing < len(table)
         and (
             column.type == "identifier"
@@ -41,6 +48,14 @@ def person_columns(table: pd.DataFrame, roles: Roles) -> dict[str, Ints]:
             or (is_named_as_person(column.name) and column.n_distinct > FEW_LEVELS / 4)
         )
     }
+
+
+def possible_groups(train: pd.DataFrame, roles: Roles) -> list[Note]:
+    """With no group column, a hint of each id-like column whose values repeat often."""
+    people = {} if roles.group_column else person_columns(train, roles)
+    names = [name for name, codes in people.items() if codes.max() + 1 < 0.9 * (codes >= 0).sum()]
+    remedy = "If the test rows are new people, make it the group column, or the estimated error will be too low."
+    return [Note(f"Training rows share values of {quote(name)}. {remedy}") for name in names]
 
 
 def on_both_sides(people: dict[str, Ints], train: np.ndarray, test: np.ndarray, *, can_group: bool) -> list[Note]:

@@ -6,8 +6,8 @@ import pandas as pd
 from edrcore.data.limits import MAX_TARGET
 from edrcore.data.names import listing, quote
 from edrcore.data.problem import Note, Problem
-from edrcore.data.schema.categories import CategoryRule
-from edrcore.data.schema.numbers import NumberRule
+from edrcore.data.schema.rules.categories import CategoryRule
+from edrcore.data.schema.rules.numbers import NumberRule
 from edrcore.data.schema.values import DOT_GAPS, label
 
 

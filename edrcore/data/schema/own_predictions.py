@@ -7,8 +7,8 @@ import pandas as pd
 from edrcore.data.names import counted, quote, require_columns
 from edrcore.data.problem import Note
 from edrcore.data.schema.labels import like_target
-from edrcore.data.schema.numbers import NumberRule
 from edrcore.data.schema.roles import Roles
+from edrcore.data.schema.rules.numbers import NumberRule
 from edrcore.data.schema.target import Target
 from edrcore.data.schema.values import label
 from edrcore.errors import InputError

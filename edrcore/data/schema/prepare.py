@@ -15,7 +15,7 @@ from edrcore.data.schema.doubts import copies_of_target, empty_rows, gaps_in_tes
 from edrcore.data.schema.encoding import Encoder
 from edrcore.data.schema.features import choose_features
 from edrcore.data.schema.gap_codes import suspected_codes
-from edrcore.data.schema.groups import read_groups
+from edrcore.data.schema.groups import possible_groups, read_groups
 from edrcore.data.schema.labels import read_test_target
 from edrcore.data.schema.own_predictions import read_own_predictions
 from edrcore.data.schema.roles import Roles, with_plain_axes
@@ -61,7 +61,7 @@ def prepare(train: pd.DataFrame, test: pd.DataFrame, roles: Roles | str) -> Prob
     own, own_notes = read_own_predictions(tables, roles, target)
     encoder = Encoder.fit(X)
     check_shape(len(X_test), len(encoder.names), "columns once its categories are encoded")
-    notes += [*conversions, *encoder.notes, *grouping, *own_notes]
+    notes += [*conversions, *encoder.notes, *grouping, *possible_groups(labelled, roles), *own_notes]
     notes += [*suspected_codes([X, X_test], y), *copies_of_target(X, y, task), *empty_rows(test)]
     notes += [*gaps_in_test(X, X_test), *unshared_values(encoder, X_test, choice.constants)]
     y_test = None

@@ -9,12 +9,12 @@ import pandas as pd
 from edrcore.data.limits import MIN_TEST_ROWS
 from edrcore.data.names import counted, listing, quote, require_columns
 from edrcore.data.problem import Note
-from edrcore.data.schema.categories import CategoryRule
 from edrcore.data.schema.columns import ColumnType
-from edrcore.data.schema.dates import DateRule
 from edrcore.data.schema.frames import as_frame
-from edrcore.data.schema.numbers import NumberRule
 from edrcore.data.schema.roles import Roles
+from edrcore.data.schema.rules.categories import CategoryRule
+from edrcore.data.schema.rules.dates import DateRule
+from edrcore.data.schema.rules.numbers import NumberRule
 from edrcore.data.schema.values import label
 from edrcore.data.schema.written import as_written
 from edrcore.errors import InputError
@@ -73,13 +73,9 @@ def fit_schema(
     rules: list[Rule] = []
     notes: list[Note] = []
     for name, kind in types.items():
-        columns = [table[name] for table in tables.values()]
-        if kind == "date":
-            rules.append(DateRule.fit(columns, roles.gap_codes))
-            notes += dict.fromkeys(note for column in columns for note in rules[-1].explain(column))
-        else:
-            rules.append((CategoryRule if kind == "category" else NumberRule).fit(columns[0], roles.gap_codes))
-            notes += rules[-1].explain(columns[0])
+        rule, found = _fit_rule([table[name] for table in tables.values()], kind, roles.gap_codes)
+        rules.append(rule)
+        notes += dict.fromkeys(found)
     schema = Schema(tuple(rules), target)
     converted = []
     for where, table in tables.items():
@@ -90,6 +86,21 @@ def fit_schema(
         names = [name for name in (*types, target.name) if any(_has(table, name, code) for table in tables.values())]
         notes.append(Note(f"Read {label(code)} as a gap{f' in {listing(names)}' if names else ''}."))
     return schema, converted, notes
+
+
+def _fit_rule(columns: list[pd.Series], kind: ColumnType, gap_codes: tuple[float, ...]) -> tuple[Rule, list[Note]]:
+    """`columns` is one feature in training, and in the test table if there is one."""
+    if kind == "category":
+        levels = CategoryRule.fit(columns[0], gap_codes)
+        return levels, levels.explain(columns[0])
+    rule: NumberRule | DateRule
+    notes = []
+    if kind == "date":
+        rule = DateRule.fit(columns, gap_codes)
+    elif (rule := (bare := NumberRule.fit(columns[0], gap_codes)).with_unit_of(columns[-1])) != bare:
+        finding = f"Only the test table gives a unit for {quote(rule.name)}."
+        notes.append(Note(f"{finding} Check that the training numbers are in {quote(rule.unit)} too.", warning=True))
+    return rule, [*(note for column in columns for note in rule.explain(column)), *notes]
 
 
 def _has(table: pd.DataFrame, name: str, code: float) -> bool:

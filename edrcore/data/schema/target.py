@@ -9,9 +9,9 @@ import pandas as pd
 from edrcore.data.limits import MAX_CLASSES, check_target_scale
 from edrcore.data.names import counted, listing, quote
 from edrcore.data.problem import Note, Task
-from edrcore.data.schema.categories import CategoryRule, respellings
-from edrcore.data.schema.numbers import NumberRule, are_numbers
 from edrcore.data.schema.roles import Roles
+from edrcore.data.schema.rules.categories import CategoryRule, respellings
+from edrcore.data.schema.rules.numbers import NumberRule, are_numbers
 from edrcore.data.schema.values import DOT_GAPS, MANY_NUMBERS, TEXT_GAPS, factorize, is_quantity, label, to_numbers
 from edrcore.data.schema.written import as_written
 from edrcore.errors import InputError

@@ -12,13 +12,16 @@ CURRENCY_SIGNS = "".join(filter(lambda sign: unicodedata.category(sign) == "Sc",
 SPACERS = "'’ \u00a0\u202f\u2009"  # between thousands
 CLOCK = "h:mm"  # the unit of durations and times of day, which are read as hours
 
-_CURRENCY_WORDS = "USD|EUR|GBP|JPY|CNY|RMB|INR|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR|AED|Rs|Rp|RM|kr|Fr|zł|Kč"
+_CURRENCY_WORDS = (
+    "USD|EUR|GBP|JPY|CNY|RMB|INR|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|RON|RUB|UAH|TRY|ILS|AED|SAR|EGP|NGN|KES|ZAR|"
+    "BRL|MXN|ARS|CLP|COP|KRW|HKD|TWD|SGD|MYR|IDR|THB|VND|PHP|PKR|BDT|LKR|Rs|Rp|RM|kr|Fr|zł|Kč|Ft|lei|KSh|Tk"
+)
 _AMOUNT = re.compile(
     rf"(?P<bound>[<>]=?|[≤≥])?\s*(?P<sign>[-+−])?"
     rf"(?:(?P<before>[A-Z]{{0,3}}[{CURRENCY_SIGNS}]|(?:{_CURRENCY_WORDS})\.?)\s*(?P<late_sign>[-−])?)?"
-    rf"(?P<digits>[.,]?\d+(?:[.,]\d+|[{SPACERS}]\d{{3}}(?!\d))*)(?P<or_more>\+)?\s*"
+    rf"(?P<digits>[.,]?\d+(?:[.,]\d+|[{SPACERS}]\d{{3}}(?!\d))*)(?:[eE](?P<power>[-+]\d{{1,3}}))?(?P<or_more>\+)?\s*"
     rf"(?P<after>(?:[^\W\d_]|[{CURRENCY_SIGNS}%‰°℃℉\"'/])"
-    rf"(?:[^\W\d]|[{CURRENCY_SIGNS}°/.·^ ]){{0,14}}(?:(?<=m|t|\^)[23])?)?"
+    rf"(?:/\d{{2,4}}|[^\W\d]|[{CURRENCY_SIGNS}°/.·^ ]){{0,14}}(?:(?<=m|t|\^)[23])?)?"
 )
 _CLOCK = re.compile(r"(-?)(?:(\d+) days?,? )?(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
 _FORMS = {
@@ -52,7 +55,7 @@ def parse_amount(text: str) -> Amount | None:
     digits = re.sub(f"[{SPACERS}]", "", parts["digits"])
     unit = " ".join(filter(None, (parts["before"], parts["after"])))
     sign = "-" if (parts["sign"] or parts["late_sign"]) in ("-", "−") else ""
-    exponent = "e-2" if unit == "%" else ""  # a fraction, as `read_table` gives it
+    exponent = f"e{int(parts['power'] or 0) - 2 * (unit == '%')}"  # per cent is a fraction, as `read_table` gives it
     readings = {
         mark: float(sign + digits.replace(other, "").replace(mark, ".") + exponent)
         for mark, other in (".,", ",.")

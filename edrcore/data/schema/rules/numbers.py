@@ -11,7 +11,7 @@ import pandas as pd
 from edrcore.arrays import Floats, Ints
 from edrcore.data.names import listing, quote
 from edrcore.data.problem import Note
-from edrcore.data.schema.amounts import CLOCK, Amount, parse_amount, shown_decimal
+from edrcore.data.schema.rules.amounts import CLOCK, Amount, parse_amount, shown_decimal
 from edrcore.data.schema.values import MANY_NUMBERS, count_labels, factorize, is_quantity, parse_labels, to_numbers
 from edrcore.data.schema.written import as_written
 
@@ -30,7 +30,10 @@ class NumberRule:
     @classmethod
     def fit(cls, column: pd.Series, gap_codes: tuple[float, ...] = ()) -> "NumberRule":
         written = as_written(column)
-        rule = cls("") if is_quantity(column) else cls.of_labels(*factorize(column), written.decimal or ".")
+        if is_quantity(column):
+            rule = cls("", step=_step(to_numbers(column)[0]))
+        else:
+            rule = cls.of_labels(*factorize(column), written.decimal or ".")
         return replace(rule, name=str(column.name), gap_codes=gap_codes, unit=rule.unit or written.unit)
 
     @classmethod
@@ -50,7 +53,16 @@ class NumberRule:
         unit = own[max(own, key=counts.__getitem__)].unit if key else ""
         decimal = shown_decimal(own.values()) or usual_decimal
         values = np.append(numbers[np.isfinite(numbers)], [amount.value(decimal, 0) for amount in own.values()])
-        return cls("", (), unit, decimal, float((values % 1 == 0).all()))
+        return cls("", (), unit, decimal, _step(values))
+
+    def with_unit_of(self, later: pd.Series) -> "NumberRule":
+        """Where training gave bare numbers, another table may name their unit, unless that would change their scale."""
+        if self.unit or is_quantity(later) or not are_numbers(*factorize(later)):
+            return self
+        own = NumberRule.fit(later)
+        if own.unit.lower() in {"", "%", CLOCK, *_MULTIPLIERS}:
+            return self
+        return replace(self, unit=own.unit, decimal=own.decimal)
 
     def read(self, column: pd.Series) -> tuple[pd.Series, pd.Series]:
         """The column as floats, and the cells of text that had to become gaps."""
@@ -75,17 +87,17 @@ class NumberRule:
         return numbers, is_text
 
     def explain(self, column: pd.Series) -> list[Note]:
-        """What reading the training column involved."""
+        """What reading a table's column involved."""
         if is_quantity(column):
             return []
         labels = factorize(column)[1]
         numbers, is_misfit = self.parse(labels)
         amounts = _amounts(labels, parse_labels(labels)[1] & ~is_misfit)
         notes = []
-        if self.unit and self.unit != as_written(column).unit:
+        if any(amount.unit for amount in amounts.values()) and self.unit != as_written(column).unit:
             how = {CLOCK: "as hours: 1:30 is 1.5", "%": "as fractions: 50% is 0.5"}.get(self.unit)
             notes.append(Note(f"Read {quote(self.name)} {how or f'as numbers, without {quote(self.unit)}'}."))
-        if bounds := [at for at, amount in amounts.items() if amount.bound]:
+        if bounds := sorted((at for at, amount in amounts.items() if amount.bound), key=numbers.__getitem__):
             readings = ", ".join(f"{quote(labels[at])} as {numbers[at]:g}" for at in bounds[:3])
             notes.append(Note(f"{quote(self.name)} has bounds among its numbers. Read {readings}.", warning=True))
         unsure = [at for at, amount in amounts.items() if len(set(amount.readings.values())) > 1]
@@ -97,6 +109,11 @@ class NumberRule:
             reading = f"Read {listing([labels[unsure[0]]])} in {quote(self.name)} as {numbers[unsure[0]]:g}."
             notes.append(Note(f"{reading} If its comma is a decimal mark, remove the unit from the cells.", True))
         return notes
+
+
+def _step(values: Floats) -> float:
+    finite = values[np.isfinite(values)]
+    return float((finite == np.round(finite)).all())
 
 
 def _amounts(labels: Sequence[str], is_text: np.ndarray) -> dict[int, Amount]:
