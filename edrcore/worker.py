@@ -127,8 +127,10 @@ def _start(server: Connection) -> None:
     threading.Thread(target=_listen, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(5)  # pages first
+    gc.disable()  # imports make many objects and little garbage, so no collection need search them
     importlib.import_module("edrcore.analysis")
-    gc.freeze()  # loky collects garbage between tasks, and need not search the imported modules
+    gc.freeze()
+    gc.enable()
 
 
 def _listen() -> None:

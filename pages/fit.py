@@ -43,6 +43,7 @@ with download:
     fit_results.show_downloads(analysis, report, source, stale)
 
 if analysis is not None:
+    ui.end_first_screen()
     fit_results.show_details(analysis)
     if analysis.scores:
         fit_results.show_scores(analysis)

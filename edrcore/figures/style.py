@@ -52,16 +52,14 @@ def name_rows(figure: go.Figure, names: Sequence[str], labels: Sequence[str]) ->
 
 def finish(figure: go.Figure, *, x: str | None = None, y: str | None = None, height: int = 360) -> go.Figure:
     """Apply the shared layout. Titles live in the page, not in the figure, so that they wrap on a phone."""
-    figure.update_layout(
-        height=height,
-        margin={"l": 10, "r": 10, "t": 30, "b": 10},
-        font={"size": 14},
-        legend={"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "title": None},
-    )
-    figure.update_xaxes(automargin=True)
-    figure.update_yaxes(automargin=True)
-    if x is not None:
-        figure.update_xaxes(title_text=x)
-    if y is not None:
-        figure.update_yaxes(title_text=y)
+    # Assignments, since Plotly's `update` methods take several times as long, and every figure passes through here.
+    layout, legend, margin = figure.layout, figure.layout.legend, figure.layout.margin
+    layout.height, layout.font.size = height, 14
+    margin.l, margin.r, margin.t, margin.b = 10, 10, 30, 10
+    legend.orientation, legend.x, legend.y, legend.yanchor, legend.title = "h", 0, 1.02, "bottom", None
+    for axes, title in (figure.select_xaxes(), x), (figure.select_yaxes(), y):
+        for axis in axes:
+            axis.automargin = True
+            if title is not None:
+                axis.title.text = title
     return figure

@@ -38,12 +38,14 @@ Going elsewhere. Never call `st.switch_page`, which leaves a false entry in the 
 
 Showing things. Streamlit reads Markdown in labels, so pass every name or value from a table through `plain`:
     plain(text), show_error(error), show_warning(text), show_notes(notes), show_chart(figure)
+    show_chart_of(loadings_figure, analysis)    builds the figure once for each result, and not at every rerun
+    end_first_screen()                          before the charts and tables that lie below the fold
 
 Use Material icons (":material/name:"), which come with Streamlit. tests/pages/conftest.py opens a page in AppTest,
 and tests/browser/conftest.py in Chromium.
 """
 
-from edrcore.ui.charts import show_chart
+from edrcore.ui.charts import end_first_screen, show_chart, show_chart_of
 from edrcore.ui.controls import (
     linked_choice,
     linked_slider,
@@ -69,6 +71,7 @@ __all__ = [
     "current_settings",
     "current_source",
     "data_line",
+    "end_first_screen",
     "link_to",
     "linked_choice",
     "linked_slider",
@@ -80,6 +83,7 @@ __all__ = [
     "seed_input",
     "set_linked",
     "show_chart",
+    "show_chart_of",
     "show_error",
     "show_notes",
     "show_stale",

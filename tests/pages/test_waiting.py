@@ -1,7 +1,7 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from edrcore.ui.runtime.jobs import Job
+from edrcore.ui.runtime.job import Job
 from edrcore.ui.runtime.waiting import _Slot
 
 

@@ -1,11 +1,9 @@
 """The parts of a fit's results."""
 
-from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
 import streamlit as st
-from plotly.graph_objects import Figure
 from streamlit.delta_generator import DeltaGenerator
 
 from edrcore.analysis import Analysis
@@ -20,18 +18,10 @@ from edrcore.figures.descent import descent_caption, descent_figure, restarts_ta
 from edrcore.figures.loadings import loadings_caption, loadings_figure
 from edrcore.figures.projection import projection_caption, projection_figure
 from edrcore.figures.weights import WEIGHTS_CAPTION, weights_figure
-from edrcore.ui.charts import show_chart
+from edrcore.ui.charts import show_chart_of
 from edrcore.weights.kernel import effective_sample_size
 
 PREVIEW_ROWS = 200
-
-
-def _chart(build: Callable[..., Figure], *arguments: object) -> None:
-    """Building figures is much of a rerun's cost, and most reruns show the same fit."""
-    kept = st.session_state.setdefault("fit figures", {})
-    if build not in kept or kept[build][0] != arguments:
-        kept[build] = arguments, build(*arguments)
-    show_chart(kept[build][1], build.__name__)
 
 
 def show_headline(analysis: Analysis, report: Report | None) -> None:
@@ -74,7 +64,7 @@ def show_projection(analysis: Analysis) -> None:
         up = right.selectbox("Up", [other for other in range(k) if other != across], format_func=_direction)
         directions = across, up
     with picture:
-        _chart(projection_figure, analysis, directions)
+        show_chart_of(projection_figure, analysis, directions)
     st.caption(projection_caption(analysis))
 
 
@@ -92,16 +82,16 @@ def show_details(analysis: Analysis) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("What the projection uses", anchor=False)
-        _chart(loadings_figure, analysis)
+        show_chart_of(loadings_figure, analysis)
         st.caption(loadings_caption(analysis))
     with right:
         st.subheader("How even the weights are", anchor=False)
-        _chart(weights_figure, analysis)
+        show_chart_of(weights_figure, analysis)
         st.caption(WEIGHTS_CAPTION)
     st.subheader("Each restart's descent", anchor=False)
     left, right = st.columns(2, gap="large")
     with left:
-        _chart(descent_figure, analysis)
+        show_chart_of(descent_figure, analysis)
     right.dataframe(restarts_table(analysis), hide_index=True)
     st.caption(descent_caption(analysis))
 

@@ -4,8 +4,7 @@ import logging
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable
 from functools import cache, partial
 from typing import Any
 
@@ -13,6 +12,7 @@ from joblib import cpu_count
 
 from edrcore.errors import InputError
 from edrcore.studies.engine.plan import Plan
+from edrcore.ui.runtime.job import Job, Visitor
 from edrcore.worker import Task, TaskError, Worker, run_here
 
 MAX_CORES = 4  # each worker takes about 200 MB
@@ -21,56 +21,15 @@ CACHE_BYTES = 100 * 2**20  # as pickled
 CACHE_JOBS = 500
 GRACE = 5.0  # seconds that an unwanted task has to stop, before its worker is replaced
 SWEEP_EVERY = 0.5
+START_EVERY = 5.0  # seconds between workers' starts, unless work is waiting for one
 CHECK_EVERY = 2.0  # whether an idle worker is alive
-
-Visitor = Callable[[], bool]  # answers whether the visitor is still there
-
-
-@dataclass(eq=False)
-class Job:
-    """One call, or a plan's tasks. Its result may be shared between visitors, so treat it as read-only."""
-
-    tasks: Sequence[Task]
-    combine: Callable[[Sequence[Any]], Any] | None  # None for one call
-    key: Hashable | None  # None keeps the job private
-    quick: bool
-    waiting: list[Visitor] = field(default_factory=list)
-    parts: dict[int, Any] = field(default_factory=dict)
-    n_started: int = 0
-    n_bytes: int = 0
-    share: float = 0.0
-    error: str | None = None
-    abandoned: bool = False
-    turn: float = field(default_factory=time.monotonic)  # when it joined the line, or was last served
-    ended: threading.Event = field(default_factory=threading.Event)
-    _combined: tuple[int, Any] = (0, None)
-
-    @property
-    def complete(self) -> bool:
-        return self.ended.is_set() and self.error is None and not self.abandoned
-
-    def result(self) -> Any:
-        """What there is so far, or None."""
-        parts = [part for _, part in sorted(self.parts.copy().items())]
-        if len(parts) > self._combined[0]:
-            self._combined = len(parts), parts[0] if self.combine is None else self.combine(parts)
-        return self._combined[1]
-
-    def start_task(self) -> tuple[int, Task]:
-        index, self.turn = self.n_started, time.monotonic()
-        self.n_started += 1
-        return index, self.tasks[index]
-
-    def report(self, share: float) -> bool:
-        self.share = share
-        return not self.ended.is_set()
 
 
 class JobQueue:
     """Quick jobs go first, and slow ones take turns task by task and always leave one worker free.
 
-    Workers take seconds to import the library. With `stand_in`, a thread of this process does quick shared calls until
-    the first worker is ready. Private work never runs there, since a large upload could take the server down with it.
+    Workers take seconds to import the library. Until all have, and with `stand_in`, a thread of this process does the
+    quick shared calls for which no worker is free. Private work never runs there: a large upload could end the server.
     """
 
     def __init__(self, n_workers: int, *, stand_in: bool = False) -> None:
@@ -79,8 +38,9 @@ class JobQueue:
         self._unfinished: list[Job] = []
         self._finished: OrderedDict[Hashable, Job] = OrderedDict()  # shared jobs, least recently used first
         self._running: dict[Worker, Job] = {}
-        self._ready = self._closed = False
-        _in_thread(self._drive, n_workers - 1)
+        self._ready: set[int] = set()  # the places whose first worker has started
+        self._closed = False
+        _in_thread(self._drive, 0)
         _in_thread(self._sweep)
         if stand_in:
             _in_thread(self._stand_in)
@@ -141,30 +101,39 @@ class JobQueue:
         allowed = (job for job in self._line() if job.quick or n_slow < self._n_workers - 1)
         return min(allowed, key=_place, default=None)
 
-    def _drive(self, n_more: int) -> None:
-        """Keep one worker fed, and replace it when it dies. Workers start in turn, so that the first is ready soon."""
+    def _drive(self, place: int) -> None:
+        """Keep one worker fed, and replace it when it dies."""
         while not self._closed:
             worker = Worker()
             worker.check()
             if worker.lost:
                 logging.getLogger(__name__).error("A worker could not start")
                 time.sleep(CHECK_EVERY)
-            else:
+            elif place not in self._ready:
                 with self._changed:
-                    self._ready = True
+                    self._ready.add(place)
                     self._changed.notify_all()
-            if n_more:
-                _in_thread(self._drive, n_more - 1)
-                n_more = 0
+                if place + 1 < self._n_workers:
+                    _in_thread(self._drive_later, place + 1)
             while not (worker.lost or self._closed):
                 self._feed(worker)
             worker.kill()
+
+    def _drive_later(self, place: int) -> None:
+        """Workers start one by one, so that their imports leave the cores to the first visitor's page."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._all_busy() and self._next(), START_EVERY)
+        self._drive(place)
+
+    def _all_busy(self) -> bool:
+        return len(self._running) >= len(self._ready)
 
     def _feed(self, worker: Worker) -> None:
         with self._changed:
             if job := self._next():
                 self._running[worker] = job
                 index, task = job.start_task()
+                self._changed.notify_all()
             else:
                 self._changed.wait_for(lambda: self._closed or self._next(), CHECK_EVERY)
         if job is None:
@@ -176,13 +145,17 @@ class JobQueue:
             self._changed.notify_all()
 
     def _stand_in(self) -> None:
+        def over() -> bool:
+            return self._closed or len(self._ready) == self._n_workers
+
         def first() -> Job | None:
-            return next((job for job in self._line() if job.quick and job.key is not None and not job.combine), None)
+            calls = (job for job in self._line() if job.quick and job.key is not None and job.combine is None)
+            return next(calls, None) if self._all_busy() else None
 
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._ready or self._closed or first())
-                if self._ready or (job := first()) is None:
+                self._changed.wait_for(lambda: over() or first())
+                if over() or (job := first()) is None:
                     return
                 index, task = job.start_task()
             self._run(job, index, partial(run_here, task, job.report))

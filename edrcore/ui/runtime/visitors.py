@@ -10,7 +10,7 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
 from streamlit.runtime.state import SessionState
 
-from edrcore.ui.runtime.jobs import Visitor
+from edrcore.ui.runtime.job import Visitor
 
 CHECK_EVERY = 10.0  # seconds
 CHECKS_AWAY = 9  # long enough for a dropped connection to come back, and within Streamlit's own two minutes

@@ -14,7 +14,8 @@ from edrcore.analysis import Analysis, analyse
 from edrcore.data.names import counted
 from edrcore.errors import InputError
 from edrcore.studies.engine.plan import Plan
-from edrcore.ui.runtime.jobs import Job, Visitor, server_queue
+from edrcore.ui.runtime.job import Job, Visitor
+from edrcore.ui.runtime.jobs import server_queue
 from edrcore.ui.runtime.state import Data, current_data, current_problem, current_settings
 from edrcore.ui.runtime.visitors import this_visitor
 from edrcore.ui.text import show_error
