@@ -5,6 +5,7 @@ import pytest
 from edrcore.data.datasets.bundled import sample_files
 from edrcore.data.schema.roles import Roles
 from edrcore.ui.data_page.choices import Choices
+from edrcore.ui.runtime.jobs import JobQueue
 
 TRAIN, TEST = sample_files()
 
@@ -231,3 +232,22 @@ def test_a_bundled_table_travels_in_the_link_and_says_what_it_cannot_do(open_pag
     assert app.query_params == {"example": "breast_cancer"}
     app.radio(key="way").set_value("Split by a column").run()
     assert "Induce a shift instead" in texts(app.error)
+
+
+def test_cancelling_an_uploads_fit_keeps_the_last_result_under_its_own_name(open_page, monkeypatch):
+    def result(app):
+        return [each.value for each in (*app.metric, *app.success)], [each.proto.disabled for each in downloads(app)]
+
+    def downloads(app):
+        return app.get("download_button")
+
+    app = open_page()
+    before = result(app)
+    choose(app.switch_page("pages/data.py").run(), "two files")
+    upload(app, "train", TRAIN, "mine.csv")
+    upload(app, "test", TEST)
+    monkeypatch.setattr(JobQueue, "_next", lambda queue: None)  # so that the fit cannot end first
+    app.switch_page("pages/fit.py").run().button(key="cancel Fitting").click().run()
+    assert result(app) == before
+    assert "Example 1" in texts(app.warning)
+    assert "mine.csv" not in texts(app.markdown)
