@@ -21,7 +21,7 @@ with results:
     analysis, stale = fit.latest, fit.stale
     source = fit.data.source if fit.data else ui.current_source()
     with heading:
-        ui.data_line(source, analysis and analysis.problem)
+        ui.data_line(source, None if analysis is None else analysis.problem)
     report = None
     with st.container():
         if stale:

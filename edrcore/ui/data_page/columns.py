@@ -42,7 +42,9 @@ def role_inputs(table: NamedTable, choices: Choices, roles: Roles) -> None:
     group, predictions, _ = st.columns(3)
     with group:
         text = "A person's id, if one person has several rows. They then stay on one side of every split."
-        optional("Keep together rows with the same", "group_column", placeholder="Each row stands alone", help=text)
+        optional(
+            "Group column: rows that stay together", "group_column", placeholder="Each row stands alone", help=text
+        )
     with predictions:
         text = (
             "A column of your own model's predictions, for both the training and the test rows. It is never a "

@@ -67,6 +67,9 @@ class Draft:
         """A corrected file with the same columns keeps them."""
         return self.choices.setdefault((self.origin, *table.rows.columns), Choices())
 
+    def remove_file(self, slot: str) -> None:
+        self.uploads.pop(slot, None)
+
     def swap_files(self) -> None:
         self.uploads["train"], self.uploads["test"] = self.uploads["test"], self.uploads["train"]
 
@@ -89,7 +92,7 @@ def draft() -> Draft:
     entered = st.session_state.setdefault("draft", Draft())
     if entered.seen != current_source():
         entered.follow(current_source())
-    if visit().page == "data" and page_link().pop("upload", None):
+    if visit().page == "data" and page_link().pop("upload", ""):
         entered.origin = "two files"
     return entered
 

@@ -39,7 +39,7 @@ def file_input(slot: str, label: str) -> NamedTable | None:
 
     def keep() -> None:
         if (file := st.session_state[key]) is None:
-            uploads.pop(slot, None)
+            draft().remove_file(slot)
         else:
             uploads[slot] = Upload(file.name, file.getvalue(), file.file_id)
             forget_after_visit()
@@ -73,7 +73,9 @@ def _file_in_use(slot: str, label: str) -> None:
         st.markdown(f":small[{label}]")
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(f":material/description: **{plain(uploads[slot].name)}**")
-            st.button("Remove", key=f"remove {slot}", icon=":material/close:", on_click=uploads.pop, args=(slot, None))
+            st.button(
+                "Remove", key=f"remove {slot}", icon=":material/close:", on_click=draft().remove_file, args=(slot,)
+            )
 
 
 def _options(slot: str, upload: Upload) -> None:

@@ -121,7 +121,8 @@ def _subgroup(table: NamedTable, choices: Choices, columns: list[ColumnProfile])
             ends = np.append(_numbers(table, split.column), split.between)
             low, high = float(ends.min()), float(ends.max())
             step = 1.0 if (ends == ends.round()).all() else 10 ** float(np.floor(np.log10((high - low) / 100)))
-            scale = {"min_value": low, "max_value": high, "value": (low, high), "step": step, "format": "%g"}
+            shown = f"%.{max(0, -round(np.log10(step)))}f"
+            scale = {"min_value": low, "max_value": high, "value": (low, high), "step": step, "format": shown}
             _field(st.slider, "The subgroup lies between", choices, split, "between", **scale)
     with third:
         seed_input()
