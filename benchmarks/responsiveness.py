@@ -29,7 +29,8 @@ st.plotly_chart(json.loads(pathlib.Path(f"chart{seed}.json").read_text()))
 FLAGS = "--server.address=127.0.0.1", "--browser.gatherUsageStats=false", "--server.fileWatcherType=none"
 STREAMLIT_RUN = sys.executable, "-m", "streamlit", "run", "app.py"
 POINT = "document.querySelector('.js-plotly-plot .point')?.getAttribute('transform')"
-PAUSE = 2  # seconds, in which the page and the server finish what they were doing
+PAUSE = 1.5  # seconds, in which the page finishes drawing
+WARMING = 9  # seconds, in which the app's other workers start
 
 
 def write_one_chart(folder):
@@ -49,13 +50,13 @@ def until_picture_changes(page, action):
     return seconds
 
 
-def measure(browser, command, folder):
+def measure(browser, command, folder, warming=WARMING):
     start = time.perf_counter()
     with serve(command, folder, folder) as server:
         listening = time.perf_counter() - start
         with browser.new_page(viewport={"width": 1366, "height": 768}) as page:
             cold = until_picture_changes(page, lambda: page.goto(server.url))
-        time.sleep(PAUSE)
+        time.sleep(warming)
         with browser.new_page(viewport={"width": 1366, "height": 768}) as page:
             warm = until_picture_changes(page, lambda: page.goto(server.url))
             seed = page.get_by_role("spinbutton", name="Seed")
@@ -79,7 +80,7 @@ def main():
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser = launch_chromium(playwright)
         write_one_chart(Path(folder))
-        apps = {"one chart": ((*STREAMLIT_RUN, *FLAGS), folder), "this": (command, ROOT)}
+        apps = {"one chart": ((*STREAMLIT_RUN, *FLAGS), folder, 0), "this": (command, ROOT)}
         if args.beside:
             apps["other"] = command, args.beside.resolve()
         runs = [{name: measure(browser, *app) for name, app in apps.items()} for _ in range(args.repeats)]

@@ -21,7 +21,7 @@ CACHE_BYTES = 100 * 2**20  # as pickled
 CACHE_JOBS = 500
 GRACE = 5.0  # seconds that an unwanted task has to stop, before its worker is replaced
 SWEEP_EVERY = 0.5
-START_EVERY = 5.0  # seconds between workers' starts, unless work is waiting for one
+START_EVERY = 3.0  # seconds between workers' starts, unless work is waiting for one
 CHECK_EVERY = 2.0  # whether an idle worker is alive
 
 
