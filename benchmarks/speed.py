@@ -16,7 +16,7 @@ from autograd import value_and_grad
 from threadpoolctl import threadpool_limits
 
 from edrcore import EDRClassifier, EDRRegressor, diagnose, make_example
-from edrcore.model import encode
+from edrcore.core.coding import encode
 from edrcore.solver.objective import Objective, Tuning
 from edrcore.solver.starts import screened_starts
 from edrcore.solver.subspaces import random_basis
@@ -45,7 +45,8 @@ def example(n_rows, width=12):
 
 def objective_on(n_rows, width=12):
     rng = np.random.default_rng(0)
-    return Objective.build(encode(*example(n_rows, width), "regression")[2], 1, 0.15, rng), random_basis(width, 1, rng)
+    sample = encode(make_example(1, n_rows, n_nuisance=width - 2))[1]
+    return Objective.build(sample, 1, 0.15, rng), random_basis(width, 1, rng)
 
 
 def plain_objective(A, objective):

@@ -8,6 +8,7 @@ __all__ = [
     "EDRClassifier",
     "EDRRegressor",
     "InputError",
+    "NewPopulationWarning",
     "NoShiftWarning",
     "Roles",
     "Verdict",
@@ -28,9 +29,9 @@ if TYPE_CHECKING:
     from edrcore.data.reading.table import read_table
     from edrcore.data.schema.prepare import prepare
     from edrcore.data.schema.roles import Roles
-    from edrcore.diagnostics.report import diagnose
+    from edrcore.diagnostics.diagnose import diagnose
     from edrcore.diagnostics.verdict import Verdict
-    from edrcore.errors import InputError, NoShiftWarning
+    from edrcore.errors import InputError, NewPopulationWarning, NoShiftWarning
     from edrcore.estimators import EDRClassifier, EDRRegressor
     from edrcore.weights.estimate import importance_weights
 else:
@@ -38,10 +39,11 @@ else:
         "EDRClassifier": "edrcore.estimators",
         "EDRRegressor": "edrcore.estimators",
         "InputError": "edrcore.errors",
+        "NewPopulationWarning": "edrcore.errors",
         "NoShiftWarning": "edrcore.errors",
         "Roles": "edrcore.data.schema.roles",
         "Verdict": "edrcore.diagnostics.verdict",
-        "diagnose": "edrcore.diagnostics.report",
+        "diagnose": "edrcore.diagnostics.diagnose",
         "importance_weights": "edrcore.weights.estimate",
         "induce_shift": "edrcore.data.datasets.splits",
         "make_example": "edrcore.data.datasets.examples",

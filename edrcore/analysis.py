@@ -3,21 +3,20 @@
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
 import pandas as pd
 
-from edrcore.arrays import Floats, generator
+from edrcore.arrays import Floats
+from edrcore.core.target import RegressionLoss, Target
 from edrcore.data.problem import Note, Problem, Task
-from edrcore.diagnostics.report import Report, diagnose
+from edrcore.diagnostics.diagnose import diagnose
+from edrcore.diagnostics.report import Report
 from edrcore.diagnostics.simulation import Draw, Truth, simulate
 from edrcore.estimators import DEFAULT_LAM, DEFAULT_RESTARTS, EDRClassifier, EDREstimator, EDRRegressor
 from edrcore.evaluation.metrics import METRICS, Metric, mean_error
-from edrcore.model import LinearModel, RegressionLoss
+from edrcore.learners.recipe import REWEIGHTED, UNWEIGHTED, LearnerName, Refit
 from edrcore.progress import Progress, part_of, silent
-from edrcore.solver.linear import scores_of
 from edrcore.solver.search import Starts
-from edrcore.solver.solution import Refit
-from edrcore.weights.estimate import weights_from_encoded
+from edrcore.training import Training
 
 FORMS = {
     "auto": "automatic (our default, not the paper's), a linear model on all features, "
@@ -25,6 +24,7 @@ FORMS = {
     "all": "a linear model on all features, fitted with the projection's weights",
     "projected": "the paper's JP({k}), a linear model on the projection alone",
 }
+FLEXIBLE = "flexible: a weighted line, curves, a forest and gradient boosting, averaged by how well each predicts"
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class Settings:
     loss: RegressionLoss = "squared"  # classes always use logistic loss
     starts: Starts = "screened"
     random_state: int = 0
+    learner: LearnerName = "linear"  # `refit` and `loss` apply to this one only
 
     def estimator(self, task: Task) -> EDREstimator:
         options = dict(vars(self))
@@ -61,19 +62,25 @@ class Analysis:
     problem: Problem
     settings: Settings
     estimator: EDREstimator
-    final: LinearModel
-    projected: LinearModel  # the paper's JP(K)
-    unweighted: LinearModel
-    predictions: pd.DataFrame  # the final model's, for each test row
+    predictions: pd.DataFrame  # the reweighted model's, for each test row
+    unweighted_predictions: pd.DataFrame
     train_coordinates: Floats  # (n, K)
     test_coordinates: Floats
-    projected_coef: Floats  # (K + 1, C): the paper's model on those coordinates
-    full_weights: Floats  # uLSIF on all features, for comparison
-    scores: tuple[Score, ...]  # the headline metric first; empty without test labels
+    full_weights: Floats  # uLSIF on all features, for comparison; for the rows `training.rows`
+    scores: tuple[Score, ...]  # the default metric first; empty without test labels
+
+    @property
+    def training(self) -> Training:
+        return self.estimator.model_.training
+
+    @property
+    def target(self) -> Target:
+        return self.training.coding.target
 
     @property
     def form(self) -> str:
-        return FORMS[self.settings.refit].format(k=self.settings.n_components)
+        settings = self.settings
+        return FORMS[settings.refit].format(k=settings.n_components) if settings.learner == "linear" else FLEXIBLE
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -83,43 +90,43 @@ class Analysis:
 def analyse(problem: Problem, settings: Settings, progress: Progress = silent) -> Analysis:
     estimator = settings.estimator(problem.task)
     estimator.fit(problem.X, problem.y, problem.X_test, groups=problem.groups, progress=part_of(progress, 0, 0.9))
-    solution = estimator._solution
-    encoder, target = estimator._model.encoder, estimator._model.target
-    sample = estimator._model.sample(problem.X, problem.y, problem.X_test, problem.groups)
-    coefs = solution.coef, solution.projected_coef, solution.unweighted_coef
-    test_scores = [scores_of(sample.test, coef) for coef in coefs]
+    training = estimator.model_.training
+    target, test = training.coding.target, training.coding.rows(problem.X_test)
+    predictors = training.predictors[REWEIGHTED], training.paper_model, training.predictors[UNWEIGHTED]
+    predicted = [predictor.predict(test) for predictor in predictors]
 
     scores = []
     if problem.y_test is not None and (known := problem.y_test.notna().to_numpy()).any():
         for metric in METRICS[problem.task]:
-            errors = (mean_error(metric, target, each[known], problem.y_test[known]) for each in test_scores)
+            errors = (mean_error(metric, target, each[known], problem.y_test[known]) for each in predicted)
             scores.append(Score(metric, int(known.sum()), *errors))
-
-    final, projected, unweighted = (LinearModel(encoder, target, coef) for coef in coefs)
-    A = solution.projection
     return Analysis(
         problem=problem,
         settings=settings,
         estimator=estimator,
-        final=final,
-        projected=projected,
-        unweighted=unweighted,
-        predictions=final.predictions(problem.X_test),
-        train_coordinates=sample.train @ A,
-        test_coordinates=sample.test @ A,
-        projected_coef=np.vstack([A.T @ projected.coef[:-1], projected.coef[-1]]),
-        full_weights=weights_from_encoded(sample.train, sample.test, "ulsif", generator(settings.random_state)),
+        predictions=target.table(predicted[0]),
+        unweighted_predictions=target.table(predicted[-1]),
+        train_coordinates=estimator.transform(problem.X),
+        test_coordinates=test @ training.projection,
+        full_weights=training.full_weights,
         scores=tuple(scores),
     )
 
 
-def diagnose_analysis(analysis: Analysis, progress: Progress = silent) -> Report:
+def diagnose_analysis(analysis: Analysis, progress: Progress = silent, model: EDREstimator | None = None) -> Report:
+    """`model` is an adaptation of the analysis's own, to be judged in its place."""
     problem = analysis.problem
-    return diagnose(analysis.estimator, problem.X, problem.y, problem.X_test, groups=problem.groups, progress=progress)
+    return diagnose(
+        analysis.estimator if model is None else model,
+        problem.X,
+        problem.y,
+        problem.X_test,
+        progress=progress,
+        y_test=problem.y_test,
+        own_predictions=problem.own_predictions,
+    )
 
 
 def simulate_analysis(analysis: Analysis, draw: Draw, progress: Progress = silent) -> Truth:
-    problem, rng = analysis.problem, generator(analysis.settings.random_state)
-    return simulate(
-        draw, analysis.final, analysis.estimator.components_.T, METRICS[problem.task][0], len(problem.y), rng
-    )
+    problem, rng = analysis.problem, analysis.training.rng("simulation")
+    return simulate(draw, analysis.estimator.model_, METRICS[problem.task][0], len(problem.y), rng)

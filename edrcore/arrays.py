@@ -20,6 +20,17 @@ def generator(random_state: int | np.random.RandomState | None) -> np.random.Gen
         raise InputError(f"The seed is {random_state!r}. Give a whole number, 0 or more.") from None
 
 
+def seed_of(random_state: int | np.random.RandomState | None) -> int:
+    """One whole number for all of a fit's streams. As in scikit-learn, a `RandomState` moves on with each use."""
+    rng = generator(random_state)
+    return int(random_state) if isinstance(random_state, int | np.integer) else int(rng.integers(2**32))
+
+
+def stream(seed: int, purpose: str) -> np.random.Generator:
+    """A generator for one purpose, so that a step's result does not depend on which other steps ran before it."""
+    return np.random.default_rng([seed, *purpose.encode()])
+
+
 def sample_rows(n_rows: int, at_most: int, rng: np.random.Generator) -> Ints:
     """Positions of all rows, or of a uniform sample when there are more than `at_most`, in their original order."""
     if n_rows <= at_most:
@@ -31,8 +42,3 @@ def row_blocks(n_rows: int, width: int, cells: int = 1 << 20) -> Iterator[slice]
     """Slices that cover the rows, each small enough for a `width`-column array of about `cells` values."""
     step = max(1, cells // max(width, 1))
     return (slice(start, start + step) for start in range(0, n_rows, step))
-
-
-def fold_labels(n_rows: int, n_folds: int, rng: np.random.Generator) -> Ints:
-    """A random fold number for each row, with folds of equal size."""
-    return rng.permutation(n_rows) % n_folds

@@ -1,4 +1,4 @@
-"""The one error that bad input raises, and the one warning."""
+"""The one error that bad input raises, and the warnings."""
 
 
 class InputError(ValueError):
@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class NoShiftWarning(UserWarning):
     """`fit` was given no test rows, so it assumed that there is no shift."""
+
+
+class NewPopulationWarning(UserWarning):
+    """`predict` was given rows from another population than the test rows that the model was fitted for."""

@@ -1,184 +1,140 @@
-"""Between the user's tables and the solver's numbers: the target's coding, and linear models in the user's terms."""
+"""The fitted model: one of a training's predictors, perhaps adapted to labels, applied to the user's tables."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.stats import median_abs_deviation
-from sklearn.utils.validation import column_or_1d
 
-from edrcore.arrays import Floats, Ints
-from edrcore.data.limits import MAX_CLASSES, MAX_DISTANCE, MAX_TARGET, MIN_TEST_ROWS, MIN_TRAIN_ROWS
-from edrcore.data.names import listing
-from edrcore.data.problem import Task
-from edrcore.data.schema.encoding import Encoder, Table
+from edrcore.arrays import Floats, sample_rows
+from edrcore.core.coding import Coding
+from edrcore.core.groups import copy_numbers, row_hashes
+from edrcore.core.target import labels_of
+from edrcore.data.names import counted, quote
+from edrcore.data.problem import Note
+from edrcore.data.schema.encoding import Table
 from edrcore.errors import InputError
-from edrcore.solver.linear import scores_of
-from edrcore.solver.losses import Huber, Logistic, Loss, Multinomial, Squared
-from edrcore.solver.sample import Sample
+from edrcore.evaluation.row_intervals import Calibration
+from edrcore.evaluation.two_samples import clearest_difference
+from edrcore.labels.adaptation import MIN_LABELS, Adaptation
+from edrcore.labels.correction import Corrector
+from edrcore.labels.given import given_labels
+from edrcore.learners.base import Predictor
+from edrcore.learners.recipe import REWEIGHTED
+from edrcore.training import Training
 
-RegressionLoss = Literal["squared", "huber"]
-
-
-@dataclass(frozen=True, eq=False)
-class Target:
-    """Codes y as the solver's (n, C) array: a standardised number, or class indicators."""
-
-    loss: Loss
-    classes: np.ndarray | None = None
-    centre: float = 0.0
-    scale: float = 1.0
-
-    @classmethod
-    def fit(cls, y: np.ndarray, task: Task, loss: RegressionLoss = "squared") -> "Target":
-        if pd.isna(y).any():
-            raise InputError(f"The target is missing (NaN) in {pd.isna(y).sum()} rows. Drop those rows.")
-        if task == "classification":
-            classes = _classes_of(y)
-            return cls(Logistic() if len(classes) == 2 else Multinomial(), classes)
-        values = _numbers_of(y)
-        if loss == "huber":
-            scale = median_abs_deviation(values, scale="normal") or values.std() or 1.0
-            return cls(Huber(), None, float(np.median(values)), float(scale))
-        return cls(Squared(), None, float(values.mean()), float(values.std()) or 1.0)
-
-    def encode(self, y: ArrayLike) -> Floats:
-        if self.classes is None:
-            return ((np.asarray(y, float) - self.centre) / self.scale)[:, None]
-        indicators = (np.asarray(y)[:, None] == self.classes).astype(float)
-        return indicators[:, 1:] if len(self.classes) == 2 else indicators
-
-    def labels(self, coded: Floats) -> np.ndarray:
-        """The inverse of `encode`."""
-        if self.classes is None:
-            return coded[:, 0] * self.scale + self.centre
-        return self.classes[coded.argmax(axis=1) if coded.shape[1] > 1 else (coded[:, 0] > 0.5).astype(int)]
-
-    def predictions(self, scores: Floats) -> np.ndarray:
-        return self.labels(self.loss.mean(scores))
-
-    def probabilities(self, scores: Floats) -> Floats:
-        """One column for each class."""
-        p = self.loss.mean(scores)
-        return np.hstack([1 - p, p]) if p.shape[1] == 1 else p
+MIN_BATCH = 50  # fewer rows than this are not a population
+ANOTHER_POPULATION = {"min_distance": 0.3, "significance": 1e-5}
+UNFAIR_SAMPLE = {"min_distance": 0.15, "significance": 0.01}
+IMPORTANCE_ROWS, MAX_SHUFFLED = 300, 50
 
 
 @dataclass(frozen=True, eq=False)
-class LinearModel:
-    encoder: Encoder
-    target: Target
-    coef: Floats  # (D + 1, C) on the encoded columns; the last row is the intercept
+class Model:
+    training: Training
+    name: str = REWEIGHTED  # which of the training's predictors it is, or was adapted from
+    adaptation: Adaptation | None = None
 
-    def scores(self, X: Table) -> Floats:
-        return scores_of(self.encoder.transform(X), self.coef)
+    @property
+    def coding(self) -> Coding:
+        return self.training.coding
+
+    @property
+    def base(self) -> Predictor:
+        return self.training.predictors[self.name]
+
+    @property
+    def predictor(self) -> Predictor:
+        return self.base if self.adaptation is None else self.adaptation.predictor
 
     def predictions(self, X: Table) -> pd.DataFrame:
         """The column "prediction", then "probability <class>" for each class."""
-        scores = self.scores(X)
-        table = pd.DataFrame({"prediction": self.target.predictions(scores)})
-        if self.target.classes is not None:
-            table[[f"probability {label}" for label in self.target.classes]] = self.target.probabilities(scores)
-        return table
+        return self.coding.target.table(self.predictor.predict(self.coding.rows(X)))
 
-    def sample(self, X: Table, y: ArrayLike, X_test: Table, groups: ArrayLike | None) -> Sample:
-        """The tables, coded as they were for this model."""
-        labels = labels_of(y)
-        train, test = _matrices(self.encoder, X, len(labels), X_test)
-        return Sample(train, self.target.encode(labels), test, self.target.loss, _codes_of(groups, len(train)))
+    def intervals(self, X: Table, level: float) -> Floats:
+        """The low and the high end for each row, in the user's units."""
+        training, target, rows = self.training, self.coding.target, self.coding.rows(X)
+        before = self.base.predict(rows)
+        predicted = before if self.adaptation is None else self.predictor.predict(rows)
+        size, unvouched = training.miss_size(self.name)(rows, before), training.support.check(X).amount
+        half = self._calibration.factor(level) * np.hypot(size, unvouched / 2)
+        centre = target.labels(predicted)
+        ends = centre[:, None] + target.scale * half[:, None] * [-1, 1]
+        # A linear prediction may itself cross a bound, and then its interval is left to hold it.
+        low, high = target.bounds if self.adaptation is None else self.adaptation.bounds(target)
+        return ends.clip(np.minimum(low, centre)[:, None], np.maximum(high, centre)[:, None])
 
-    def in_user_units(self) -> tuple[Floats, Floats]:
-        """Slopes (C, D) and intercepts (C,): units of the target, or log-odds, per unit of each column."""
-        slopes = self.coef[:-1].T * self.target.scale / self.encoder.scale
-        return slopes, self.coef[-1] * self.target.scale + self.target.centre - slopes @ self.encoder.mean
+    def adapted(self, X: Table, y: ArrayLike) -> "Model":
+        """Labels from an earlier adaptation still count, unless the same row is labelled again."""
+        training, rows, labels = self.training, self.coding.rows(X), labels_of(y)
+        if len(labels) != len(rows):
+            raise InputError(f"There are {len(rows)} rows and {len(labels)} labels. Give one label for each row.")
+        known, coded = given_labels(labels, self.coding, getattr(X, "index", None) if hasattr(X, "iloc") else None)
+        rows = rows[known]
+        if self.adaptation is not None:
+            earlier = self.adaptation.labelled
+            kept = ~np.isin(row_hashes(earlier.train), row_hashes(rows))
+            rows, coded = np.vstack([earlier.train[kept], rows]), np.vstack([earlier.y[kept], coded])
+        if len(rows) < MIN_LABELS:
+            raise InputError(f"Only {counted(len(rows), 'row')} labelled. Label at least {MIN_LABELS}.")
+        sample = training.sample
+        # A bound that a label crosses does not hold for these rows.
+        low, high = sample.bounds
+        bounds = low if coded.min() >= low else -np.inf, high if coded.max() <= high else np.inf
+        groups = copy_numbers(rows, coded, self.coding.encoder.sources)
+        labelled = replace(sample, train=rows, y=coded, test=rows, groups=groups, shifted=False, bounds=bounds)
+        corrector = Corrector(self.base, np.vstack([sample.test[:1000], rows[:1000]]), sample.loss, bounds)
+        return replace(self, adaptation=Adaptation(labelled, corrector, training.recipe.learner, training.seed))
 
-
-def encode(
-    X: Table,
-    y: ArrayLike,
-    X_test: Table | None,
-    task: Task,
-    loss: RegressionLoss = "squared",
-    groups: ArrayLike | None = None,
-) -> tuple[Encoder, Target, Sample]:
-    labels = labels_of(y)
-    encoder = Encoder.fit(X)
-    train, test = _matrices(encoder, X, len(labels), X_test)
-    target = Target.fit(labels, task, loss)
-    return (
-        encoder,
-        target,
-        Sample(train, target.encode(labels), test, target.loss, _codes_of(groups, len(train)), X_test is not None),
-    )
-
-
-def fingerprint(sample: Sample) -> Floats:
-    """A few means that tell these tables from others, and the training rows from the same in another order."""
-    ramp = np.linspace(0, 1, len(sample.y)) / len(sample.y)
-    return np.r_[len(sample.y), ramp @ sample.train, ramp @ sample.y, sample.test.mean(axis=0)]
-
-
-def _matrices(encoder: Encoder, X: Table, n_labels: int, X_test: Table | None) -> tuple[Floats, Floats]:
-    train = encoder.transform(X)
-    test = train if X_test is None else encoder.transform(X_test)
-    if n_labels != len(train):
-        raise InputError(f"X has {len(train)} rows and y has {n_labels}. Give one target for each row.")
-    if len(train) < MIN_TRAIN_ROWS:
-        raise InputError(f"Too few training rows (n_samples = {len(train)}). Give at least {MIN_TRAIN_ROWS}.")
-    if len(test) < MIN_TEST_ROWS:
-        raise InputError(f"Too few test rows ({len(test)}) to describe a population. Give at least {MIN_TEST_ROWS}.")
-    if (far := np.maximum(test.max(axis=0), -test.min(axis=0)) > MAX_DISTANCE).any():
-        raise InputError(
-            f"Test values of {listing(np.array(encoder.sources)[far])} are too far from the training values to work "
-            "with. If they are codes for missing, empty those cells."
+    def other_population(self, rows: Floats) -> str | None:
+        """A warning if these encoded rows are clearly neither like the test rows nor the training rows themselves."""
+        training = self.training
+        tailored = self.name == REWEIGHTED or self.adaptation is not None
+        if not (tailored and training.sample.shifted) or len(rows) < MIN_BATCH:
+            return None
+        column = clearest_difference(training.sample.test, rows, **ANOTHER_POPULATION)
+        if column is None or np.isin(row_hashes(rows[:: 1 + len(rows) // 200]), training.hashes).mean() > 0.9:
+            return None
+        return (
+            "These rows come from another population than the X_test that the model was fitted for: they differ in "
+            f"{quote(self.coding.encoder.sources[column])}. Refit with them as X_test, or use model.unweighted_."
         )
-    return train, test
 
-
-def labels_of(y: ArrayLike) -> np.ndarray:
-    if y is None:
-        raise InputError("Fitting requires y to be passed, but the target y is None.")
-    if isinstance(y, list | tuple | pd.Series | pd.DataFrame | pd.api.extensions.ExtensionArray):
-        y = pd.DataFrame(y).to_numpy()  # NumPy would make a gap among words the class "nan"
-        y = y[:, 0] if y.shape[1] == 1 else y
-    try:
-        return column_or_1d(y, warn=True)
-    except ValueError as error:
-        raise InputError(f"Give y as one column. {error}") from None
-
-
-def _codes_of(groups: ArrayLike | None, n_rows: int) -> Ints | None:
-    if groups is None:
-        return None
-    codes = pd.factorize(np.ravel(groups), use_na_sentinel=False)[0]
-    if len(codes) != n_rows:
-        raise InputError(f"X has {n_rows} rows and groups has {len(codes)}. Give one group for each row.")
-    return codes
-
-
-def _classes_of(y: np.ndarray) -> np.ndarray:
-    try:
-        classes = np.unique(y)
-    except TypeError:
-        raise InputError("The class labels mix text and numbers. Make them all one or the other.") from None
-    if len(classes) < 2:
-        raise InputError(f"The training rows hold one class only ({classes[0]}). Add rows of another class.")
-    if len(classes) > MAX_CLASSES:
-        raise InputError(
-            f"The target has {len(classes)} distinct values, and the limit is {MAX_CLASSES} classes. "
-            "If it is continuous, use regression."
+    @cached_property
+    def label_notes(self) -> tuple[Note, ...]:
+        if self.adaptation is None or not self.training.sample.shifted:
+            return ()
+        test, labelled = (
+            np.hstack([rows, self.base.predict(rows)])
+            for rows in (self.training.sample.test, self.adaptation.labelled.train)
         )
-    return classes
+        if (column := clearest_difference(test, labelled, **UNFAIR_SAMPLE)) is None:
+            return ()
+        sources = self.coding.encoder.sources
+        what = quote(sources[column]) if column < len(sources) else "their predictions"
+        finding = f"The labelled rows do not look like a fair sample of the test rows: they differ in {what}."
+        return (Note(f"{finding} What they measure may not hold for the others. Label rows chosen at random.", True),)
 
+    @cached_property
+    def importances(self) -> pd.Series:
+        """Each input column's share of how far the predictions move when one column is shuffled among training rows."""
+        training, support, rng = self.training, self.training.support, self.training.rng("importances")
+        rows = training.sample.train[sample_rows(len(training.rows), IMPORTANCE_ROWS, rng)]
+        predicted, shuffled = self.predictor.predict(rows), rng.permutation(rows)
+        order = np.argsort(-support.relevance, kind="stable")
+        # In a wide table the least relevant columns are shuffled together, and share the result.
+        sets = [each for each in (*order[:MAX_SHUFFLED, None], order[MAX_SHUFFLED:]) if len(each)]
+        moved = np.zeros(len(order))
+        for columns in sets:
+            changed = self.predictor.predict(np.where(np.isin(support.source, columns), shuffled, rows))
+            moved[columns] = np.abs(changed - predicted).mean() / len(columns)
+        return pd.Series(moved / (moved.sum() or 1), self.coding.encoder.columns, name="importance")
 
-def _numbers_of(y: np.ndarray) -> Floats:
-    if y.dtype.kind in "mM":  # NumPy would count them in the dtype's own unit, such as microseconds
-        raise InputError("The target holds dates or durations. Convert it to a number, such as days.")
-    try:
-        values = y.astype(float)
-    except (TypeError, ValueError):
-        raise InputError("The target is not numeric, so it cannot be regressed. Use classification.") from None
-    if np.abs(values).max() >= MAX_TARGET:
-        raise InputError("The target contains infinity, or numbers too large to work with. Drop those rows.")
-    return values
+    @cached_property
+    def _calibration(self) -> Calibration:
+        if self.adaptation is None:
+            return self.training.calibration(self.name)
+        rows, y = self.adaptation.labelled.train, self.adaptation.labelled.y
+        size = self.training.miss_size(self.name)(rows, self.base.predict(rows))
+        return Calibration(np.abs(y - self.adaptation.held_out)[:, 0] / size, np.ones(len(y)))

@@ -2,7 +2,7 @@ import streamlit as st
 
 from edrcore import ui
 from edrcore.data.datasets.sources import ExampleSource
-from edrcore.diagnostics.verdict import BLIND_SPOT
+from edrcore.diagnostics.wording import BLIND_SPOT
 from edrcore.figures.evidence import bias_panels, loss_panel, shift_panels, variance_panels
 from edrcore.ui.panels.tradeoff import show_tradeoff, show_truth
 from edrcore.ui.panels.verdict import current_report, show_panels, show_verdict

@@ -13,19 +13,18 @@ from tqdm import tqdm
 
 from edrcore.analysis import Settings, analyse, diagnose_analysis
 from edrcore.cli.output import check_writable, print_notes, write_files
+from edrcore.core.target import RegressionLoss
 from edrcore.data.datasets.sources import NamedTable, TwoTables, reading_notes
-from edrcore.data.names import listing, quote
+from edrcore.data.names import listing, number, quote
 from edrcore.data.problem import Note, Task
 from edrcore.data.reading.table import read_table_with_notes
 from edrcore.data.schema.columns import COLUMN_TYPES
 from edrcore.data.schema.roles import Roles
-from edrcore.diagnostics.verdict import number
 from edrcore.errors import InputError
 from edrcore.evaluation.metrics import LABELS
-from edrcore.model import RegressionLoss
+from edrcore.learners.recipe import Refit
 from edrcore.progress import Progress
 from edrcore.solver.search import Starts
-from edrcore.solver.solution import Refit
 
 READ_OPTIONS = ("separator", "decimal", "header", "sheet", "encoding")
 

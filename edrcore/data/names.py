@@ -26,6 +26,11 @@ def counted(n: int, noun: str, plural: str = "") -> str:
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
 
 
+def number(value: float) -> str:
+    """Three significant digits, without an exponent at everyday sizes."""
+    return f"{value:,.0f}" if 999.5 <= abs(value) < 1e9 else f"{value:.3g}"
+
+
 def find_columns(wanted: Sequence[str], available: Iterable[object]) -> list[int | None]:
     """The position of each wanted column, or None. An exact match wins, and no column answers to two names."""
     names = [str(name) for name in available]

@@ -7,10 +7,13 @@ from scipy.special import logsumexp
 from sklearn.neighbors import NearestNeighbors
 
 from edrcore.arrays import Floats
-from edrcore.diagnostics.loss import standard_error
-from edrcore.solver.losses import Logistic
-from edrcore.solver.refit import Validation
-from edrcore.solver.sample import Sample
+from edrcore.core.losses import Logistic
+from edrcore.core.sample import Sample
+from edrcore.evaluation.metrics import Metric, mean_and_influence, row_errors
+from edrcore.learners.recipe import REWEIGHTED
+from edrcore.solver.ridge import Validation
+from edrcore.training import Training
+from edrcore.weights.kernel import mean_one
 
 
 @dataclass(frozen=True)
@@ -33,23 +36,21 @@ class Bias:
         return self.bound >= self.projected_estimate
 
 
-def check_bias(
-    sample: Sample,
-    projection: Floats,
-    weights: Floats,
-    held_out_weights: Floats,
-    losses: Floats,
-    test_loss: float,
-    rng: np.random.Generator,
-) -> Bias:
-    """A held-out loss takes the weight from its own fold, which may have chosen another projection."""
-    projected = float(np.average(losses, weights=held_out_weights))
+def check_bias(training: Training, metric: Metric, divergence: float) -> Bias:
+    """A held-out loss takes the weight from its own fold, which may have chosen another projection.
+
+    The lemmas are about a mean over rows, so AUC gives way to the share misclassified.
+    """
+    evaluation, metric = training.evaluation, "zero_one" if metric == "auc" else metric
+    losses = row_errors(metric, evaluation.target, evaluation.predictions[REWEIGHTED], evaluation.y)
+    projected, influence = mean_and_influence(losses, training.fold_weights)
+    coordinates, weights = training.sample.train @ training.projection, training.weighting.weights[training.rows]
     return Bias(
         projected_estimate=projected,
-        standard_error=standard_error(losses, held_out_weights, sample.groups),
-        estimate=projected - test_loss,
-        divergence=remaining_divergence(sample, weights, rng),
-        loss_variance=conditional_variance(sample.train @ projection, losses, weights),
+        standard_error=evaluation.standard_error(influence),
+        estimate=projected - evaluation.error(REWEIGHTED, metric),
+        divergence=divergence,
+        loss_variance=conditional_variance(coordinates, losses, mean_one(weights)),
     )
 
 

@@ -1,105 +1,156 @@
-"""`diagnose`: every check on one fit, and the verdict."""
+"""The report: the evidence, read in one measure of error."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
-import numpy as np
-from numpy.typing import ArrayLike
-from sklearn.utils.validation import check_is_fitted
-
-from edrcore.arrays import generator, sample_rows
-from edrcore.data.schema.encoding import Table
+from edrcore.diagnostics import wording
 from edrcore.diagnostics.bias import Bias, check_bias
-from edrcore.diagnostics.crossfit import cross_fit, held_out_errors
-from edrcore.diagnostics.loss import Interval, estimate_losses
-from edrcore.diagnostics.rivals import Rival, find_rivals
-from edrcore.diagnostics.shift import Shift, check_shift
-from edrcore.diagnostics.variance import Variance, check_variance
-from edrcore.diagnostics.verdict import HEADLINES, Verdict, judge
-from edrcore.errors import InputError
-from edrcore.estimators import EDREstimator
-from edrcore.evaluation.metrics import METRICS, Metric
-from edrcore.model import fingerprint
-from edrcore.progress import Progress, part_of, silent
-from edrcore.solver.solution import MAX_SEARCH_ROWS
-from edrcore.weights.estimate import weights_from_encoded
+from edrcore.diagnostics.evidence import Evidence
+from edrcore.diagnostics.rivals import Rival
+from edrcore.diagnostics.shift import Shift
+from edrcore.diagnostics.variance import Variance
+from edrcore.diagnostics.verdict import Verdict, with_labels, without_labels
+from edrcore.evaluation.estimates import Interval
+from edrcore.evaluation.metrics import Metric, metric_for
+from edrcore.labels.findings import ADAPTED, Findings, more_labels_needed, rule_changes
+from edrcore.learners.recipe import FLAT, REWEIGHTED, UNWEIGHTED
 from edrcore.weights.kernel import mean_one
+
+MIN_CREDIT = 0.25  # of the gain, below which the headline does not credit the weights
 
 
 @dataclass(frozen=True, eq=False)
 class Report:
+    """What `diagnose` returns. Its docstring describes the fields."""
+
     verdict: Verdict
-    reasons: tuple[str, ...]
-    next_step: str
-    metric: Metric  # "absolute" for regression, "zero_one" for classes
-    test_loss: Interval  # 90%
+    reasons: tuple[str, ...]  # the first is `expectation`
+    next_step: str  # `advice`, and then what to do to learn more
+    metric: Metric
+    test_loss: Interval
     unweighted_loss: Interval
-    difference: Interval  # test_loss minus unweighted_loss: below zero is a gain
-    cross_validated_loss: float  # the model's plain mean held-out loss, which ignores the shift
+    difference: Interval
+    cross_validated_loss: float
     shift: Shift
     variance: Variance
     bias: Bias
     rivals: tuple[Rival, ...]
-    n_rows_checked: int  # training rows; fewer than all in a large table
+    n_rows_checked: int
+    headline: str
+    use: str
+    advice: str
+    expectation: str
+    gain_from_weights: float
+    gain_from_imputation: float
+    own_loss: Interval | None
+    objection: str
+    labels: Findings | None
+    evidence: Evidence = field(repr=False)
 
-    @property
-    def headline(self) -> str:
-        return HEADLINES[self.verdict]
+    def by(self, metric: str | None) -> "Report":
+        """The same evidence, judged in another measure."""
+        return self if metric == self.metric else report_on(self.evidence, metric)
 
     def __str__(self) -> str:
-        return "\n".join([f"{self.headline}.", *(f"- {reason}" for reason in self.reasons), f"Next: {self.next_step}"])
+        opening = f"{self.headline}. {self.objection}".rstrip()
+        return "\n".join([opening, *(f"- {reason}" for reason in self.reasons), f"Next: {self.next_step}"])
 
 
-def diagnose(
-    model: EDREstimator,
-    X: Table,
-    y: ArrayLike,
-    X_test: Table,
-    *,
-    groups: ArrayLike | None = None,
-    progress: Progress = silent,
-) -> Report:
-    """Judge a fitted model without test labels. Pass the tables that it was fitted on; it is left as it was."""
-    if not isinstance(model, EDREstimator):
-        raise InputError("diagnose takes a fitted EDRRegressor or EDRClassifier. From a Pipeline, pass its last step.")
-    check_is_fitted(model)
-    solution = model._solution
-    if not solution.shifted or X_test is None:
-        raise InputError("There are no test rows to judge by. Pass X_test both to fit and to diagnose.")
-    encoder, target = model._model.encoder, model._model.target
-    whole = model._model.sample(X, y, X_test, groups)
-    if not np.allclose(fingerprint(whole), model._fingerprint, rtol=1e-7, atol=1e-6):
-        raise InputError("X, y or X_test is not the table that the model was fitted on. Pass the same rows, in order.")
+def report_on(evidence: Evidence, asked: str | None = None) -> Report:
+    training, evaluation, measured = evidence.model.training, evidence.evaluation, evidence.measured
+    metric = metric_for(evaluation.target.task, asked)
+    verdict = earlier = without_labels(evidence, metric)
+    advised = REWEIGHTED if earlier is Verdict.REWEIGHT else UNWEIGHTED
+    from_weights, from_rest = _sources_of_gain(evidence, metric)
 
-    rng = generator(model._seed).spawn(4)[-1]  # the first three are the fit's own
-    rows = sample_rows(len(whole.y), MAX_SEARCH_ROWS, rng)
-    n_test, sample = len(whole.test), whole.take(rows).thinned(MAX_SEARCH_ROWS, rng)
-    del whole
-    weights = mean_one(solution.weights[rows])
+    found, source, judged = None, evaluation, REWEIGHTED
+    if measured is None:
+        expectation = wording.expectation(evidence, verdict, metric)
+        reasons = [expectation, *_reasons(evidence, verdict, metric, from_weights, from_rest)]
+    else:
+        verdict, source, judged = with_labels(earlier, measured, metric), measured, ADAPTED
+        found = _findings(evidence, metric, overturned=verdict is not earlier)
+        expectation = wording.measurement(found, metric)
+        n_unlabelled = training.n_test - found.n_labels
+        reasons = [expectation, *wording.findings(found, earlier, verdict, n_unlabelled)]
+        reasons += [note.text for note in evidence.model.label_notes]
 
-    held_out = cross_fit(sample, solution.settings, solution.refit, rng, part_of(progress, 0, 0.85))
-    metric = METRICS[model._task][0]
-    errors, shares = held_out_errors(sample, target, metric, held_out, solution.projection, solution.coef, rng)
-    losses = estimate_losses(metric, errors, shares, n_test, sample.groups)
-    shift = check_shift(encoder, sample, weights, X_test, rng)
-    progress(0.92)
-    full_weights = weights_from_encoded(sample.train, sample.test, "ulsif", generator(model._seed))
-    variance = check_variance(solution, full_weights, held_out.projections)
-    rivals = find_rivals(sample, solution, held_out.projections, encoder.names, target, rng)
-    judgement = judge(shift, losses, variance, rivals)
-    bias = check_bias(sample, solution.projection, weights, held_out.weights, errors[:, 0], losses.model.estimate, rng)
-    progress(1)
+    headline = wording.HEADLINES[verdict]
+    if verdict is Verdict.REWEIGHT and from_weights < MIN_CREDIT * (from_weights + from_rest) and from_rest > 0:
+        headline = (
+            f"The reweighted model helps, through {training.recipe.learner.besides_weights} more than its weights"
+        )
+    if found is not None and found.rule_changed:
+        headline = f"The rule has changed, and the model is corrected with your {found.n_labels:,} labels"
+    advice = wording.advice(verdict, found)
+    own = next((each for each in (source, evaluation) if wording.OWN in each.predictions), None)
     return Report(
-        verdict=judgement.verdict,
-        reasons=judgement.reasons,
-        next_step=judgement.next_step,
+        verdict=verdict,
+        reasons=(*reasons, *wording.own_model(evidence, advised, metric)),
+        next_step=f"{advice} {wording.next_step(evidence, verdict, found)}",
         metric=metric,
-        test_loss=losses.model,
-        unweighted_loss=losses.unweighted,
-        difference=losses.difference,
-        cross_validated_loss=float(errors[:, 0].mean()),
-        shift=shift,
-        variance=variance,
-        bias=bias,
-        rivals=rivals,
-        n_rows_checked=len(rows),
+        test_loss=source.loss(judged, metric),
+        unweighted_loss=source.loss(UNWEIGHTED, metric),
+        difference=source.difference(judged, UNWEIGHTED, metric),
+        cross_validated_loss=evaluation.plain_error(REWEIGHTED, metric),
+        shift=evidence.shift,
+        variance=evidence.variance,
+        bias=check_bias(training, metric, evidence.divergence),
+        rivals=evidence.rivals,
+        n_rows_checked=len(training.rows),
+        headline=headline,
+        use=advised if found is None else ADAPTED,
+        advice=advice,
+        expectation=expectation,
+        gain_from_weights=from_weights,
+        gain_from_imputation=from_rest,
+        own_loss=None if own is None else own.loss(wording.OWN, metric),
+        objection=wording.objection(evidence, verdict, advised, metric),
+        labels=found,
+        evidence=evidence,
+    )
+
+
+def _sources_of_gain(evidence: Evidence, metric: Metric) -> tuple[float, float]:
+    """The estimated gain from the weights, and that which remains with flat weights."""
+    evaluation = evidence.evaluation
+    base, ours = (evaluation.error(name, metric) for name in (UNWEIGHTED, REWEIGHTED))
+    if FLAT not in evaluation.predictions:
+        return base - ours, 0.0
+    flat = ours if evidence.flat_weights else evaluation.error(FLAT, metric)
+    return flat - ours, base - flat
+
+
+def _reasons(evidence: Evidence, verdict: Verdict, metric: Metric, from_weights: float, from_rest: float) -> list[str]:
+    unsupported = (
+        [] if verdict is Verdict.UNRELIABLE and evidence.lacks_support else wording.unsupported(evidence.shift)
+    )
+    if verdict is Verdict.NO_SHIFT:
+        return [*wording.no_shift(evidence), *unsupported]
+    if verdict is Verdict.UNRELIABLE:
+        first = [reason for reason, _ in wording.doubts(evidence)]
+    else:
+        first = wording.gain(evidence, verdict, metric, from_weights, from_rest)
+    return [*first, *unsupported, wording.what_moved(evidence.shift)]
+
+
+def _findings(evidence: Evidence, metric: Metric, overturned: bool) -> Findings:
+    measured, name = evidence.measured, evidence.model.name
+    assert measured is not None
+    training = evidence.model.training
+    on_own_rows = {name: evidence.model.base.predict(training.sample.train)}
+    fitted = replace(
+        evidence.evaluation, predictions=on_own_rows, carry=mean_one(training.weighting.weights[training.rows])
+    )
+    how = rule_changes(measured, evidence.evaluation, fitted, name)
+    return Findings(
+        n_labels=len(measured.y),
+        adapted_from=name,
+        before=measured.loss(name, metric),
+        after=measured.loss(ADAPTED, metric),
+        change=measured.difference(ADAPTED, name, metric),
+        reweighting=measured.difference(REWEIGHTED, UNWEIGHTED, metric),
+        rule_changed=bool(how),
+        how=how,
+        overturned=overturned,
+        more_needed=more_labels_needed(measured, metric),
     )

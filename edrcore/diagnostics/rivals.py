@@ -1,19 +1,20 @@
 """Other projections that do about as well on the objective, and whether they predict the same."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from edrcore.arrays import Floats
-from edrcore.model import Target
+from edrcore.learners.recipe import REWEIGHTED
 from edrcore.solver.linear import scores_of
-from edrcore.solver.objective import Evaluation, Objective
-from edrcore.solver.sample import Sample
-from edrcore.solver.solution import Solution
+from edrcore.solver.objective import Assessment
 from edrcore.solver.starts import screened_starts
 from edrcore.solver.subspaces import canonical, similarity
+from edrcore.training import Training
 
 TIE = 1.5  # an objective up to this many times the chosen one's
+ROUGH_TIE = 1.7  # the same before tuning, past which a projection is not worth tuning
+HIDDEN = 2  # times their disagreement on the training rows
 SAME_SUBSPACE = 0.8
 N_FRESH_STARTS = 6
 MAX_RIVALS = 3
@@ -36,55 +37,65 @@ class Rival:
     objective_ratio: float
     disagreement: float  # root mean square, between the two models on the test rows
     claimed_error: float  # root mean square, on the weighted training rows: the larger of the two
+    training_disagreement: float  # the same as `disagreement`, on the training rows to which both give weight
 
     @property
     def contradicts(self) -> bool:
-        """They differ from each other by more than either claims to differ from the truth."""
-        return self.disagreement > self.claimed_error
+        """They differ by more than either claims to differ from the truth, and where no training row can decide."""
+        return self.disagreement > max(self.claimed_error, HIDDEN * self.training_disagreement)
 
 
-def find_rivals(
-    sample: Sample,
-    solution: Solution,
-    resampled: tuple[Floats, ...],
-    names: tuple[str, ...],
-    target: Target,
-    rng: np.random.Generator,
-) -> tuple[Rival, ...]:
+def find_rivals(training: Training) -> tuple[Rival, ...]:
     """Ties among the restarts, the resamples and fresh starts, those that disagree most first."""
-    A = solution.projection
+    A, sample, objective, rng = training.projection, training.sample, training.search.objective, training.rng("rivals")
+    names, target = training.coding.encoder.names, training.coding.target
     n_features, k = A.shape
     if k == n_features:
         return ()
-    objective = Objective.build(sample, k, solution.settings.lam, rng)
-    others = [restart.result.projection for restart in solution.search.restarts if restart.result is not None]
-    fresh = screened_starts(objective, None, k, N_FRESH_STARTS, rng)
-    if k > 1:  # spare directions fit noise, which can hide a tie between the directions that matter
-        fresh += screened_starts(objective, None, 1, N_FRESH_STARTS, rng)
-    others += [*resampled, *(start.projection for start in fresh)]
-    chosen, *evaluated = (objective.evaluate(basis, objective.tune(basis)) for basis in (A, *others))
-    chosen = replace(chosen, n_free=solution.search.best.n_free)
+    others = [restart.result.projection for restart in training.search.restarts if restart.result is not None]
+    others += training.held_out()[REWEIGHTED].projections
+    # Single directions, whatever K is: spare directions fit noise, which can hide a tie between those that matter.
+    others += [start.projection for start in screened_starts(objective, None, 1, N_FRESH_STARTS, rng)]
+    distinct, chosen = [A], training.candidate
+    for basis in others:
+        if all(similarity(basis, seen) < (SAME_SUBSPACE if seen is A else 0.98) for seen in distinct):
+            distinct.append(basis)
+    rough_bar = ROUGH_TIE * max(objective.screen(A), chosen.criterion)
+    evaluated = [
+        objective.evaluate(each, objective.tune(each)) for each in distinct[1:] if objective.screen(each) < rough_bar
+    ]
 
-    def predicted(found: Evaluation, rows: Floats) -> Floats:
+    def predicted(found: Assessment, rows: Floats) -> Floats:
         return sample.loss.mean(scores_of(rows @ found.projection, found.coef)) * target.scale + target.centre
 
-    def claimed(found: Evaluation) -> float:
+    def claimed(found: Assessment) -> float:
         misses = predicted(found, sample.train) - (sample.y * target.scale + target.centre)
         return float(np.sqrt(np.average((misses**2).sum(axis=1), weights=found.weights)))
 
-    def candidate(found: Evaluation) -> Candidate:
+    def candidate(found: Assessment) -> Candidate:
         loadings = canonical(found.projection)
         return Candidate(describe(loadings, names), loadings, predicted(found, sample.test[:N_DRAWN])[:, -1])
 
     rivals: list[Rival] = []
-    for found in sorted(evaluated, key=lambda each: each.charged):
+    for found in sorted(evaluated, key=lambda each: each.criterion):
         seen = (A, *(rival.other.loadings for rival in rivals))
-        if found.charged <= TIE * chosen.charged and all(similarity(found.projection, b) < SAME_SUBSPACE for b in seen):
-            apart = np.sqrt(((predicted(found, sample.test) - predicted(chosen, sample.test)) ** 2).sum(axis=1).mean())
-            ratio = found.charged / (chosen.charged or 1.0)
+        if found.criterion <= TIE * chosen.criterion and all(
+            similarity(found.projection, b) < SAME_SUBSPACE for b in seen
+        ):
+            on_train, on_test = (
+                ((predicted(found, rows) - predicted(chosen, rows)) ** 2).sum(axis=1)
+                for rows in (sample.train, sample.test)
+            )
+            seen_apart = np.average(on_train, weights=found.weights * chosen.weights + 1e-12)
+            ratio = found.criterion / (chosen.criterion or 1.0)
             error = max(claimed(found), claimed(chosen), 1e-9 * target.scale)
-            rivals.append(Rival(candidate(chosen), candidate(found), ratio, float(apart), error))
-    return tuple(sorted(rivals, key=lambda rival: -rival.disagreement / rival.claimed_error)[:MAX_RIVALS])
+            apart = float(np.sqrt(on_test.mean())), error, float(np.sqrt(seen_apart))
+            rivals.append(Rival(candidate(chosen), candidate(found), ratio, *apart))
+    return tuple(
+        sorted(rivals, key=lambda rival: (not rival.contradicts, -rival.disagreement / rival.claimed_error))[
+            :MAX_RIVALS
+        ]
+    )
 
 
 def describe(loadings: Floats, names: tuple[str, ...]) -> str:

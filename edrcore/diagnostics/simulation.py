@@ -9,8 +9,7 @@ from sklearn.neighbors import NearestNeighbors
 from edrcore.arrays import Floats, Ints
 from edrcore.data.problem import Problem
 from edrcore.evaluation.metrics import Metric, row_errors
-from edrcore.model import LinearModel
-from edrcore.solver.linear import scores_of
+from edrcore.model import Model
 from edrcore.weights.kernel import mean_one
 from edrcore.weights.ulsif import ulsif
 
@@ -31,18 +30,16 @@ class Truth:
         return self.expected_estimate - self.test_loss
 
 
-def simulate(
-    draw: Draw, model: LinearModel, projection: Floats, metric: Metric, n_rows: int, rng: np.random.Generator
-) -> Truth:
+def simulate(draw: Draw, model: Model, metric: Metric, n_rows: int, rng: np.random.Generator) -> Truth:
     """The model and the projection stay fixed; nothing here feeds back into a fit."""
     world = draw(POPULATION, random_state=int(rng.integers(2**31)))
     assert world.y_test is not None
-    train, test = model.encoder.transform(world.X), model.encoder.transform(world.X_test)
+    train, test = model.coding.rows(world.X), model.coding.rows(world.X_test)
     train_losses, test_losses = (
-        row_errors(metric, model.target, scores_of(rows, model.coef), y)
+        row_errors(metric, model.coding.target, model.predictor.predict(rows), y)
         for rows, y in ((train, world.y), (test, world.y_test))
     )
-    train, test = train @ projection, test @ projection
+    train, test = train @ model.training.projection, test @ model.training.projection
     estimates = []
     for _ in range(N_REPEATS):
         some_train, some_test = rng.integers(POPULATION, size=(2, n_rows))

@@ -3,17 +3,18 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-import numpy as np
-
+from edrcore.arrays import stream
+from edrcore.core.coding import encode
+from edrcore.core.target import RegressionLoss
 from edrcore.data.problem import Problem
-from edrcore.diagnostics.crossfit import cross_fit, held_out_errors
-from edrcore.diagnostics.loss import standard_error
+from edrcore.diagnostics.bias import check_bias
 from edrcore.diagnostics.simulation import Draw, Truth, simulate
 from edrcore.evaluation.metrics import METRICS
-from edrcore.model import LinearModel, RegressionLoss, encode
-from edrcore.progress import silent
+from edrcore.learners.projected import Projected
+from edrcore.learners.recipe import Recipe
+from edrcore.model import Model
 from edrcore.solver.search import LAM_GRID, SearchSettings
-from edrcore.solver.solution import solve
+from edrcore.training import train
 
 Knob = Literal["k", "lam"]
 
@@ -40,19 +41,14 @@ def settings_to_try(settings: SearchSettings, n_features: int) -> list[tuple[Kno
 def trade_off(
     problem: Problem, loss: RegressionLoss, knob: Knob, settings: SearchSettings, draw: Draw | None, seed: int
 ) -> TradeOff:
-    rng = np.random.default_rng(seed)
-    encoder, target, sample = encode(problem.X, problem.y, problem.X_test, problem.task, loss, problem.groups)
-    sample = sample.thinned(MAX_ROWS, rng)
-    solution = solve(sample, settings.quick(), "projected", rng)
-    held_out = cross_fit(sample, settings, "projected", rng, silent, n_folds=3)
-    metric = METRICS[problem.task][0]
-    errors, shares = held_out_errors(sample, target, metric, held_out, solution.projection, solution.coef, rng)
-    losses, weights = errors[:, 0], held_out.weights
-    model = LinearModel(encoder, target, solution.coef)
+    rng, metric = stream(seed, "trade-off"), METRICS[problem.task][0]
+    coding, sample = encode(problem, loss)
+    training = train(coding, sample.thinned(MAX_ROWS, rng), Recipe(Projected(), settings.quick()), seed)
+    bias = check_bias(training, metric, divergence=0.0)
     return TradeOff(
         knob=knob,
         value=settings.n_components if knob == "k" else settings.lam,
-        bias=float((weights - shares) @ losses / len(losses)),
-        standard_error=standard_error(losses, weights, sample.groups),
-        truth=simulate(draw, model, solution.projection, metric, len(weights), rng) if draw else None,
+        bias=bias.estimate,
+        standard_error=bias.standard_error,
+        truth=simulate(draw, Model(training), metric, len(training.rows), rng) if draw else None,
     )

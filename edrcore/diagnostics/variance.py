@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from edrcore.arrays import Floats
-from edrcore.solver.solution import Solution
+from edrcore.learners.recipe import REWEIGHTED
 from edrcore.solver.subspaces import similarity
+from edrcore.training import Training
 from edrcore.weights.kernel import effective_sample_size
 
 N_HEAVIEST = 10
@@ -25,10 +26,11 @@ class Variance:
     resample_loadings: Floats  # (resamples, D, K), each turned within its span to face the chosen basis
 
 
-def check_variance(solution: Solution, full_weights: Floats, resampled: tuple[Floats, ...]) -> Variance:
-    weights, A = solution.weights, solution.projection
+def check_variance(training: Training, full_weights: Floats) -> Variance:
+    weights, A = training.weighting.weights, training.projection
+    resampled = training.held_out()[REWEIGHTED].projections
     heaviest = np.argsort(-weights, kind="stable")[:N_HEAVIEST]
-    restarts = [restart.result.projection for restart in solution.search.restarts if restart.result is not None]
+    restarts = [restart.result.projection for restart in training.search.restarts if restart.result is not None]
     return Variance(
         n_rows=len(weights),
         ess=effective_sample_size(weights),

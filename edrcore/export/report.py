@@ -9,11 +9,12 @@ from jinja2 import Environment, PackageLoader
 from plotly.offline import get_plotlyjs
 
 from edrcore.analysis import Analysis
+from edrcore.data.names import number
 from edrcore.diagnostics.report import Report
-from edrcore.diagnostics.verdict import BLIND_SPOT, number
+from edrcore.diagnostics.wording import BLIND_SPOT
 from edrcore.export.summary import PURPOSE_OF_WEIGHTS, versions
 from edrcore.export.tables import coefficients_table
-from edrcore.figures.evidence import Panel, bias_panels, label_objection, loss_panel, shift_panels, variance_panels
+from edrcore.figures.evidence import Panel, bias_panels, loss_panel, shift_panels, variance_panels
 from edrcore.figures.loadings import loadings_caption, loadings_figure
 from edrcore.figures.projection import projection_caption, projection_figure
 
@@ -49,7 +50,7 @@ def report_html(analysis: Analysis, report: Report, title: str) -> str:
         problem=analysis.problem,
         report=report,
         sections=sections,
-        objection=label_objection(analysis, report),
+        objection=report.objection,
         blind_spot=BLIND_SPOT,
         purpose_of_weights=PURPOSE_OF_WEIGHTS,
         versions=versions(),

@@ -15,7 +15,7 @@ import pandas as pd
 from edrcore import __version__
 from edrcore.analysis import Analysis
 from edrcore.diagnostics.report import Report
-from edrcore.diagnostics.verdict import BLIND_SPOT
+from edrcore.diagnostics.wording import BLIND_SPOT
 from edrcore.evaluation.metrics import LABELS
 
 FORMAT = 1  # keys may be added within a format, but never renamed or removed

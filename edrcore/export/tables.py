@@ -6,7 +6,7 @@ import pandas as pd
 from edrcore.analysis import Analysis
 from edrcore.data.problem import Problem
 from edrcore.data.schema.written import with_empty_rows
-from edrcore.model import LinearModel
+from edrcore.estimators import EDREstimator
 
 INTERCEPT = "(intercept)"
 
@@ -16,7 +16,7 @@ def predictions_table(analysis: Analysis) -> pd.DataFrame:
 
 
 def unweighted_predictions_table(analysis: Analysis) -> pd.DataFrame:
-    return for_test_rows(analysis.unweighted.predictions(analysis.problem.X_test), analysis.problem)
+    return for_test_rows(analysis.unweighted_predictions, analysis.problem)
 
 
 def for_test_rows(predictions: pd.DataFrame, problem: Problem) -> pd.DataFrame:
@@ -49,16 +49,16 @@ def loadings_table(analysis: Analysis) -> pd.DataFrame:
 def coefficients_table(analysis: Analysis) -> pd.DataFrame:
     """In the user's units, beside the unweighted model's. For classes they are log-odds of the class named."""
 
-    def stacked(model: LinearModel) -> np.ndarray:
-        return np.column_stack(model.in_user_units()).ravel()
+    def stacked(model: EDREstimator) -> np.ndarray:
+        return np.column_stack([np.atleast_2d(model.coef_), np.atleast_1d(model.intercept_)]).ravel()
 
-    terms, classes = [*analysis.final.encoder.names, INTERCEPT], analysis.final.target.classes
-    n_outputs = analysis.final.coef.shape[1]
+    terms, classes = [*analysis.estimator.encoded_names_, INTERCEPT], analysis.target.classes
+    n_outputs = np.size(analysis.estimator.intercept_)
     table = pd.DataFrame(
         {
             "feature": terms * n_outputs,
-            "coefficient": stacked(analysis.final),
-            "unweighted": stacked(analysis.unweighted),
+            "coefficient": stacked(analysis.estimator),
+            "unweighted": stacked(analysis.estimator.unweighted_),
         }
     )
     if classes is not None:

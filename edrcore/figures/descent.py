@@ -18,7 +18,7 @@ SPARSE_CAPTION = (
 
 
 def descent_figure(analysis: Analysis) -> go.Figure:
-    search = analysis.estimator._solution.search
+    search = analysis.training.search
     figure = go.Figure()
     others = [number for number in range(len(search.restarts)) if number != search.winner]
     for number in [*others, search.winner]:
@@ -45,7 +45,7 @@ def descent_caption(analysis: Analysis) -> str:
 
 
 def restarts_table(analysis: Analysis) -> pd.DataFrame:
-    search = analysis.estimator._solution.search
+    search = analysis.training.search
     return pd.DataFrame(
         {
             "Restart": f"{number + 1} (kept)" if number == search.winner else f"{number + 1}",

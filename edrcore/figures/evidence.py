@@ -7,9 +7,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from edrcore.analysis import Analysis
-from edrcore.data.names import counted, listing, quote
+from edrcore.data.names import counted, listing, number, quote
 from edrcore.diagnostics.report import Report
-from edrcore.diagnostics.verdict import Verdict, number, p_text
+from edrcore.diagnostics.wording import p_text
 from edrcore.figures.diagnostics import balance_figure, histogram_figure, loss_figure, rival_figure, stability_figure
 
 
@@ -19,19 +19,6 @@ class Panel:
     reading: str  # plain text, which may quote the user's names
     figure: go.Figure | None = None
     table: pd.DataFrame | None = None
-
-
-def label_objection(analysis: Analysis, report: Report) -> str:
-    """What the test labels say, if they contradict a verdict that never saw them."""
-    if not analysis.scores:
-        return ""
-    score = analysis.scores[0]
-    real = f"the real error is {number(score.final)}, against {number(score.unweighted)} unweighted"
-    if report.verdict is Verdict.REWEIGHT and score.final > score.unweighted:
-        return f"But the test labels disagree: {real}. The rule for the target may have changed."
-    if report.verdict is Verdict.KEEP_UNWEIGHTED and score.final - score.unweighted < report.difference.low:
-        return f"But the test labels show a gain: {real}."
-    return ""
 
 
 def loss_panel(analysis: Analysis, report: Report) -> Panel:

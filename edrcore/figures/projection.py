@@ -7,8 +7,8 @@ from scipy.ndimage import gaussian_filter1d
 
 from edrcore.analysis import Analysis
 from edrcore.arrays import Floats, Ints, sample_rows
+from edrcore.core.sample import by_class
 from edrcore.figures.style import MODEL, SERIES, TEST, TEST_SYMBOL, TRAIN, TRAIN_SYMBOL, finish, short
-from edrcore.solver.linear import scores_of
 
 MAX_POINTS = 1500  # of each table
 HEIGHT = 400
@@ -26,7 +26,7 @@ def projection_figure(analysis: Analysis, directions: tuple[int, int] = (0, 1)) 
 
 def projection_caption(analysis: Analysis) -> str:
     """How to read the figure. It holds none of the user's text."""
-    problem, k, classes = analysis.problem, analysis.settings.n_components, analysis.projected.target.classes
+    problem, k, classes = analysis.problem, analysis.settings.n_components, analysis.target.classes
     sentences = ["Training rows that resemble the test rows get more weight, and a larger circle."]
     if k == 1:
         sentences.append(
@@ -55,20 +55,20 @@ def projection_caption(analysis: Analysis) -> str:
 
 
 def _along_line(analysis: Analysis, train: Ints, test: Ints, rng: np.random.Generator) -> go.Figure:
-    problem, target = analysis.problem, analysis.projected.target
+    problem, target = analysis.problem, analysis.target
     z, z_test = analysis.train_coordinates[:, 0], analysis.test_coordinates[:, 0]
     grid = _grid(z[train], z_test[test], 200)
-    scores = scores_of(grid[:, None], analysis.projected_coef)
+    predicted = _paper_model(analysis, grid[:, None])
     y_test = analysis.predictions["prediction"] if problem.y_test is None else problem.y_test
     test = test[y_test.iloc[test].notna().to_numpy()]
     heights = [problem.y.iloc[train].to_numpy(), y_test.iloc[test].to_numpy()]
     figure = make_subplots(rows=2, cols=1, shared_xaxes=True, row_heights=[0.76, 0.24], vertical_spacing=0.04)
     if target.classes is None:
-        curve = target.predictions(scores)
+        curve = target.labels(predicted)
     else:
         classes = target.classes
         heights = [(y[:, None] == classes).argmax(axis=1) + rng.uniform(-JITTER, JITTER, len(y)) for y in heights]
-        chances = target.probabilities(scores)
+        chances = by_class(predicted)
         curve = chances[:, 1] if len(classes) == 2 else chances.argmax(axis=1)
         figure.update_yaxes(
             tickvals=np.arange(len(classes)), ticktext=[short(c) for c in classes], zeroline=False, row=1
@@ -95,15 +95,15 @@ def _on_plane(analysis: Analysis, train: Ints, test: Ints, across: int, up: int)
     xs, ys = (_grid(z[:, k], z_test[:, k], 80) for k in (across, up))
     points = np.tile(analysis.test_coordinates.mean(axis=0), (len(xs) * len(ys), 1))
     points[:, across], points[:, up] = (axis.ravel() for axis in np.meshgrid(xs, ys))
-    scores, target = scores_of(points, analysis.projected_coef), analysis.projected.target
+    predicted, target = _paper_model(analysis, points), analysis.target
     figure = go.Figure()
     if target.classes is not None and len(target.classes) > 2:
-        _shade_classes(figure, xs, ys, target.probabilities(scores).argmax(axis=1), target.classes)
+        _shade_classes(figure, xs, ys, by_class(predicted).argmax(axis=1), target.classes)
     else:
         what = (
             short(analysis.problem.target) if target.classes is None else f"chance of class {short(target.classes[1])}"
         )
-        values = target.predictions(scores) if target.classes is None else target.probabilities(scores)[:, 1]
+        values = target.labels(predicted) if target.classes is None else by_class(predicted)[:, 1]
         figure.add_contour(
             x=xs,
             y=ys,
@@ -117,6 +117,10 @@ def _on_plane(analysis: Analysis, train: Ints, test: Ints, across: int, up: int)
     figure.add_trace(_train_points(z[:, across], z[:, up], analysis.estimator.weights_[train]))
     figure.add_trace(_test_points(z_test[:, across], z_test[:, up]))
     return finish(figure, x=_direction_title(analysis, across), y=_direction_title(analysis, up), height=HEIGHT)
+
+
+def _paper_model(analysis: Analysis, coordinates: Floats) -> Floats:
+    return analysis.training.paper_model.predict(coordinates @ analysis.training.projection.T)
 
 
 def _shade_classes(figure: go.Figure, xs: Floats, ys: Floats, predicted: Ints, classes: np.ndarray) -> None:

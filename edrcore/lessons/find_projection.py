@@ -10,10 +10,11 @@ from typing import Literal
 import numpy as np
 
 from edrcore.arrays import Floats
+from edrcore.core.coding import encode
+from edrcore.core.target import Target
 from edrcore.data.datasets.examples import make_example
 from edrcore.data.problem import Problem
 from edrcore.lessons.view import N_ROWS, Reading, View, along_direction
-from edrcore.model import Target, encode
 from edrcore.solver.objective import Objective, Tuning
 
 # 0° is X1 and 90° is X2. Opposite directions are one projection, so half a turn covers them all; cutting it here
@@ -105,7 +106,8 @@ def turn(angles: np.ndarray, angle: float) -> Floats:
 def survey(seed: int) -> Landscape:
     """The curve at λ = 1."""
     problem = make_example(1, N_ROWS, n_nuisance=0, random_state=seed)
-    _, target, sample = encode(problem.X, problem.y, problem.X_test, problem.task)
+    coding, sample = encode(problem)
+    target = coding.target
     objective = _HeldObjective.build(sample, 1, 1.0, np.random.default_rng(seed))
     curve = [objective.evaluate(direction(angle), TUNING) for angle in ANGLES.tolist()]
     loss_terms, unevenness = np.array([(each.loss_term, each.variance_term) for each in curve]).T

@@ -6,6 +6,7 @@ import numpy as np
 
 from edrcore.analysis import Settings, analyse
 from edrcore.arrays import Floats
+from edrcore.core.coding import encode
 from edrcore.data.datasets.examples import NUISANCE_LEAN, make_example
 from edrcore.data.names import counted
 from edrcore.data.problem import Problem
@@ -21,10 +22,9 @@ from edrcore.lessons.view import (
     fit_along_feature,
     rows,
 )
-from edrcore.model import encode
 from edrcore.progress import Progress, silent
 from edrcore.solver.linear import scores_of
-from edrcore.solver.refit import validated_fit
+from edrcore.solver.ridge import validated_fit
 from edrcore.weights.kernel import effective_sample_size, mean_one
 
 COUNTS = (0, 1, 2, 3, 5, 10, 20)
@@ -88,11 +88,12 @@ def exact_ratio(X: Floats) -> Floats:
 
 def _width(problem: Problem, seed: int) -> Width:
     analysis = analyse(problem, replace(SETTINGS, random_state=seed))
-    _, target, sample = encode(problem.X, problem.y, problem.X_test, problem.task)
+    coding, sample = encode(problem)
+    target = coding.target
     coef = validated_fit(sample, analysis.full_weights, np.random.default_rng(seed))
     return Width(
         problem.X.shape[1] - 2,
-        along_feature(problem, "X2", analysis.full_weights, target.predictions(scores_of(sample.test, coef))),
+        along_feature(problem, "X2", analysis.full_weights, target.labels(scores_of(sample.test, coef))),
         fit_along_feature(problem, "X2", analysis.estimator),
         effective_sample_size(mean_one(exact_ratio(problem.X.to_numpy()))),
         analysis.scores[0].unweighted,

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from edrcore.arrays import Floats
+from edrcore.core.sample import Sample
+from edrcore.core.target import Target
 from edrcore.data.problem import Problem
 from edrcore.estimators import EDREstimator
-from edrcore.model import Target
 from edrcore.solver.linear import scores_of
-from edrcore.solver.objective import Evaluation
-from edrcore.solver.sample import Sample
+from edrcore.solver.objective import Assessment
 from edrcore.weights.kernel import effective_sample_size
 
 N_ROWS = 200
@@ -73,10 +73,10 @@ def along_feature(problem: Problem, feature: str, weights: Floats, predictions: 
     return _view(problem, feature, train_x, test_x, weights, predictions)
 
 
-def along_direction(problem: Problem, target: Target, sample: Sample, evaluation: Evaluation) -> View:
+def along_direction(problem: Problem, target: Target, sample: Sample, evaluation: Assessment) -> View:
     """The rows as the objective saw them at one direction, with the weights and the line that it found there."""
     train, test = sample.train @ evaluation.projection, sample.test @ evaluation.projection
-    predictions = target.predictions(scores_of(test, evaluation.coef))
+    predictions = target.labels(scores_of(test, evaluation.coef))
     return _view(problem, "Along the direction", train[:, 0], test[:, 0], evaluation.weights, predictions)
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from edrcore.analysis import Analysis, Settings, analyse, diagnose_analysis
+from edrcore.core.coding import encode
 from edrcore.data.datasets.sources import ExampleSource
 from edrcore.data.problem import Problem
 from edrcore.diagnostics.verdict import Verdict
@@ -28,11 +29,10 @@ from edrcore.lessons.view import (
     fit_along_feature,
     rows,
 )
-from edrcore.model import encode
 from edrcore.progress import Progress, silent
 from edrcore.solver.linear import scores_of
 from edrcore.solver.objective import Objective
-from edrcore.solver.refit import widen
+from edrcore.solver.ridge import widen
 
 PAPER_MODEL = Settings(refit="projected", n_restarts=2)  # two screened starts suffice, and a class fits thirty seeds
 MANY_RESTARTS = 10
@@ -119,12 +119,13 @@ def _tie(analysis: Analysis) -> Outcome:
 def _keeping(analysis: Analysis, column: int) -> tuple[View, float]:
     """The paper's model on one feature, and its weighted training error."""
     problem, settings = analysis.problem, analysis.settings
-    _, target, sample = encode(problem.X, problem.y, problem.X_test, problem.task)
+    coding, sample = encode(problem)
+    target = coding.target
     objective = Objective.build(sample, 1, analysis.estimator.lam_, np.random.default_rng(settings.random_state))
     axis = np.eye(problem.X.shape[1])[:, [column]]
     found = objective.evaluate(axis, objective.tune(axis))
     coef = widen(axis, found.coef)
-    fitted, predictions = (target.predictions(scores_of(each, coef)) for each in (sample.train, sample.test))
+    fitted, predictions = (target.labels(scores_of(each, coef)) for each in (sample.train, sample.test))
     view = along_feature(problem, problem.X.columns[column], found.weights, predictions)
     return view, _training_error(problem, found.weights, fitted)
 

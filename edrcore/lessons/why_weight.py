@@ -6,9 +6,9 @@ import numpy as np
 from scipy.stats import norm
 
 from edrcore.arrays import Floats
+from edrcore.core.losses import Squared
 from edrcore.lessons.view import N_ROWS, Reading, View, beats, compare
 from edrcore.solver.linear import fit_linear, scores_of
-from edrcore.solver.losses import Squared
 from edrcore.weights.estimate import weights_from_encoded
 
 TEST_SPREAD = 0.35  # the training rows are standard normal

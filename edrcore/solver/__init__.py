@@ -1,1 +1,1 @@
-"""The joint search for a projection, its weights and its model."""
+"""The search for a projection and its weights, and the linear fits that it rests on."""

@@ -10,7 +10,7 @@ from pymanopt.optimizers import ConjugateGradient
 from pymanopt.optimizers.line_search import AdaptiveLineSearcher
 
 from edrcore.arrays import Floats
-from edrcore.solver.objective import Evaluation, Objective, Tuning
+from edrcore.solver.objective import Assessment, Objective, Tuning
 from edrcore.solver.starts import Start
 from edrcore.solver.subspaces import orthonormal
 
@@ -33,7 +33,7 @@ class Restart:
     path: Floats  # (steps, D, K)
     objectives: Floats  # (steps,); it can jump where σ, γ and c are re-chosen
     stop: Stop
-    result: Evaluation | None = None  # what the restart puts forward: a point on its path, or a sparser copy of its end
+    result: Assessment | None = None  # what the restart puts forward: a point on its path, or a sparser copy of its end
     error: str = ""
 
 
@@ -62,7 +62,7 @@ def _descend(
     prefer_sparse: bool,
     bar: float,
     steps: list[tuple[Floats, float]],
-) -> tuple[Evaluation, Stop]:
+) -> tuple[Assessment, Stop]:
     A = start.projection
     first = last = _finite(objective.evaluate(A, objective.tune(A)))
     if start.n_free is not None:
@@ -83,11 +83,11 @@ def _descend(
     stop = Stop.CONVERGED if converged else Stop.STEP_LIMIT
     if not prefer_sparse:
         return last, stop
-    sparser = _sparser(objective, last, min(first.charged, last.charged))
-    return min([first, last, *sparser], key=lambda evaluation: evaluation.charged), stop
+    sparser = _sparser(objective, last, min(first.criterion, last.criterion))
+    return min([first, last, *sparser], key=lambda evaluation: evaluation.criterion), stop
 
 
-def _sparser(objective: Objective, dense: Evaluation, to_beat: float) -> list[Evaluation]:
+def _sparser(objective: Objective, dense: Assessment, to_beat: float) -> list[Assessment]:
     """The best copy of `dense` that keeps only its largest loadings, tuned afresh, if it has a chance."""
     n_features, k = dense.projection.shape
     order = np.argsort(-np.linalg.norm(dense.projection, axis=1), kind="stable")
@@ -99,14 +99,14 @@ def _sparser(objective: Objective, dense: Evaluation, to_beat: float) -> list[Ev
             copies.append(objective.evaluate(A, dense.tuning))
     if not copies:
         return []
-    best = min(copies, key=lambda evaluation: evaluation.charged)
-    if best.charged > to_beat:
+    best = min(copies, key=lambda evaluation: evaluation.criterion)
+    if best.criterion > to_beat:
         return []
     return [objective.evaluate(best.projection, objective.tune(best.projection))]
 
 
 def _conjugate_gradient(
-    objective: Objective, start: Evaluation, max_steps: int
+    objective: Objective, start: Assessment, max_steps: int
 ) -> tuple[list[tuple[Floats, float]], bool]:
     manifold = Grassmann(*start.projection.shape)
     latest = _Latest(objective, start.tuning, start.coef)
@@ -149,7 +149,7 @@ class _Latest:
         return self.reverse()
 
 
-def _finite(evaluation: Evaluation) -> Evaluation:
+def _finite(evaluation: Assessment) -> Assessment:
     # pymanopt would return normally on a NaN cost.
     if not np.isfinite(evaluation.value):
         raise FloatingPointError("the objective is not finite")

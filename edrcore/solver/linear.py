@@ -11,7 +11,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from edrcore.arrays import Floats, row_blocks
-from edrcore.solver.losses import Loss, Squared
+from edrcore.core.losses import Loss, Squared
 
 # Softmax ignores a constant added to every intercept, and a fold may lack a class. This much keeps both finite.
 INTERCEPT_PENALTY = 1e-9
@@ -29,20 +29,25 @@ def pull_back(X: Floats, d_scores: Floats) -> Floats:
 
 def penalty_per_row(penalty: float | Floats, n_features: int) -> Floats:
     per_row = np.full(n_features + 1, INTERCEPT_PENALTY)
-    per_row[:-1] = penalty
+    per_row[: max(np.size(penalty), n_features)] = penalty
     return per_row
 
 
-def hessian(X: Floats, y: Floats, shares: Floats, coef: Floats, loss: Loss, penalties: Floats) -> Floats:
+def hessian(
+    X: Floats, y: Floats, shares: Floats, coef: Floats, loss: Loss, penalties: Floats, offset: Floats | None = None
+) -> Floats:
     """Second derivative in the flattened coefficients. `shares` are the weights divided by their sum."""
     size, n_outputs = coef.shape
     total = np.zeros((size, n_outputs, size, n_outputs))
     for rows in row_blocks(len(X), size):
         design = np.ones((size, len(X[rows])))
         design[:-1] = X[rows].T
-        bend = loss.curvature(design.T @ coef, y[rows]) * shares[rows, None, None]
+        curvature = (
+            loss.curvature(design.T @ coef + (0 if offset is None else offset[rows]), y[rows])
+            * shares[rows, None, None]
+        )
         for a, b in combinations_with_replacement(range(n_outputs), 2):
-            total[:, a, :, b] += (design * bend[:, a, b]) @ design.T
+            total[:, a, :, b] += (design * curvature[:, a, b]) @ design.T
             total[:, b, :, a] = total[:, a, :, b]
     square = total.reshape(coef.size, coef.size)
     square.flat[:: coef.size + 1] += 2 * penalties.repeat(n_outputs)
@@ -58,35 +63,41 @@ def fit_linear(
     start: Floats | None = None,
     prior: Floats | float = 0.0,
     tolerance: float = 1e-10,
+    offset: Floats | None = None,
 ) -> Floats:
-    """Newton's method, which takes one last step once it expects to gain less than `tolerance`."""
+    """Newton's method, which takes one last step once it expects to gain less than `tolerance`.
+
+    `offset` (n, C) is added to the scores. A `penalty` with D + 1 entries covers the intercept too.
+    """
     shares = weights / weights.sum()
     penalties = penalty_per_row(penalty, X.shape[1])
     coef = np.zeros((X.shape[1] + 1, y.shape[1])) if start is None else start
 
-    def value_and_slope(coef: Floats) -> tuple[float, Floats]:
-        scores = scores_of(X, coef)
-        slope = pull_back(X, loss.slope(scores, y) * shares[:, None]) + 2 * penalties[:, None] * (coef - prior)
-        return float(shares @ loss.value(scores, y) + penalties @ ((coef - prior) ** 2).sum(axis=1)), slope
+    def value_and_gradient(coef: Floats) -> tuple[float, Floats]:
+        scores = scores_of(X, coef) if offset is None else scores_of(X, coef) + offset
+        gradient = pull_back(X, loss.gradient(scores, y) * shares[:, None]) + 2 * penalties[:, None] * (coef - prior)
+        return float(shares @ loss.value(scores, y) + penalties @ ((coef - prior) ** 2).sum(axis=1)), gradient
 
     if coef.size > MAX_NEWTON_SIZE and not isinstance(loss, Squared):
 
         def flat(vector: Floats) -> tuple[float, Floats]:
-            value, slope = value_and_slope(vector.reshape(coef.shape))
-            return value, slope.ravel()
+            value, gradient = value_and_gradient(vector.reshape(coef.shape))
+            return value, gradient.ravel()
 
         options = {"maxiter": 300, "ftol": tolerance / 100}
         return minimize(flat, coef.ravel(), jac=True, method="L-BFGS-B", options=options).x.reshape(coef.shape)
 
-    value, slope = value_and_slope(coef)
+    value, gradient = value_and_gradient(coef)
     for _ in range(100):
-        step = np.linalg.solve(hessian(X, y, shares, coef, loss, penalties), slope.ravel()).reshape(coef.shape)
-        gain = float((step * slope).sum())
+        step = np.linalg.solve(hessian(X, y, shares, coef, loss, penalties, offset), gradient.ravel()).reshape(
+            coef.shape
+        )
+        gain = float((step * gradient).sum())
         if isinstance(loss, Squared) or not gain > tolerance:
             return coef - step
         for length in 0.5 ** np.arange(50):
-            new_value, new_slope = value_and_slope(coef - length * step)
+            new_value, new_gradient = value_and_gradient(coef - length * step)
             if new_value <= value - 1e-4 * length * gain:
                 break
-        coef, value, slope = coef - length * step, new_value, new_slope
+        coef, value, gradient = coef - length * step, new_value, new_gradient
     return coef

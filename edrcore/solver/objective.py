@@ -7,12 +7,14 @@ The weights w are uLSIF's in the projected space, at mean 1, and (B, b0) is the 
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from autograd import make_vjp
 from autograd.tracer import getval
 
 from edrcore.arrays import Floats, Ints, sample_rows
+from edrcore.core.sample import Sample
 from edrcore.solver.linear import fit_linear, scores_of
 from edrcore.solver.primitives import (
     UlsifPass,
@@ -23,7 +25,6 @@ from edrcore.solver.primitives import (
     weighted_fit,
     weighted_loss,
 )
-from edrcore.solver.sample import Sample
 from edrcore.solver.subspaces import free_loadings
 from edrcore.weights.kernel import effective_sample_size, spread
 from edrcore.weights.ulsif import choose_settings
@@ -31,7 +32,7 @@ from edrcore.weights.ulsif import choose_settings
 PENALTY_GRID = (1e-1, 1e-2, 1e-3, 1e-4)
 CENTRES_PER_DIMENSION = 30
 MAX_CENTRES = 100
-CHARGE = 1.5
+LOADING_PENALTY = 1.5
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Tuning:
 
 
 @dataclass(frozen=True, eq=False)
-class Evaluation:
+class Assessment:
     projection: Floats
     tuning: Tuning
     weights: Floats
@@ -56,10 +57,10 @@ class Evaluation:
         return self.loss_term + self.variance_term
 
     @property
-    def charged(self) -> float:
-        """The value with a BIC-like charge for each free loading: on few effective rows, dense loadings fit noise."""
+    def criterion(self) -> float:
+        """An information criterion: the value with a BIC-like penalty on free loadings, which fit noise on few rows."""
         rows = max(effective_sample_size(self.weights), 3.0)
-        exponent = CHARGE * self.n_free * np.log(rows) / rows
+        exponent = LOADING_PENALTY * self.n_free * np.log(rows) / rows
         return float(self.loss_term * np.exp(min(exponent, 50)) + self.variance_term)
 
 
@@ -75,12 +76,16 @@ class Objective:
         centre_rows = sample_rows(len(sample.test), min(CENTRES_PER_DIMENSION * n_components, MAX_CENTRES), rng)
         return cls(sample, lam, centre_rows, int(rng.integers(2**32)))
 
-    def evaluate(self, A: Floats, tuning: Tuning, start: Floats | None = None) -> Evaluation:
+    @cached_property
+    def folds(self) -> list[np.ndarray]:
+        return self.sample.folds(3, np.random.default_rng(self.fold_seed))
+
+    def evaluate(self, A: Floats, tuning: Tuning, start: Floats | None = None) -> Assessment:
         return self._run(A, tuning, start)[1]
 
     def with_gradient(
         self, A: Floats, tuning: Tuning, start: Floats | None = None
-    ) -> tuple[Evaluation, Callable[[], Floats]]:
+    ) -> tuple[Assessment, Callable[[], Floats]]:
         """The evaluation, and a function that runs the reverse pass: a line search seldom needs it."""
         found = []
 
@@ -107,7 +112,7 @@ class Objective:
         sigma, gamma = choose_settings(train, test, test[self.centre_rows], rng)
         weights = self._weights(train, test, sigma, gamma)
         held_out = np.zeros(len(PENALTY_GRID))
-        for held in self.sample.folds(3, rng):
+        for held in self.folds:
             if not weights[~held].any():
                 continue
             coef = None
@@ -121,7 +126,7 @@ class Objective:
             return np.ones(len(self.sample.y))
         return clipped_mean_one(ulsif_ratio(train, test, UlsifPass(self.centre_rows, sigma, gamma)))
 
-    def _run(self, A: Floats, tuning: Tuning, start: Floats | None) -> tuple[float, Evaluation]:
+    def _run(self, A: Floats, tuning: Tuning, start: Floats | None) -> tuple[float, Assessment]:
         sample = self.sample
         train, test = projected(A, sample.train), projected(A, sample.test)
         weights = self._weights(train, test, tuning.sigma, tuning.gamma)
@@ -129,5 +134,5 @@ class Objective:
         loss_term = weighted_loss(train, coef, weights, sample.y, sample.loss)
         variance_term = weight_variance(weights, self.lam)
         terms = float(getval(loss_term)), float(getval(variance_term))
-        found = Evaluation(getval(A), tuning, getval(weights), getval(coef), *terms, free_loadings(getval(A)))
+        found = Assessment(getval(A), tuning, getval(weights), getval(coef), *terms, free_loadings(getval(A)))
         return loss_term + variance_term, found

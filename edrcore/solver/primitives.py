@@ -6,8 +6,8 @@ import numpy as np
 from autograd.extend import defvjp, defvjp_argnums, primitive
 
 from edrcore.arrays import Floats, Ints
+from edrcore.core.losses import Loss
 from edrcore.solver.linear import fit_linear, hessian, penalty_per_row, pull_back, scores_of
-from edrcore.solver.losses import Loss
 from edrcore.weights.kernel import gaussian_kernel, mean_one, rough_kernel
 
 # From here on `exp` is most of the work, and single precision errs far less than sampling does.
@@ -92,10 +92,10 @@ def _fit_vjp(argnums: tuple[int, ...], coef: Floats, args: tuple, _: dict) -> Ca
         curvature = hessian(X, y, shares, coef, loss, penalty_per_row(penalty, X.shape[1]))
         adjoint = np.linalg.solve(curvature, d_coef.ravel()).reshape(coef.shape)
         scores, moved = scores_of(X, coef), scores_of(X, adjoint)
-        slope = loss.slope(scores, y)
-        bent = np.einsum("iab,ib->ia", loss.curvature(scores, y), moved)
-        d_X = -shares[:, None] * (np.dot(slope, adjoint[:-1].T) + np.dot(bent, coef[:-1].T))
-        d_shares = -np.einsum("ia,ia->i", slope, moved)
+        gradient = loss.gradient(scores, y)
+        curved = np.einsum("iab,ib->ia", loss.curvature(scores, y), moved)
+        d_X = -shares[:, None] * (np.dot(gradient, adjoint[:-1].T) + np.dot(curved, coef[:-1].T))
+        d_shares = -np.einsum("ia,ia->i", gradient, moved)
         both = d_X, (d_shares - shares @ d_shares) / weights.sum()
         return tuple(both[argnum] for argnum in argnums)
 
@@ -112,7 +112,7 @@ def _loss_vjp(argnums: tuple[int, ...], _: float, args: tuple, __: dict) -> Call
 
     def vjp(d_loss: float) -> tuple[Floats, ...]:
         scores, d_sum = scores_of(X, coef), d_loss / len(y)
-        pull = loss.slope(scores, y) * (weights * d_sum)[:, None]
+        pull = loss.gradient(scores, y) * (weights * d_sum)[:, None]
         each = np.dot(pull, coef[:-1].T), pull_back(X, pull), loss.value(scores, y) * d_sum
         return tuple(each[argnum] for argnum in argnums)
 

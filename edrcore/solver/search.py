@@ -7,13 +7,13 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from edrcore.arrays import Floats
+from edrcore.core.sample import Sample
 from edrcore.errors import InputError
 from edrcore.progress import Progress, part_of, silent
 from edrcore.solver.descent import Restart, run_restart
 from edrcore.solver.linear import scores_of
-from edrcore.solver.objective import Evaluation, Objective
-from edrcore.solver.refit import validated_fit
-from edrcore.solver.sample import Sample
+from edrcore.solver.objective import Assessment, Objective
+from edrcore.solver.ridge import validated_fit
 from edrcore.solver.starts import Start, random_starts, screened_starts
 from edrcore.weights.ulsif import KernelRatio, fit_ulsif
 
@@ -25,6 +25,7 @@ SCHEDULES = {"screened": (6, 10), "random": (10, 20, 30)}
 GIVE_UP_AT = 1.6  # times the best start's objective
 MAX_GROWN = 3
 QUICK_RESTARTS = 2
+MAX_SEARCH_ROWS = 4000  # of each table
 
 
 @dataclass(frozen=True)
@@ -45,14 +46,13 @@ class SearchSettings:
 class Search:
     restarts: tuple[Restart, ...]
     winner: int
-    best: Evaluation
-    centres: Floats  # the test rows that carry the kernels, before projection
+    best: Assessment
+    objective: Objective
 
-    def ratio(self, sample: Sample) -> KernelRatio:
-        """The density ratio on the winner's projection."""
-        found = self.best
-        train, test, centres = (rows @ found.projection for rows in (sample.train, sample.test, self.centres))
-        return fit_ulsif(train, test, centres, found.tuning.sigma, found.tuning.gamma)
+    def ratio(self, found: Assessment) -> KernelRatio:
+        """The density ratio on a projection, as a function of projected rows."""
+        train, test = (rows @ found.projection for rows in (self.objective.sample.train, self.objective.sample.test))
+        return fit_ulsif(train, test, test[self.objective.centre_rows], found.tuning.sigma, found.tuning.gamma)
 
 
 def search(
@@ -65,16 +65,21 @@ def search(
     # Fixed before any descent, so that no restart depends on another.
     bar = GIVE_UP_AT * objective.screen(starts[0].projection) if screened else np.inf
     tasks = (delayed(run_restart)(objective, start, SCHEDULES[settings.starts], screened, bar) for start in starts)
-    restarts = []
     # Never inherit an enclosing joblib configuration: a study's workers each run their own searches.
-    for restart in Parallel(settings.n_jobs or 1, return_as="generator")(tasks):
+    done = (
+        (run(*arguments) for run, arguments, _ in tasks)
+        if settings.n_jobs in (None, 1)
+        else Parallel(settings.n_jobs)(tasks)
+    )
+    restarts = []
+    for restart in done:
         restarts.append(restart)
         progress(len(restarts) / len(starts))
     finished = {i: restart.result for i, restart in enumerate(restarts) if restart.result is not None}
     if not finished:
         raise InputError(f"Every restart failed ({restarts[0].error}). Check the features for extreme values.")
-    winner = min(finished, key=lambda i: finished[i].charged if screened else finished[i].value)
-    return Search(tuple(restarts), winner, finished[winner], sample.test[objective.centre_rows])
+    winner = min(finished, key=lambda i: finished[i].criterion if screened else finished[i].value)
+    return Search(tuple(restarts), winner, finished[winner], objective)
 
 
 def choose_lam(
@@ -89,7 +94,7 @@ def choose_lam(
         for i, lam in enumerate(LAM_GRID):
             found = search(rest, replace(settings.quick(), lam=lam), unweighted, np.random.default_rng(seed))
             projected = sample.train[held] @ found.best.projection
-            weights = found.ratio(rest)(projected)
+            weights = found.ratio(found.best)(projected)
             weighted_loss[i] += weights @ sample.loss.value(scores_of(projected, found.best.coef), sample.y[held])
             total_weight[i] += weights.sum()
             progress((f + (i + 1) / len(LAM_GRID)) / len(folds))

@@ -7,9 +7,9 @@ from scipy.linalg import eigh
 from scipy.sparse.linalg import lsqr
 
 from edrcore.arrays import Floats, Ints
-from edrcore.solver.losses import is_classification
-from edrcore.solver.objective import Evaluation, Objective
-from edrcore.solver.sample import Sample
+from edrcore.core.losses import is_classification
+from edrcore.core.sample import Sample, class_numbers
+from edrcore.solver.objective import Assessment, Objective
 from edrcore.solver.subspaces import free_loadings, orthonormal, random_basis
 
 # Axes, Hessian directions and slices use a shortlist of features, so screening grows only linearly with the width.
@@ -31,7 +31,7 @@ def random_starts(n_features: int, n_components: int, count: int, rng: np.random
 
 def screened_starts(
     objective: Objective,
-    base: Evaluation | None,
+    base: Assessment | None,
     n_components: int,
     count: int,
     rng: np.random.Generator,
@@ -63,7 +63,7 @@ def screened_starts(
 def sliced_directions(X: Floats, y: Floats, classes: bool) -> Floats:
     """Sliced inverse regression (Li 1991): all D directions, the most informative first."""
     if classes:
-        slices = y.argmax(axis=1) if y.shape[1] > 1 else y[:, 0].astype(int)
+        slices = class_numbers(y)
     else:
         slices = np.searchsorted(np.quantile(y[:, 0], np.linspace(0, 1, N_SLICES + 1)[1:-1]), y[:, 0])
     X = X - X.mean(axis=0)
@@ -74,7 +74,7 @@ def sliced_directions(X: Floats, y: Floats, classes: bool) -> Floats:
 def _guesses(sample: Sample) -> list[Start]:
     X, y = sample.train - sample.train.mean(axis=0), sample.y - sample.y.mean(axis=0)
     y = y[:, np.argsort(-y.var(axis=0), kind="stable")[:3]]
-    shortlist = _shortlist(X, y)
+    shortlist = promising_columns(X, y)
     narrow = X[:, shortlist]
     residual = y[:, :1] - X @ lsqr(X, y[:, 0], damp=np.sqrt(0.05 * len(X)), iter_lim=30)[0][:, None]
 
@@ -90,8 +90,8 @@ def _guesses(sample: Sample) -> list[Start]:
     ]
 
 
-def _shortlist(X: Floats, y: Floats) -> Ints:
-    """The features whose value or distance from the mean says most about y."""
+def promising_columns(X: Floats, y: Floats) -> Ints:
+    """The features whose value or distance from the mean says most about y. Both are centred."""
     strength = np.zeros(X.shape[1])
     for feature in (X, np.abs(X) - np.abs(X).mean(axis=0)):
         strength += ((y.T @ feature) ** 2).sum(axis=0) / ((feature**2).sum(axis=0) + 1e-12)
@@ -104,7 +104,7 @@ def _leading(matrix: Floats, X: Floats) -> Floats:
     return vectors[:, np.argsort(-np.abs(values), kind="stable")]
 
 
-def _extended(base: Evaluation, guess: Start) -> Start:
+def _extended(base: Assessment, guess: Start) -> Start:
     n_free = free_loadings(guess.projection) if guess.n_free is None else guess.n_free
     return Start(guess.origin, np.hstack([base.projection, guess.projection]), base.n_free + n_free)
 

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from edrcore.analysis import Settings
+from edrcore.core.coding import Coding
 from edrcore.data.names import counted
 from edrcore.data.problem import Note, Problem
 from edrcore.evaluation.metrics import Metric
-from edrcore.model import LinearModel
+from edrcore.learners.ridge import Line
 from edrcore.studies.engine.grid import check_repeats, failure_notes, usable
 from edrcore.studies.engine.methods import LABELS, label
 from edrcore.studies.engine.plan import Plan
@@ -27,15 +28,16 @@ DEFAULT_REPEATS = 10
 class Fitted:
     """Each method fitted once to the problem as it was given."""
 
-    models: dict[str, LinearModel]
+    coding: Coding
+    models: dict[str, Line]
     weights: pd.DataFrame  # one column for each method; indexed like the problem's `X`
 
     def coefficients(self) -> pd.DataFrame:
         """In the user's units, with one column for each method. Three classes or more have a row each per feature."""
         columns = {}
         for method, model in self.models.items():
-            slopes, intercepts = model.in_user_units()
-            terms, classes = [*model.encoder.names, "(intercept)"], model.target.classes
+            slopes, intercepts = self.coding.in_user_units(model.coef)
+            terms, classes = [*self.coding.encoder.names, "(intercept)"], self.coding.target.classes
             if classes is not None and len(classes) > 2:
                 terms = [f"{term}, for {name}" for name in classes for term in terms]
             columns[method] = pd.Series(np.column_stack([slopes, intercepts]).ravel(), terms)
@@ -75,9 +77,10 @@ def comparison_plan(
 
 
 def _fit_whole(problem: Problem, methods: tuple[str, ...], settings: Settings) -> Fitted:
-    encoder, target, fits, _ = fit_all(problem, methods, settings)
+    coding, fits, _ = fit_all(problem, methods, settings)
     return Fitted(
-        {method: LinearModel(encoder, target, fit.coef) for method, fit in fits.items()},
+        coding,
+        {method: fit.predictor for method, fit in fits.items()},
         pd.DataFrame({method: fit.weights for method, fit in fits.items()}, index=problem.X.index),
     )
 

@@ -10,9 +10,9 @@ from edrcore.studies.engine.plan import Plan
 
 def tradeoff_plan(analysis: Analysis, draw: Draw | None = None) -> Plan[TradeOff, tuple[TradeOff, ...]]:
     """With `draw`, each setting also gets its true bias and variance."""
-    given, solution = analysis.settings, analysis.estimator._solution
+    given, training = analysis.settings, analysis.training
     tasks = [
         partial(trade_off, analysis.problem, given.loss, knob, settings, draw, given.random_state)
-        for knob, settings in settings_to_try(solution.settings, len(solution.projection))
+        for knob, settings in settings_to_try(training.recipe.search, len(training.projection))
     ]
     return Plan(tasks, tuple)

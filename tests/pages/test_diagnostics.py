@@ -20,7 +20,7 @@ def test_each_tab_draws_its_evidence(open_page, settle, tab, n_charts):
 
 @pytest.mark.parametrize(("example", "steady"), [("1", True), ("2", False)])
 def test_a_projection_that_flips_on_a_resample_is_not_steady(open_page, settle, example, steady):
-    app = open_page("diagnostics", example=example)
+    app = open_page("diagnostics", example=example, seed=1)
     app.session_state["evidence"] = "Variance"
     assert any("It is steady" in text.value for text in settle(app).markdown) == steady
 

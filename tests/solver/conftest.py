@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from edrcore.solver.losses import Huber, Logistic, Multinomial, Squared
-from edrcore.solver.sample import Sample
+from edrcore.core.losses import Huber, Logistic, Multinomial, Squared
+from edrcore.core.sample import Sample
 
 
 def _make_sample(loss, n=80, n_features=5, seed=0):

@@ -5,10 +5,10 @@ from scipy.optimize import minimize
 from scipy.special import huber
 from sklearn.linear_model import LogisticRegression, Ridge
 
+from edrcore.core.losses import Huber, Logistic, Multinomial, Squared
 from edrcore.solver import linear
 from edrcore.solver.linear import fit_linear, scores_of
-from edrcore.solver.losses import Huber, Logistic, Multinomial, Squared
-from edrcore.solver.refit import PENALTIES, Validation, _path
+from edrcore.solver.ridge import PENALTIES, Validation, _path
 
 WEIGHTS = np.random.default_rng(1).gamma(2, size=80)
 

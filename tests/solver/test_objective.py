@@ -4,8 +4,8 @@ from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist
 from sklearn.linear_model import Ridge
 
+from edrcore.core.losses import Squared
 from edrcore.solver import primitives
-from edrcore.solver.losses import Squared
 from edrcore.solver.objective import Objective, Tuning
 from edrcore.solver.primitives import UlsifPass
 from edrcore.solver.subspaces import canonical, random_basis, similarity

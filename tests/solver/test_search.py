@@ -3,11 +3,11 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from edrcore import InputError
+from edrcore.core.losses import Squared
 from edrcore.solver import descent
 from edrcore.solver.descent import Stop
-from edrcore.solver.losses import Squared
 from edrcore.solver.objective import Objective
-from edrcore.solver.refit import validated_fit
+from edrcore.solver.ridge import validated_fit
 from edrcore.solver.search import SearchSettings, search
 from edrcore.solver.starts import SHORTLIST, screened_starts
 

@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 
 from edrcore.analysis import Settings, analyse
+from edrcore.core.target import Target
 from edrcore.data.datasets.bundled import BUNDLED
 from edrcore.data.datasets.examples import make_example
 from edrcore.data.datasets.sources import ExampleSource
 from edrcore.data.datasets.splits import split_subgroup
-from edrcore.model import Target
 from edrcore.studies.compare import Comparison, comparison_plan
 from edrcore.studies.engine.scoring import scoreboards, summarise
 from edrcore.studies.engine.trials import Outcome, Trial
@@ -52,7 +52,7 @@ def test_coefficients_are_the_estimators_own_in_the_users_units(plan, parts):
     fitted, analysis = plan.combine(parts).fitted, analyse(PROBLEM, QUICK)
     coefficients = fitted.coefficients()["default"]
     assert coefficients.to_numpy() == pytest.approx([*analysis.estimator.coef_, analysis.estimator.intercept_])
-    assert fitted.models["unweighted"].coef == pytest.approx(analysis.unweighted.coef)
+    assert fitted.models["unweighted"].coef == pytest.approx(analysis.training.line.coef)
     assert fitted.weights["default"].to_numpy() == pytest.approx(analysis.estimator.weights_)
 
 
@@ -67,7 +67,7 @@ def test_one_failure_stops_nothing_and_subgroups_get_their_baseline(monkeypatch)
     monkeypatch.setitem(estimate.METHODS, "kmm", estimate.Method(lambda *_: 1 / 0, "KMM"))
     problem = split_subgroup(BUNDLED["wine"].load(), "cultivar", column="alcohol", between=(12.5, 13.5))
     comparison = comparison_plan(problem, QUICK, 1).run()
-    assert set(comparison.table["metric"]) == {"zero_one", "log_loss", "auc"}
+    assert set(comparison.table["metric"]) == {"zero_one", "log_loss", "auc", "brier"}
     assert {"subgroup", "default"} <= set(comparison.table["method"])
     assert "kmm" not in set(comparison.table["method"])
     assert "(KMM) failed in 1 of 1 run: division by zero" in comparison.notes[0].text

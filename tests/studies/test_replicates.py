@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from edrcore.core.coding import encode
 from edrcore.data.datasets.examples import make_example
 from edrcore.data.datasets.sources import ExampleSource
 from edrcore.errors import InputError
@@ -13,7 +14,6 @@ from edrcore.studies.engine.replicates import (
     Resamples,
     size_notes,
     source_for,
-    validation_groups,
     with_training_rows,
 )
 
@@ -32,8 +32,8 @@ def test_five_resamples_hold_out_every_row_once_and_never_split_copies_or_groups
 
 def test_rows_that_repeat_by_chance_are_not_grouped():
     coins = pd.DataFrame(np.random.default_rng(0).integers(2, size=(100, 3)))
-    problem = replace(make_example(1, 100), X=coins[[0, 1]], y=coins[2])
-    assert len(set(validation_groups(problem))) == 100
+    problem = replace(make_example(1, 100), X=coins[[0, 1]], y=coins[2], X_test=coins[[0, 1]])
+    assert encode(problem)[1].groups is None
 
 
 def test_a_third_of_the_test_rows_is_set_aside_and_no_fit_gets_labels():

@@ -5,14 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from edrcore.arrays import Ints, sample_rows
+from edrcore.core.coding import encode
 from edrcore.data.limits import MIN_TEST_ROWS
 from edrcore.data.problem import Note, Problem
 from edrcore.errors import InputError
-from edrcore.model import encode
 
 MAX_ROWS = 5000  # of each table
 MIN_RESAMPLED_ROWS = 15
@@ -65,7 +63,7 @@ class Resamples:
 
     def replicate(self, repeat: int, seed: int) -> Replicate:
         whole = self.problem
-        sample = encode(whole.X, whole.y, None, whole.task, groups=validation_groups(whole))[2]
+        sample = encode(whole)[1]
         folds = sample.folds(N_FOLDS, np.random.default_rng([seed, repeat // N_FOLDS]))
         held = folds[repeat % len(folds)]
         problem = replace(with_training_rows(whole, np.flatnonzero(~held)), y_test=None)
@@ -119,20 +117,6 @@ def with_training_rows(problem: Problem, rows: Ints) -> Problem:
         groups=_take(problem.groups, rows),
         in_subgroup=_take(problem.in_subgroup, rows),
     )
-
-
-def validation_groups(problem: Problem) -> Ints:
-    """A number for each training row, shared by the rows of one group and by copies of one row."""
-    rows = np.arange(len(problem.X))
-    copies = pd.factorize(pd.util.hash_pandas_object(pd.concat([problem.X, problem.y], axis=1), index=False))[0]
-    # With a few yes-or-no columns most rows repeat by chance. Holding out every copy would then mislead the fit.
-    if copies.max() < len(rows) // 4:
-        copies = rows
-    if problem.groups is None:
-        return copies
-    groups = pd.factorize(problem.groups, use_na_sentinel=False)[0]
-    links = coo_array((np.ones(len(rows)), (groups, len(rows) + copies)), shape=(2 * len(rows), 2 * len(rows)))
-    return connected_components(links, directed=False)[1][groups]
 
 
 def _take(column: pd.Series | None, rows: Ints) -> pd.Series | None:

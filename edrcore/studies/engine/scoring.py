@@ -14,8 +14,7 @@ from scipy.special import stdtrit
 
 from edrcore.arrays import Floats
 from edrcore.data.problem import Task
-from edrcore.evaluation.metrics import METRICS, Metric, row_errors
-from edrcore.model import Target
+from edrcore.evaluation.metrics import METRICS, Metric, error_and_influence
 from edrcore.studies.engine.methods import BASELINE, LABELS
 from edrcore.studies.engine.trials import Trial
 
@@ -97,40 +96,3 @@ def summarise(trials: Sequence[Trial], boards: dict[Metric, Scoreboard]) -> pd.D
 
 def task_of(trial: Trial) -> Task:
     return "regression" if trial.target.classes is None else "classification"
-
-
-def error_and_influence(
-    metric: Metric, target: Target, scores: Floats, y: np.ndarray, weights: Floats
-) -> tuple[float, Floats]:
-    """The weighted error, and its derivative in the logarithm of each row's weight. NaN where it is undefined."""
-    undefined = np.nan, np.zeros(len(y))
-    if metric != "auc":
-        return _mean_and_influence(row_errors(metric, target, scores, y), weights) if weights.any() else undefined
-    members = (y[:, None] == target.classes).T
-    classes = [
-        _misranked(chance, weights * member, weights * ~member)
-        for member, chance in zip(members, target.probabilities(scores).T, strict=True)
-        if weights[member].any() and weights[~member].any()
-    ]
-    if not classes:
-        return undefined
-    errors, influences = zip(*classes, strict=True)
-    return float(np.mean(errors)), np.mean(influences, axis=0)
-
-
-def _mean_and_influence(values: Floats, weights: Floats) -> tuple[float, Floats]:
-    shares = weights / weights.sum()
-    mean = float(shares @ values)
-    return mean, shares * (values - mean)
-
-
-def _misranked(chance: Floats, members: Floats, others: Floats) -> tuple[float, Floats]:
-    """1 - AUC for one class, from the weights of its members and of the others."""
-    rank = np.unique(chance, return_inverse=True)[1]
-
-    def share_below(weights: Floats) -> Floats:
-        at_rank = np.bincount(rank, weights) / weights.sum()
-        return (np.cumsum(at_rank) - at_rank / 2)[rank]
-
-    error, of_members = _mean_and_influence(1 - share_below(others), members)
-    return error, of_members + _mean_and_influence(share_below(members), others)[1]

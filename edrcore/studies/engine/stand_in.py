@@ -8,9 +8,9 @@ import pandas as pd
 from sklearn.neighbors import NearestNeighbors
 
 from edrcore.arrays import Floats, sample_rows
-from edrcore.diagnostics.risk import risk_weights
+from edrcore.core.coding import encode
+from edrcore.evaluation.carry import carry_weights
 from edrcore.evaluation.metrics import Metric, row_errors
-from edrcore.model import encode
 from edrcore.studies.engine.replicates import Resamples, has_labels
 from edrcore.studies.engine.trials import Design, Trial
 
@@ -29,12 +29,12 @@ def stand_in(design: Design, trials: Sequence[Trial]) -> StandIn | None:
     if not trials or not isinstance(design.source, Resamples) or has_labels(design.source.problem):
         return None
     problem, rng = design.source.problem, np.random.default_rng(design.settings.random_state)
-    sample = encode(problem.X, problem.y, problem.X_test, problem.task)[2]
+    sample = encode(problem)[1]
     losses = _held_out_losses(trials, "absolute" if problem.task == "regression" else "log_loss")
     # On one scale, or the worst method alone would decide how the rows are grouped.
     scaled = (losses / losses.std().replace(0, 1).fillna(1)).to_numpy()
     weights = np.zeros(len(problem.X))
-    weights[losses.index] = risk_weights(sample.train[losses.index], sample.test, scaled, rng)
+    weights[losses.index] = carry_weights(sample.train[losses.index], sample.test, scaled, rng)
     return StandIn(weights, _far_share(sample.train, sample.test, rng))
 
 

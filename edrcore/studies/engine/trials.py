@@ -6,13 +6,12 @@ import numpy as np
 
 from edrcore.analysis import Settings
 from edrcore.arrays import Floats, sample_rows
+from edrcore.core.coding import Coding, encode
+from edrcore.core.target import Target
 from edrcore.data.problem import Problem
-from edrcore.data.schema.encoding import Encoder
 from edrcore.errors import InputError
-from edrcore.model import Target, encode
-from edrcore.solver.linear import scores_of
 from edrcore.studies.engine.methods import Fit, fit_methods
-from edrcore.studies.engine.replicates import Source, seed_of, validation_groups, with_training_rows
+from edrcore.studies.engine.replicates import Source, seed_of, with_training_rows
 from edrcore.weights.kernel import effective_sample_size
 
 
@@ -53,23 +52,22 @@ class Design:
             if self.n_train is not None:
                 rows = sample_rows(len(problem.X), self.n_train, np.random.default_rng(seed))
                 problem = with_training_rows(problem, rows)
-            encoder, target, fits, failures = fit_all(problem, self.methods, replace(self.settings, random_state=seed))
-            scored = encoder.transform(replicate.X)
+            coding, fits, failures = fit_all(problem, self.methods, replace(self.settings, random_state=seed))
+            scored = coding.rows(replicate.X)
         except InputError as error:
             return str(error)
         outcomes = {
             method: Outcome(
-                scores_of(scored, fit.coef), effective_sample_size(fit.weights), fit.seconds, fit.projection
+                fit.predictor.predict(scored), effective_sample_size(fit.weights), fit.seconds, fit.projection
             )
             for method, fit in fits.items()
         }
-        return Trial(target, replicate.y, replicate.ids, len(problem.X), outcomes, failures)
+        return Trial(coding.target, replicate.y, replicate.ids, len(problem.X), outcomes, failures)
 
 
 def fit_all(
     problem: Problem, methods: tuple[str, ...], settings: Settings
-) -> tuple[Encoder, Target, dict[str, Fit], dict[str, str]]:
-    groups = validation_groups(problem)
-    encoder, target, sample = encode(problem.X, problem.y, problem.X_test, problem.task, settings.loss, groups)
+) -> tuple[Coding, dict[str, Fit], dict[str, str]]:
+    coding, sample = encode(problem, settings.loss)
     in_subgroup = None if problem.in_subgroup is None else problem.in_subgroup.to_numpy(bool)
-    return encoder, target, *fit_methods(methods, sample, settings, in_subgroup)
+    return coding, *fit_methods(methods, sample, settings, in_subgroup)

@@ -66,7 +66,12 @@ def show_models(comparison: Comparison, problem: Problem, recommended: str) -> N
         method = st.selectbox("Method", methods, methods.index(recommended), format_func=comparison.label, width=320)
         st.download_button(
             "Download its predictions",
-            lambda: safe_csv(for_test_rows(fitted.models[method].predictions(problem.X_test), problem)),
+            lambda: safe_csv(
+                for_test_rows(
+                    fitted.coding.target.table(fitted.models[method].predict(fitted.coding.rows(problem.X_test))),
+                    problem,
+                )
+            ),
             f"predictions_{method}.csv",
             "text/csv",
             on_click="ignore",

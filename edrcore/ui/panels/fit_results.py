@@ -8,8 +8,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from edrcore.analysis import Analysis
 from edrcore.data.datasets.sources import Source
+from edrcore.data.names import number
 from edrcore.diagnostics.report import Report
-from edrcore.diagnostics.verdict import number
 from edrcore.evaluation.metrics import LABELS, METRICS
 from edrcore.export.bundle import result_files, zipped
 from edrcore.export.spreadsheet import safe_csv

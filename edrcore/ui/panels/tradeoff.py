@@ -9,10 +9,10 @@ import streamlit as st
 from edrcore.analysis import Analysis, simulate_analysis
 from edrcore.data.datasets.examples import EXAMPLES
 from edrcore.data.datasets.sources import ExampleSource
+from edrcore.data.names import number
 from edrcore.diagnostics.report import Report
 from edrcore.diagnostics.simulation import POPULATION, Draw
 from edrcore.diagnostics.tradeoff import Knob
-from edrcore.diagnostics.verdict import number
 from edrcore.figures.diagnostics import tradeoff_figure
 from edrcore.figures.examples import example_figure, reweighted_figure
 from edrcore.studies.tradeoff import tradeoff_plan

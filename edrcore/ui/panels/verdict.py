@@ -7,7 +7,7 @@ import streamlit as st
 from edrcore.analysis import Analysis, diagnose_analysis
 from edrcore.diagnostics.report import Report
 from edrcore.diagnostics.verdict import Verdict
-from edrcore.figures.evidence import Panel, label_objection
+from edrcore.figures.evidence import Panel
 from edrcore.ui.charts import show_chart
 from edrcore.ui.runtime.state import Data
 from edrcore.ui.runtime.waiting import background
@@ -29,7 +29,7 @@ def current_report(analysis: Analysis, data: Data | None = None) -> Report | Non
 
 
 def show_verdict(analysis: Analysis, report: Report, *, brief: bool = False) -> None:
-    objection = label_objection(analysis, report)
+    objection = report.objection
     kind, icon = LOOKS[Verdict.UNRELIABLE if objection else report.verdict]
     reasons = "\n".join(f"- {plain(reason)}" for reason in report.reasons)
     details = "" if brief else f"\n\n{reasons}\n\n**Next:** {plain(report.next_step)}"

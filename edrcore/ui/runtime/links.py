@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import Any, get_args
 
 from edrcore.analysis import Settings
+from edrcore.core.target import RegressionLoss
 from edrcore.data.datasets.bundled import BUNDLED
 from edrcore.data.datasets.examples import EXAMPLES
 from edrcore.data.datasets.sources import ExampleSource, Induced, OneTable, Source, bundled_source
 from edrcore.data.names import quote
-from edrcore.model import RegressionLoss
+from edrcore.learners.recipe import Refit
 from edrcore.solver.search import Starts
-from edrcore.solver.solution import Refit
 
 OWN = "own"  # the value of `example` for data that a link cannot carry
 

@@ -17,7 +17,7 @@ class Loss(Protocol):
     def value(self, scores: Floats, y: Floats) -> Floats:
         """(n,)"""
 
-    def slope(self, scores: Floats, y: Floats) -> Floats:
+    def gradient(self, scores: Floats, y: Floats) -> Floats:
         """(n, C)"""
 
     def curvature(self, scores: Floats, y: Floats) -> Floats:
@@ -32,7 +32,7 @@ class Squared:
     def value(self, scores: Floats, y: Floats) -> Floats:
         return (scores - y)[:, 0] ** 2
 
-    def slope(self, scores: Floats, y: Floats) -> Floats:
+    def gradient(self, scores: Floats, y: Floats) -> Floats:
         return 2 * (scores - y)
 
     def curvature(self, scores: Floats, y: Floats) -> Floats:
@@ -53,7 +53,7 @@ class Huber:
         inner = np.minimum(size, self.delta)
         return inner * (2 * size - inner)
 
-    def slope(self, scores: Floats, y: Floats) -> Floats:
+    def gradient(self, scores: Floats, y: Floats) -> Floats:
         return 2 * np.clip(scores - y, -self.delta, self.delta)
 
     def curvature(self, scores: Floats, y: Floats) -> Floats:
@@ -68,7 +68,7 @@ class Logistic:
     def value(self, scores: Floats, y: Floats) -> Floats:
         return (np.logaddexp(0, scores) - y * scores)[:, 0]
 
-    def slope(self, scores: Floats, y: Floats) -> Floats:
+    def gradient(self, scores: Floats, y: Floats) -> Floats:
         return expit(scores) - y
 
     def curvature(self, scores: Floats, y: Floats) -> Floats:
@@ -85,7 +85,7 @@ class Multinomial:
         shifted = scores - scores.max(axis=1, keepdims=True)
         return np.log(np.exp(shifted).sum(axis=1)) - (y * shifted).sum(axis=1)
 
-    def slope(self, scores: Floats, y: Floats) -> Floats:
+    def gradient(self, scores: Floats, y: Floats) -> Floats:
         return self.mean(scores) - y
 
     def curvature(self, scores: Floats, y: Floats) -> Floats:

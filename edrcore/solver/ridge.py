@@ -1,14 +1,15 @@
 """Linear models on all features, with the ridge penalty chosen by weighted validation."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from edrcore.arrays import Floats, sample_rows
+from edrcore.core.losses import Loss, Squared, is_classification
+from edrcore.core.sample import Sample
 from edrcore.solver.linear import fit_linear, scores_of
-from edrcore.solver.losses import Loss, Squared, is_classification
-from edrcore.solver.sample import Sample
 from edrcore.weights.kernel import effective_sample_size, mean_one
 
 PENALTIES = np.logspace(1.5, -6.5, 17)
@@ -22,6 +23,7 @@ class Validated:
     coef: Floats  # (D + 1, C), fitted on every row
     fold_coefs: Floats  # (folds, D + 1, C)
     held_out_scores: Floats  # (validation rows, C)
+    penalty: float
 
 
 class Validation:
@@ -32,6 +34,14 @@ class Validation:
         self.rows = sample_rows(len(sample.y), MAX_VALIDATION_ROWS, rng)
         self.part = sample.take(self.rows)
         self.folds = self.part.folds(N_FOLDS, rng)
+        self.independent_share = max(self.part.n_independent / len(self.rows), 0.2)
+
+    def on(self, design: Floats) -> "Validation":
+        """The same folds, with other columns for the validation rows."""
+        other = copy(self)
+        other.sample = other.part = replace(self.part, train=design)
+        other.rows = np.arange(len(design))
+        return other
 
     def fit(self, weights: Floats, towards: Validated | None = None) -> Validated:
         """The weighted fit, shrunk towards zero or towards an earlier fit.
@@ -54,7 +64,7 @@ class Validation:
         averaged = np.tensordot(shares, np.array(coefs), 1)
         prior = 0.0 if towards is None else towards.coef
         coef = fit_linear(self.sample.train, self.sample.y, weights, loss, penalty, averaged.mean(axis=0), prior)
-        return Validated(coef, averaged, self._held_out_scores(tuple(averaged)))
+        return Validated(coef, averaged, self._held_out_scores(tuple(averaged)), float(penalty))
 
     def _held_out_scores(self, fold_coefs: tuple[Floats, ...]) -> Floats:
         scores = np.empty_like(self.part.y)
@@ -65,7 +75,7 @@ class Validation:
     def _shortfall(self, risks: Floats, weights: Floats) -> Floats:
         """How far each risk's log-likelihood falls below the best one's."""
         per_unit = 1.0 if is_classification(self.part.loss) else 0.5 / (risks.min() + 1e-12)
-        return (risks - risks.min()) * per_unit * effective_sample_size(weights)
+        return (risks - risks.min()) * per_unit * effective_sample_size(weights) * self.independent_share
 
 
 def validated_fit(sample: Sample, weights: Floats, rng: np.random.Generator) -> Floats:

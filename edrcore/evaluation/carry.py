@@ -1,4 +1,4 @@
-"""Test loss without test labels.
+"""Carrying held-out training errors over to the test rows.
 
 A forest learns where the out-of-fold losses are large. Averaging its predictions over the test rows is the same as
 a weighted mean of the training rows' losses, so the estimate is handed out as those weights: several models' losses
@@ -14,7 +14,7 @@ N_TREES = 60
 MAX_TEST_ROWS = 5000
 
 
-def risk_weights(train: Floats, test: Floats, losses: Floats, rng: np.random.Generator) -> Floats:
+def carry_weights(train: Floats, test: Floats, losses: Floats, rng: np.random.Generator) -> Floats:
     """Mean-1 weights on the training rows. `losses` is (n, models): each model's out-of-fold loss on each row."""
     forest = ExtraTreesRegressor(
         N_TREES, min_samples_leaf=max(5, len(train) // 200), max_features=min(train.shape[1], 30)

@@ -1,0 +1,144 @@
+"""The one answer to "how will each way of fitting do on the test rows?", with the one rule for its intervals."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from scipy.special import stdtrit
+
+from edrcore.arrays import Floats, Ints
+from edrcore.core.target import Target
+from edrcore.evaluation.metrics import SHARES, Metric, error_and_influence, mean_error
+from edrcore.weights.kernel import effective_sample_size
+
+LEVEL = 0.9
+# The carrying forest pulls its estimate towards the training mean. Intervals allow this share of its move again.
+CORRECTION_DOUBT = 0.5
+MIN_GAIN = 0.05  # of the unweighted model's error: a smaller gain is not worth the risk that the rule has changed
+# An error's standard deviation over its mean, when misses have Laplace's tails. A few rows seldom show the tail.
+USUAL_VARIATION: dict[Metric, float] = {"absolute": 1.0, "squared": 2.0, "log_loss": 1.2, "brier": 1.4}
+USUAL_ROWS = 15  # that this knowledge counts for
+
+
+@dataclass(frozen=True)
+class Interval:
+    """An estimate, with the ends of its 90% interval."""
+
+    estimate: float
+    low: float
+    high: float
+
+    def __contains__(self, value: float) -> bool:
+        return self.low <= value <= self.high
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """Several methods' predictions for labelled rows that none of them was fitted on.
+
+    The rows are either test rows, or held-out training rows with weights that carry them over to the test rows.
+    """
+
+    target: Target
+    y: np.ndarray  # in the user's terms
+    predictions: Mapping[str, Floats]  # coded
+    n_test: float  # the rows that the estimates are for, whose own luck widens the intervals
+    carry: Floats | None = None  # with mean 1; None for test rows
+    groups: Ints | None = None
+    # For each of some test rows, how far its prediction may be off for reasons that no held-out row can show.
+    unvouched: Floats = field(default_factory=lambda: np.zeros(1))
+    can_rank: bool = True  # False when the data cannot settle which method is better
+
+    @property
+    def weights(self) -> Floats:
+        return np.ones(len(self.y)) if self.carry is None else self.carry
+
+    def including(self, predictions: Mapping[str, Floats]) -> "Evaluation":
+        return replace(self, predictions={**self.predictions, **predictions})
+
+    def error(self, name: str, metric: Metric) -> float:
+        return self._scored(name, metric)[0]
+
+    def plain_error(self, name: str, metric: Metric) -> float:
+        """Ordinary cross-validation, which ignores the shift."""
+        return mean_error(metric, self.target, self.predictions[name], self.y)
+
+    def loss(self, name: str, metric: Metric) -> Interval:
+        estimate, influence = self._scored(name, metric)
+        if not np.isfinite(estimate):
+            return Interval(np.nan, np.nan, np.nan)
+        variance, plain = self._variance(influence), self.plain_error(name, metric)
+        if metric in SHARES:
+            variance += (CORRECTION_DOUBT * (estimate - plain)) ** 2
+            low, high = self._wilson(estimate, variance)
+        elif estimate == 0:
+            low = high = 0.0
+        else:
+            # On the log scale, as losses are positive and skewed.
+            usual = USUAL_VARIATION[metric] ** 2 * (1 / self._n_rows + 1 / self.n_test)
+            relative = np.average([variance / estimate**2, usual], weights=[self._n_rows, USUAL_ROWS])
+            correction = min(abs(np.log(estimate / plain)), 0.5)
+            half = self._quantile * np.sqrt(relative + (CORRECTION_DOUBT * correction) ** 2)
+            low, high = estimate * np.exp(-half), estimate * np.exp(half)
+        return Interval(estimate, float(low), self._with_unvouched(float(high), metric))
+
+    def difference(self, name: str, other: str, metric: Metric) -> Interval:
+        """The error of `name` less that of `other`, on the same rows: below zero is a gain."""
+        (error, influence), (other_error, other_influence) = self._scored(name, metric), self._scored(other, metric)
+        gap, variance = error - other_error, self._variance(influence - other_influence)
+        if metric == "zero_one":
+            variance += 1 / self._n_rows**2  # or a handful of disagreements, all one way, would look certain
+        half = self._quantile * np.sqrt(variance)
+        if not self.can_rank:
+            half += abs(gap)
+        return Interval(gap, float(gap - half), float(gap + half))
+
+    def is_gain(self, name: str, other: str, metric: Metric) -> bool:
+        """Whether `name` is clearly better than `other`, and by enough to be worth having."""
+        gap = self.difference(name, other, metric)
+        return bool(gap.high < 0 and -gap.estimate >= MIN_GAIN * self.error(other, metric))
+
+    def rules_out_gain(self, name: str, other: str, metric: Metric) -> bool:
+        """Whether any gain of `name` over `other` is clearly too small to be worth having."""
+        return bool(self.difference(name, other, metric).low >= -MIN_GAIN * self.error(other, metric))
+
+    def standard_error(self, influence: Floats) -> float:
+        """Of an estimate with these influences, with each group's rows counted as one draw."""
+        return float(np.linalg.norm(influence if self.groups is None else np.bincount(self.groups, influence)))
+
+    def _scored(self, name: str, metric: Metric) -> tuple[float, Floats]:
+        return error_and_influence(metric, self.target, self.predictions[name], self.y, self.weights)
+
+    def _variance(self, influence: Floats) -> float:
+        """From sampling these rows, and from sampling the test rows."""
+        shares = self.weights / self.weights.sum()
+        per_row = np.divide(influence**2, shares, out=np.zeros(len(shares)), where=shares > 0).sum()
+        return self.standard_error(influence) ** 2 + float(per_row) / self.n_test
+
+    @property
+    def _n_rows(self) -> float:
+        by_group = self.weights if self.groups is None else np.bincount(self.groups, self.weights).astype(float)
+        return effective_sample_size(by_group)
+
+    @property
+    def _quantile(self) -> float:
+        return float(stdtrit(max(self._n_rows - 1, 2), (1 + LEVEL) / 2))
+
+    def _wilson(self, share: float, variance: float) -> tuple[float, float]:
+        """Wilson's interval, which stays honest when no row was misclassified."""
+        rows = share * (1 - share) / variance if 0 < share < 1 and variance > 0 else self._n_rows
+        share = min(max(share, 0), 1)
+        pad = self._quantile**2 / rows
+        half = np.sqrt(pad * share * (1 - share) + pad**2 / 4)
+        low, high = ((share + pad / 2 + side * half) / (1 + pad) for side in (-1, 1))
+        return min(max(low, 0), share), max(min(high, 1), share)
+
+    def _with_unvouched(self, high: float, metric: Metric) -> float:
+        off = self.unvouched * self.target.scale
+        if metric == "absolute":
+            return float(np.hypot(high, off).mean())
+        if metric == "squared":
+            return float(high + (off**2).mean())
+        # At worst, such a row's class is a coin toss.
+        toss = {"log_loss": np.log(2), "brier": 0.25}.get(metric, 0.5)
+        return float(high + np.minimum(2 * off, 1).mean() * max(toss - high, 0))

@@ -1,0 +1,1 @@
+"""The final models, one to a file, and what they share."""
