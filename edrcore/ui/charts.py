@@ -12,7 +12,8 @@ import streamlit as st
 from edrcore.ui.runtime.state import visit
 
 MAX_RESULTS = 100  # whose figures are kept
-HEAD_START = 2.5  # seconds from a visit's start; about what a browser takes to load Plotly and draw
+LOADING = 2.5  # seconds from a visit's start; about what a browser takes to load Plotly
+DRAWING = 1.0  # and then to draw the first screen
 
 _figures: WeakKeyDictionary[Any, dict[Hashable, go.Figure]] = WeakKeyDictionary()
 _building = threading.Lock()
@@ -37,4 +38,6 @@ def show_chart_of(build: Callable[..., go.Figure], result: Hashable, *options: H
 def end_first_screen() -> None:
     """A browser draws all the charts and tables that it has at once. At a visit's start, what is in view goes first."""
     if not st.get_option("global.appTest"):
-        time.sleep(max(0, visit().began + HEAD_START - time.monotonic()))
+        now = time.monotonic()
+        drawn = st.session_state.setdefault("first screen drawn", max(visit().began + LOADING, now) + DRAWING)
+        time.sleep(max(0, drawn - now))
