@@ -11,7 +11,8 @@ from typing import get_args
 
 from tqdm import tqdm
 
-from edrcore.analysis import Settings, analyse, diagnose_analysis
+from edrcore.analysis import Settings, analyse
+from edrcore.answer import answer_for
 from edrcore.cli.output import check_writable, print_notes, write_files
 from edrcore.core.target import RegressionLoss
 from edrcore.data.datasets.sources import NamedTable, TwoTables, reading_notes
@@ -94,8 +95,9 @@ def run(args: argparse.Namespace) -> None:
     with _bar("Fitting") as progress:
         analysis = analyse(problem, settings, progress)
     with _bar("Checking") as progress:
-        report = diagnose_analysis(analysis, progress)
-    files = result_files(analysis, report, source, full_workbook=args.full_workbook)
+        answer = answer_for(analysis, progress)
+    report = answer.report
+    files = result_files(answer, source, full_workbook=args.full_workbook)
     inputs = {args.train.resolve(), args.test.resolve()}
     if clashes := [name for name in files if (args.out / name).resolve() in inputs]:
         raise InputError(f"The output would overwrite your input {quote(clashes[0])}. Choose another --out.")

@@ -5,8 +5,8 @@ from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from edrcore.analysis import Analysis
+from edrcore.answer import Answer
 from edrcore.data.datasets.sources import Source, reading_notes
-from edrcore.diagnostics.report import Report
 from edrcore.export import tables
 from edrcore.export.report import report_html
 from edrcore.export.script import reproduction
@@ -15,19 +15,19 @@ from edrcore.export.summary import summary_json, summary_table
 from edrcore.export.workbook import quick_sheets, result_sheets, workbook
 
 
-def result_files(
-    analysis: Analysis, report: Report, source: Source, *, full_workbook: bool = False
-) -> dict[str, bytes]:
-    analysis = _with_reading_notes(analysis, source)
+def result_files(answer: Answer, source: Source, *, full_workbook: bool = False) -> dict[str, bytes]:
+    analysis, report = _with_reading_notes(answer.analysis, source), answer.report
     frames = {
-        "predictions.csv": tables.predictions_table(analysis),
-        "unweighted_predictions.csv": tables.unweighted_predictions_table(analysis),
+        **{tables.PREDICTION_FILES[name]: tables.predictions_table(answer, name) for name in answer.rows},
         "weights.csv": tables.weights_table(analysis),
         "loadings.csv": tables.loadings_table(analysis),
-        "coefficients.csv": tables.coefficients_table(analysis),
     }
+    if analysis.settings.learner == "linear":
+        frames["coefficients.csv"] = tables.coefficients_table(analysis)
+    else:
+        frames["importances.csv"] = tables.importances_table(answer)
     files = {name: safe_csv(frame) for name, frame in frames.items()}
-    sheets = result_sheets(analysis) if full_workbook else quick_sheets(result_sheets(analysis))
+    sheets = result_sheets(answer) if full_workbook else quick_sheets(result_sheets(answer))
     files["results.xlsx"] = workbook(sheets | {"Summary": summary_table(analysis, report, source.title)})
     files["report.html"] = report_html(analysis, report, source.title).encode()
     script, built_in = reproduction(analysis, source, beside=files)
@@ -36,10 +36,10 @@ def result_files(
     return files | {"summary.json": summary_json(analysis, report, source.title, files).encode()}
 
 
-def results_workbook(analysis: Analysis, report: Report, source: Source) -> bytes:
+def results_workbook(answer: Answer, source: Source) -> bytes:
     """results.xlsx alone, with every row."""
-    summary = summary_table(_with_reading_notes(analysis, source), report, source.title)
-    return workbook(result_sheets(analysis) | {"Summary": summary})
+    summary = summary_table(_with_reading_notes(answer.analysis, source), answer.report, source.title)
+    return workbook(result_sheets(answer) | {"Summary": summary})
 
 
 def _with_reading_notes(analysis: Analysis, source: Source) -> Analysis:

@@ -28,7 +28,11 @@ def report_html(analysis: Analysis, report: Report, title: str) -> str:
         "The model": [
             Panel("The projection", projection_caption(analysis), projection_figure(analysis)),
             Panel("What the projection uses", loadings_caption(analysis), loadings_figure(analysis)),
-            Panel("Coefficients", f"{units} for one unit of each column.", table=coefficients_table(analysis)),
+            *(
+                [Panel("Coefficients", f"{units} for one unit of each column.", table=coefficients_table(analysis))]
+                if analysis.settings.learner == "linear"
+                else []
+            ),
         ],
         "The shift": shift_panels(report),
         "What the weights cost": variance_panels(analysis, report),

@@ -4,19 +4,28 @@ import numpy as np
 import pandas as pd
 
 from edrcore.analysis import Analysis
+from edrcore.answer import Answer
 from edrcore.data.problem import Problem
 from edrcore.data.schema.written import with_empty_rows
 from edrcore.estimators import EDREstimator
+from edrcore.labels.findings import ADAPTED
+from edrcore.learners.recipe import REWEIGHTED, UNWEIGHTED
 
 INTERCEPT = "(intercept)"
+PREDICTION_FILES = {
+    REWEIGHTED: "predictions.csv",
+    UNWEIGHTED: "unweighted_predictions.csv",
+    ADAPTED: "adapted_predictions.csv",
+}
+ROW_COLUMNS = ("low", "high", "in support", "column at fault")
 
 
-def predictions_table(analysis: Analysis) -> pd.DataFrame:
-    return for_test_rows(analysis.predictions, analysis.problem)
-
-
-def unweighted_predictions_table(analysis: Analysis) -> pd.DataFrame:
-    return for_test_rows(analysis.unweighted_predictions, analysis.problem)
+def predictions_table(answer: Answer, name: str) -> pd.DataFrame:
+    """One model's result for each row of the test file. `name` is a key of `PREDICTION_FILES`."""
+    problem, rows = answer.analysis.problem, answer.rows[name]
+    if problem.test_ids is not None and (id_name := problem.test_ids.name) in ROW_COLUMNS:
+        rows = rows.rename(columns={id_name: f"{id_name} (prediction)"})  # programs find the id by its own name
+    return for_test_rows(rows, problem)
 
 
 def for_test_rows(predictions: pd.DataFrame, problem: Problem) -> pd.DataFrame:
@@ -64,6 +73,13 @@ def coefficients_table(analysis: Analysis) -> pd.DataFrame:
     if classes is not None:
         table.insert(1, "class", as_written(pd.Series(np.repeat(classes[-n_outputs:], len(terms))), analysis.problem))
     return table
+
+
+def importances_table(answer: Answer) -> pd.DataFrame:
+    """Each input column's share of what the reweighted model relies on, largest first, beside the other models'."""
+    shares = {"importance" if name == REWEIGHTED else name: model.importances_ for name, model in answer.models.items()}
+    table = pd.DataFrame(shares).sort_values("importance", ascending=False, kind="stable")
+    return table.rename_axis("feature").reset_index()
 
 
 def with_ids(table: pd.DataFrame, ids: pd.Series | None) -> pd.DataFrame:

@@ -10,18 +10,18 @@ from xlsxwriter import Workbook
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
-from edrcore.analysis import Analysis
-from edrcore.export.tables import predictions_table, unweighted_predictions_table, weights_table
+from edrcore.answer import Answer
+from edrcore.export.tables import predictions_table, weights_table
 
 SHEET_ROWS = 1_048_575  # what a sheet holds below its header
 QUICK_CELLS = 200_000  # a workbook is several times slower to write than CSV, and this many take about two seconds
 _EXACT_INTEGERS = 10**15  # a spreadsheet keeps 15 digits
 
 
-def result_sheets(analysis: Analysis) -> dict[str, pd.DataFrame]:
-    predictions = predictions_table(analysis)
-    unweighted = unweighted_predictions_table(analysis)["prediction"].rename("unweighted prediction")
-    return {"Predictions": pd.concat([predictions, unweighted], axis=1), "Weights": weights_table(analysis)}
+def result_sheets(answer: Answer) -> dict[str, pd.DataFrame]:
+    predictions = predictions_table(answer, "reweighted")
+    unweighted = predictions_table(answer, "unweighted")["prediction"].rename("unweighted prediction")
+    return {"Predictions": pd.concat([predictions, unweighted], axis=1), "Weights": weights_table(answer.analysis)}
 
 
 def quick_sheets(sheets: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:

@@ -9,7 +9,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from edrcore import Roles, make_example
-from edrcore.analysis import Settings, analyse, diagnose_analysis
+from edrcore.analysis import Settings, analyse
+from edrcore.answer import answer_for
 from edrcore.data.datasets.sources import (
     ExampleSource,
     ForSubgroup,
@@ -31,7 +32,7 @@ DIABETES = bundled_source("diabetes", Induced(0.2, 0.5))
 )
 def test_a_download_of_built_in_data_reproduces_itself(source, tmp_path, monkeypatch):
     analysis = analyse(source.draw(3), Settings(n_restarts=1, refit="projected", random_state=3))
-    ZipFile(BytesIO(zipped(result_files(analysis, diagnose_analysis(analysis), source)))).extractall(tmp_path)
+    ZipFile(BytesIO(zipped(result_files(answer_for(analysis), source)))).extractall(tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "argv", ["reproduce.py"])
     runpy.run_path("reproduce.py")
@@ -47,14 +48,14 @@ def uploaded():
         return TwoTables(NamedTable(train_name, "1", train), NamedTable(test_name, "2", test), Roles(data.target))
 
     analysis = analyse(source("a", "b").draw(0), Settings(n_restarts=1, refit="projected"))
-    return analysis, diagnose_analysis(analysis), source
+    return analysis, answer_for(analysis), source
 
 
 @pytest.mark.parametrize("names", [("data.csv", "Data.csv"), ("weights.csv", "predictions.csv")])
 def test_the_script_names_the_uploads_that_it_needs_and_then_finds_them(uploaded, names, tmp_path, monkeypatch):
-    analysis, report, named = uploaded
+    analysis, answer, named = uploaded
     source = named(*names)
-    files = result_files(analysis, report, source)
+    files = result_files(answer, source)
     ZipFile(BytesIO(zipped(files))).extractall(tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "argv", ["reproduce.py"])
@@ -71,14 +72,12 @@ def test_the_script_names_the_uploads_that_it_needs_and_then_finds_them(uploaded
 
 
 def test_a_table_too_slow_for_the_workbook_is_left_out_whole_unless_asked_for(uploaded, monkeypatch):
-    analysis, report, named = uploaded
+    analysis, answer, named = uploaded
     source = named("a.csv", "b.csv")
     monkeypatch.setattr("edrcore.export.workbook.QUICK_CELLS", 50)
-    quick = pd.read_excel(
-        BytesIO(result_files(analysis, report, source)["results.xlsx"]), sheet_name=None, engine="calamine"
-    )
+    quick = pd.read_excel(BytesIO(result_files(answer, source)["results.xlsx"]), sheet_name=None, engine="calamine")
     assert "40 rows are only in predictions.csv" in quick["Predictions"]["note"].item()
     assert len(quick["Weights"]) == 40
-    full = results_workbook(analysis, report, source)
+    full = results_workbook(answer, source)
     assert_allclose(pd.read_excel(BytesIO(full), engine="calamine")["prediction"], analysis.predictions["prediction"])
-    assert result_files(analysis, report, source, full_workbook=True)["results.xlsx"] == full
+    assert result_files(answer, source, full_workbook=True)["results.xlsx"] == full

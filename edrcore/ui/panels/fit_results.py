@@ -7,13 +7,14 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from edrcore.analysis import Analysis
+from edrcore.answer import answer_for
 from edrcore.data.datasets.sources import Source
 from edrcore.data.names import number
 from edrcore.diagnostics.report import Report
 from edrcore.evaluation.metrics import LABELS, METRICS
 from edrcore.export.bundle import result_files, zipped
 from edrcore.export.spreadsheet import safe_csv
-from edrcore.export.tables import predictions_table, unweighted_predictions_table
+from edrcore.export.tables import for_test_rows
 from edrcore.figures.descent import descent_caption, descent_figure, restarts_table
 from edrcore.figures.loadings import loadings_caption, loadings_figure
 from edrcore.figures.projection import projection_caption, projection_figure
@@ -116,8 +117,8 @@ def show_scores(analysis: Analysis) -> None:
 
 def show_predictions(analysis: Analysis) -> None:
     st.subheader("Predictions", anchor=False)
-    table = predictions_table(analysis)
-    baseline = unweighted_predictions_table(analysis)["prediction"].head(PREVIEW_ROWS)
+    table = for_test_rows(analysis.predictions, analysis.problem)
+    baseline = for_test_rows(analysis.unweighted_predictions, analysis.problem)["prediction"].head(PREVIEW_ROWS)
     preview = table.head(PREVIEW_ROWS).assign(**{"unweighted prediction": baseline.to_numpy()})
     st.dataframe(preview, hide_index=True, height=220, width="content")
     more = f" These are the first {PREVIEW_ROWS}; the download has all {len(table):,}." * (len(table) > PREVIEW_ROWS)
@@ -129,14 +130,14 @@ def show_downloads(analysis: Analysis | None, report: Report | None, source: Sou
     button = partial(st.download_button, on_click="ignore", icon=":material/download:", width="stretch")
     button(
         "Download stale predictions" if stale else "Download predictions",
-        b"" if analysis is None else lambda: safe_csv(predictions_table(analysis)),
+        b"" if analysis is None else lambda: safe_csv(for_test_rows(analysis.predictions, analysis.problem)),
         "predictions.csv",
         "text/csv",
         disabled=analysis is None,
     )
     button(
         "Download everything",
-        b"" if analysis is None or report is None else lambda: zipped(result_files(analysis, report, source)),
+        b"" if analysis is None or report is None else lambda: zipped(result_files(answer_for(analysis), source)),
         "edr-results.zip",
         "application/zip",
         disabled=report is None,
