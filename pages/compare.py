@@ -4,7 +4,7 @@ from functools import partial
 import streamlit as st
 
 from edrcore import ui
-from edrcore.evaluation.metrics import LABELS, METRICS
+from edrcore.evaluation.metrics import LABELS
 from edrcore.figures.sweeps import sweep_figure
 from edrcore.studies.compare import DEFAULT_REPEATS, comparison_plan
 from edrcore.studies.engine.replicates import has_labels
@@ -32,18 +32,7 @@ draw = source.draw if source.random else None
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     view = ui.linked_view("view", "Compare", VIEWS)
-    # Each task has its own parameter, so that a change of data is not taken for a bad link.
-    name, metrics = "metric" if problem.task == "regression" else "class_metric", METRICS[problem.task]
-    metric = ui.linked_choice(
-        name,
-        "Measure",
-        metrics,
-        metrics[0],
-        st.selectbox,
-        format_func=LABELS.get,
-        width=210,
-        label_visibility="collapsed",
-    )
+    metric = ui.measure_choice(label_visibility="collapsed")
     with st.popover("Options", icon=":material/tune:"):
         if view == "methods":
             repeats = ui.linked_slider("repeats", "Repeats", 5, 50, DEFAULT_REPEATS, step=5)

@@ -9,6 +9,9 @@ The visitor's choices, which survive page changes and are mirrored in the addres
     current_source()                         the recipe (see `sources`): `.draw(seed)` gives another replicate
                                              if `.random`; `.title` needs `plain`
     current_analysis()                       the fit, or None while its progress or error is shown in that place
+    current_answer(analysis)                 its verdict and rows, in the chosen measure and with the visitor's labels;
+                                             None likewise. For a stale fit, give its `outcome.data` too
+    current_measure(), measure_choice()      the measure of error that all pages share, and its control
     data_line()                              one line on the current data, with a link to change it
 
 Anything slower than a tenth of a second. Each shows the wait, progress, Cancel and any error where it is called, and
@@ -55,6 +58,7 @@ from edrcore.ui.controls import (
     seed_input,
     set_linked,
 )
+from edrcore.ui.panels.answer import current_answer, current_measure, measure_choice
 from edrcore.ui.runtime.state import current_problem, current_settings, current_source
 from edrcore.ui.runtime.waiting import Outcome, background, background_plan, current_analysis, current_fit
 from edrcore.ui.shell import begin, data_line, link_to, open_button, show_stale
@@ -66,7 +70,9 @@ __all__ = [
     "background_plan",
     "begin",
     "current_analysis",
+    "current_answer",
     "current_fit",
+    "current_measure",
     "current_problem",
     "current_settings",
     "current_source",
@@ -78,6 +84,7 @@ __all__ = [
     "linked_tabs",
     "linked_toggle",
     "linked_view",
+    "measure_choice",
     "open_button",
     "plain",
     "seed_input",

@@ -19,9 +19,9 @@ from edrcore.ui.runtime.links import as_text, write_link
 from edrcore.ui.runtime.state import (
     current_link,
     current_problem,
-    current_settings,
     current_source,
     follow_address,
+    shared_link,
     visit,
 )
 from edrcore.ui.text import plain, show_error, show_warning
@@ -117,7 +117,7 @@ def _masthead() -> None:
 def link_to(page: str, label: str, icon: str | None = None, **parameters: object) -> None:
     """A link to another page, which keeps the data and the settings. `parameters` set that page's linked controls."""
     link = {name: as_text(value) for name, value in parameters.items()}
-    shared = write_link(current_source(), current_settings()) if link else {}
+    shared = shared_link() if link else {}
     st.page_link(_file(page), label=label, icon=icon, query_params=shared | link)
 
 

@@ -11,6 +11,8 @@ from edrcore.data.datasets.bundled import BUNDLED
 from edrcore.data.datasets.examples import EXAMPLES
 from edrcore.data.datasets.sources import ExampleSource, Induced, OneTable, Source, bundled_source
 from edrcore.data.names import quote
+from edrcore.data.problem import Task
+from edrcore.evaluation.metrics import METRICS, Metric
 from edrcore.learners.recipe import Refit
 from edrcore.solver.search import Starts
 
@@ -74,7 +76,14 @@ SETTINGS = {
     "loss": Parameter("loss", Settings.loss, options=get_args(RegressionLoss)),
     "starts": Parameter("starts", Settings.starts, options=get_args(Starts)),
 }
-SHARED_NAMES = frozenset(each.name for each in (EXAMPLE, *SAMPLE.values(), *SHIFT.values(), *SETTINGS.values()))
+# Each task has its own parameter, so that a change of data is not taken for a bad link.
+MEASURES: dict[Task, Parameter] = {
+    task: Parameter("metric" if task == "regression" else "class_metric", metrics[0], options=metrics)
+    for task, metrics in METRICS.items()
+}
+SHARED_NAMES = frozenset(
+    each.name for each in (EXAMPLE, *SAMPLE.values(), *SHIFT.values(), *SETTINGS.values(), *MEASURES.values())
+)
 
 
 def read_link(link: Mapping[str, str], notices: list[str]) -> tuple[Source | None, Settings]:
@@ -101,6 +110,14 @@ def write_link(source: Source, settings: Settings) -> dict[str, str]:
     else:
         link = {EXAMPLE.name: OWN}
     return link | _write(SETTINGS, settings)
+
+
+def read_measures(link: Mapping[str, str], notices: list[str]) -> dict[Task, Metric]:
+    return {task: parameter.read(link, notices) for task, parameter in MEASURES.items()}
+
+
+def write_measures(measures: Mapping[Task, Metric]) -> dict[str, str]:
+    return {name: text for task, metric in measures.items() for name, text in MEASURES[task].write(metric).items()}
 
 
 def travels(source: Source) -> bool:

@@ -8,8 +8,9 @@ import streamlit as st
 
 from edrcore.analysis import Settings
 from edrcore.data.datasets.sources import ExampleSource, Source
-from edrcore.data.problem import Problem
-from edrcore.ui.runtime.links import SHARED_NAMES, read_link, travels, write_link
+from edrcore.data.problem import Problem, Task
+from edrcore.evaluation.metrics import Metric
+from edrcore.ui.runtime.links import SHARED_NAMES, read_link, read_measures, travels, write_link, write_measures
 
 NOT_IN_LINKS = (
     "Uploads and choices of columns do not travel in links, or outlast a reload, so built-in data is shown instead. "
@@ -38,6 +39,7 @@ class Visit:
     notices: list[str] = field(default_factory=list)  # about the link; they stay until the visitor moves on
     touched: str | None = None  # the key of the control that was last changed on this page
     drawn: tuple[Data, Problem] | None = None
+    measures: dict[Task, Metric] = field(default_factory=dict)
 
 
 def visit() -> Visit:
@@ -88,12 +90,21 @@ def change_settings(**changes: Any) -> None:
     write_address()
 
 
+def change_measure(task: Task, metric: Metric) -> None:
+    visit().measures[task] = metric
+    write_address()
+
+
 def page_link() -> dict[str, str]:
     return visit().page_links.setdefault(visit().page, {})
 
 
+def shared_link() -> dict[str, str]:
+    return write_link(current_source(), current_settings()) | write_measures(visit().measures)
+
+
 def current_link() -> dict[str, str]:
-    return write_link(current_source(), current_settings()) | page_link()
+    return shared_link() | page_link()
 
 
 def write_address() -> None:
@@ -113,6 +124,7 @@ def follow_address(page: str) -> None:
     if address and address != here.address:
         here.address, here.notices = address, []
         source, here.settings = read_link(address, here.notices)
+        here.measures = read_measures(address, here.notices)
         if source is None and here.own is None:
             here.notices.append(NOT_IN_LINKS)
         here.source = source or here.own or here.source

@@ -103,6 +103,7 @@ def background(
     uses_data: bool = True,
     quick: bool = True,
     data: Data | None = None,
+    private: bool = False,
 ) -> Outcome[T]:
     """Run `work(progress=...)` in a worker, showing progress and Cancel here until it ends.
 
@@ -111,8 +112,9 @@ def background(
     under each label, so a new key cancels the old job. With `uses_data=False` the work must not touch the current
     data, and is then shared whatever the visitor has uploaded. Work that is not `quick` waits for work that is.
     Work on another outcome's `latest` gives that outcome's `data`, which may not be the current data.
+    Work on an upload is never shared between visitors, and nor is work that is marked `private`.
     """
-    return _follow(label, key, lambda: work, (data or current_data()) if uses_data else None, quick)
+    return _follow(label, key, lambda: work, (data or current_data()) if uses_data else None, quick, private)
 
 
 def background_plan(
@@ -134,13 +136,15 @@ def current_analysis() -> Analysis | None:
     return current_fit().value
 
 
-def _follow(label: str, key: Hashable, make: Callable[[], Task | Plan], data: Data | None, quick: bool) -> Outcome:
+def _follow(
+    label: str, key: Hashable, make: Callable[[], Task | Plan], data: Data | None, quick: bool, private: bool = False
+) -> Outcome:
     status = st.container()  # always there, so that what follows keeps its place
     slot = st.session_state.setdefault(f"slot {label}", _Slot(this_visitor()))
     key = label, key, data
 
     def start() -> Job:
-        queue, shared_key = server_queue(), None if data is not None and data.source.private else key
+        queue, shared_key = server_queue(), None if private or (data is not None and data.source.private) else key
         return queue.join(slot.visitor, shared_key) or queue.submit(slot.visitor, make(), key=shared_key, quick=quick)
 
     try:
