@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 from edrcore.diagnostics.evidence import Evidence
-from edrcore.evaluation.estimates import Evaluation
+from edrcore.evaluation.estimates import Errors
 from edrcore.evaluation.metrics import Metric
 from edrcore.learners.recipe import REWEIGHTED, UNWEIGHTED
 
@@ -43,7 +43,7 @@ def without_labels(evidence: Evidence, metric: Metric) -> Verdict:
     return Verdict.REWEIGHT if evidence.evaluation.is_gain(REWEIGHTED, UNWEIGHTED, metric) else Verdict.KEEP_UNWEIGHTED
 
 
-def with_labels(earlier: Verdict, labelled: Evaluation, metric: Metric) -> Verdict:
+def with_labels(earlier: Verdict, labelled: Errors, metric: Metric) -> Verdict:
     """The verdict that labelled test rows give. The earlier one stands unless they clearly say otherwise."""
     if labelled.is_gain(REWEIGHTED, UNWEIGHTED, metric):
         return Verdict.REWEIGHT

@@ -1,5 +1,6 @@
 """The one answer to "how will each way of fitting do on the test rows?", with the one rule for its intervals."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
@@ -32,8 +33,30 @@ class Interval:
         return self.low <= value <= self.high
 
 
+class Errors(ABC):
+    """Several methods' errors, and the rule for calling one better. Fresh draws of the data are scored this way too."""
+
+    @abstractmethod
+    def error(self, name: str, metric: Metric) -> float: ...
+
+    @abstractmethod
+    def loss(self, name: str, metric: Metric) -> Interval: ...
+
+    @abstractmethod
+    def difference(self, name: str, other: str, metric: Metric) -> Interval: ...
+
+    def is_gain(self, name: str, other: str, metric: Metric) -> bool:
+        """Whether `name` is clearly better than `other`, and by enough to be worth having."""
+        gap = self.difference(name, other, metric)
+        return bool(gap.high < 0 and -gap.estimate >= MIN_GAIN * self.error(other, metric))
+
+    def rules_out_gain(self, name: str, other: str, metric: Metric) -> bool:
+        """Whether any gain of `name` over `other` is clearly too small to be worth having."""
+        return bool(self.difference(name, other, metric).low >= -MIN_GAIN * self.error(other, metric))
+
+
 @dataclass(frozen=True, eq=False)
-class Evaluation:
+class Evaluation(Errors):
     """Several methods' predictions for labelled rows that none of them was fitted on.
 
     The rows are either test rows, or held-out training rows with weights that carry them over to the test rows.
@@ -92,15 +115,6 @@ class Evaluation:
         if not self.can_rank:
             half += abs(gap)
         return Interval(gap, float(gap - half), float(gap + half))
-
-    def is_gain(self, name: str, other: str, metric: Metric) -> bool:
-        """Whether `name` is clearly better than `other`, and by enough to be worth having."""
-        gap = self.difference(name, other, metric)
-        return bool(gap.high < 0 and -gap.estimate >= MIN_GAIN * self.error(other, metric))
-
-    def rules_out_gain(self, name: str, other: str, metric: Metric) -> bool:
-        """Whether any gain of `name` over `other` is clearly too small to be worth having."""
-        return bool(self.difference(name, other, metric).low >= -MIN_GAIN * self.error(other, metric))
 
     def standard_error(self, influence: Floats) -> float:
         """Of an estimate with these influences, with each group's rows counted as one draw."""
