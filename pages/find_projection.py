@@ -9,7 +9,7 @@ from edrcore.figures.lesson_projection import descents_figures, landscape_figure
 from edrcore.figures.lesson_rows import rows_figure
 from edrcore.lessons.descents import MAX_STEPS, descend
 from edrcore.lessons.find_projection import FIRST_ANGLE, LAST_ANGLE, Landscape, survey
-from edrcore.ui.lesson import begin_lesson, controls, end_lesson, show_picture, step_controls
+from edrcore.ui.lesson import begin_lesson, end_lesson, show_picture, step_controls
 
 MODES = {"hand": "By hand", "solver": "By the solver"}
 
@@ -38,12 +38,16 @@ def by_solver(landscape: Landscape, row: DeltaGenerator) -> None:
 
 @st.fragment
 def search(landscape: Landscape) -> None:
-    with (row := controls()):
+    left, middle, right = st.columns([2, 2, 6], vertical_alignment="bottom")  # on a phone, each takes the whole width
+    with left:
         mode = ui.linked_choice(
             "search", "Search", list(MODES), "hand", st.segmented_control, required=True, format_func=MODES.get
         )
-        lam = ui.linked_slider("price", "Price of uneven weights (λ)", 0.0, 1.0, DEFAULT_LAM, step=0.05, width=190)
-    (by_hand if mode == "hand" else by_solver)(landscape.priced(lam), row)
+    with middle:
+        lam = ui.linked_slider("price", "Price of uneven weights (λ)", 0.0, 1.0, DEFAULT_LAM, step=0.05)
+    (by_hand if mode == "hand" else by_solver)(
+        landscape.priced(lam), right.container(horizontal=True, vertical_alignment="bottom")
+    )
 
 
 # Quick enough to skip the queue, so that the sliders never wait behind a fit.

@@ -95,7 +95,8 @@ def current_data() -> None:
 ui.begin("Does validation choose the right penalty?")
 st.markdown(
     "A ridge penalty reins in a model, and validation chooses its size. **Kouw & Loog find that it chooses too small "
-    "a penalty** when the test rows are more spread out than the training rows, even with exact importance weights."
+    "a penalty** when the test rows are more spread out than the training rows, even with exact importance weights. "
+    "Our remedy is to score the penalties on test labels that a second model imputes."
 )
 with (controls := st.container(horizontal=True, vertical_alignment="bottom")):
     data = ui.linked_view("data", "Data", DATA)

@@ -5,7 +5,7 @@ import streamlit as st
 from edrcore import ui
 from edrcore.figures.lesson_rows import panels_figure
 from edrcore.lessons.when_it_misleads import CASES, N_SEEDS, check_verdict, count_failures, run_case
-from edrcore.ui.lesson import begin_lesson, controls, end_lesson, show_picture
+from edrcore.ui.lesson import begin_lesson, end_lesson, show_picture
 
 NAMES = {
     "tie": "A tie",
@@ -58,18 +58,17 @@ seed = begin_lesson(
     "When does the method mislead?",
     "It always returns an answer. Here are five ways for it to be wrong. Not every seed shows each one.",
 )
-with controls():
-    key = ui.linked_choice(
-        "case",
-        "**Pick a case**",
-        list(CASES),
-        "tie",
-        st.segmented_control,
-        required=True,
-        format_func=NAMES.get,
-        width="stretch",
-        wrap=True,
-    )
+key = ui.linked_choice(
+    "case",
+    "**Pick a case**",
+    list(CASES),
+    "tie",
+    st.segmented_control,
+    required=True,
+    format_func=NAMES.get,
+    width="stretch",
+    wrap=True,
+)
 st.markdown(CLAIMS[key])
 
 case = CASES[key]

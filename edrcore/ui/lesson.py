@@ -8,7 +8,6 @@ from collections.abc import Sequence
 
 import plotly.graph_objects as go
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from edrcore.lessons.view import Reading
 from edrcore.ui.charts import show_chart
@@ -29,11 +28,6 @@ def begin_lesson(question: str, setting: str) -> int:
     words.markdown(setting)
     with seed.container(width=130):
         return seed_input()
-
-
-def controls() -> DeltaGenerator:
-    """One row for the lesson's controls."""
-    return st.container(horizontal=True, gap="medium", vertical_alignment="bottom")
 
 
 def step_controls(last: int, most: int) -> int:
