@@ -55,14 +55,15 @@ def test_test_labels_change_nothing_but_the_optimum():
     assert blind.table["excess_mse"].isna().all()
 
 
-def test_a_groups_rows_stay_in_one_half():
+def test_a_groups_rows_and_copies_stay_in_one_half():
     # Every person is there four times and the labels are noise, so only a leak can make a small penalty look good.
     rng = np.random.default_rng(0)
     person = np.repeat(np.arange(30), 4)
     X = pd.DataFrame(rng.normal(size=(30, 40))[person])
-    leaky = Problem(X, pd.Series(rng.normal(size=30)[person]), X, "regression")
-    apart = replace(leaky, groups=pd.Series(person))
-    assert run(leaky).curves.errors["unweighted"].min() < 0.5 * run(apart).curves.errors["unweighted"].min()
+    copies = Problem(X, pd.Series(rng.normal(size=30)[person]), X, "regression")
+    leaky = replace(copies, X=X + rng.normal(0, 0.01, X.shape))
+    for apart in (replace(leaky, groups=pd.Series(person)), copies):
+        assert run(leaky).curves.errors["unweighted"].min() < 0.5 * run(apart).curves.errors["unweighted"].min()
 
 
 def test_large_tables_are_sampled_and_say_so():

@@ -1,22 +1,25 @@
 """Kouw & Loog's comparison on a user's own tables.
 
 A repeat halves a sample of the training rows, fits ridge to one half and scores its penalties on the other. Classes
-become ±1 columns, one against the rest. The test rows play the target; their labels, if any, only score the choices.
+become columns of 0 and 1. The test rows play the target; their labels, if any, only score the choices.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import RidgeCV
 
 from edrcore.arrays import Floats, Ints, sample_rows
+from edrcore.core.coding import encode
+from edrcore.core.sample import Sample
 from edrcore.data.problem import Note, Problem
-from edrcore.data.schema.encoding import Encoder
 from edrcore.errors import InputError
+from edrcore.solver.linear import scores_of
+from edrcore.solver.ridge import Validation
 from edrcore.studies.engine.plan import Plan
+from edrcore.studies.engine.replicates import with_training_rows
 from edrcore.studies.papers.cv_shift import QUICK_REPEATS, check_repeats
 from edrcore.studies.papers.cv_shift_curves import (
     Curves,
@@ -59,15 +62,13 @@ class OwnCvShiftResult:
 
 
 @dataclass(frozen=True, eq=False)
-class _Sample:
-    """The encoded rows that every repeat shares. `Y_test` holds the labels of the rows `X_test[labelled]`."""
+class _Rows:
+    """What every repeat shares. `y_test` holds the coded labels of the rows `sample.test[labelled]`."""
 
-    X: Floats
-    Y: Floats
-    groups: Ints
-    X_test: Floats
+    sample: Sample
     labelled: Ints
-    Y_test: Floats
+    y_test: Floats
+    scale: float  # of the target, in the user's units
 
 
 def own_cv_shift_plan(
@@ -75,82 +76,68 @@ def own_cv_shift_plan(
 ) -> Plan[Curves, OwnCvShiftResult]:
     """One task for each random halving. With `repeats=1` it is quick enough to run for the curves alone."""
     check_repeats(repeats)
-    sample = _sample(problem, np.random.default_rng(random_state))
-    tasks = [partial(_run_repeat, sample, random_state, repeat) for repeat in range(repeats)]
-    return Plan(tasks, partial(_combine, _notes(problem, sample)))
+    rows = _rows(problem, np.random.default_rng(random_state))
+    tasks = [partial(_run_repeat, rows, random_state, repeat) for repeat in range(repeats)]
+    return Plan(tasks, partial(_combine, _notes(problem, rows)))
 
 
-def _sample(problem: Problem, rng: np.random.Generator) -> _Sample:
+def _rows(problem: Problem, rng: np.random.Generator) -> _Rows:
     if len(problem.X) < MIN_TRAIN_ROWS or len(problem.X_test) < MIN_ROWS:
         raise InputError(
             f"Comparing ridge penalties needs at least {MIN_TRAIN_ROWS} training rows and {MIN_ROWS} test rows, "
             f"but there are {len(problem.X)} and {len(problem.X_test)}. Add more rows."
         )
     train, test = sample_rows(len(problem.X), MAX_TRAIN_ROWS, rng), sample_rows(len(problem.X_test), MAX_TEST_ROWS, rng)
-    groups = np.arange(len(train)) if problem.groups is None else _group_numbers(problem.groups.iloc[train])
-    encoder = Encoder.fit(problem.X.iloc[train])
+    coding, sample = encode(replace(with_training_rows(problem, train), X_test=problem.X_test.iloc[test]))
+    if sample.groups is not None:
+        _check_halvable(sample.groups)
     y_test = problem.y.iloc[:0] if problem.y_test is None else problem.y_test.iloc[test]
-    return _Sample(
-        X=encoder.transform(problem.X.iloc[train]),
-        Y=_outputs(problem, problem.y.iloc[train]),
-        groups=groups,
-        X_test=encoder.transform(problem.X_test.iloc[test]),
-        labelled=np.flatnonzero(y_test.notna()),
-        Y_test=_outputs(problem, y_test.dropna()),
-    )
+    return _Rows(sample, np.flatnonzero(y_test.notna()), coding.target.encode(y_test.dropna()), coding.target.scale)
 
 
-def _group_numbers(groups: pd.Series) -> Ints:
-    numbers = pd.factorize(groups, use_na_sentinel=False)[0]
-    if np.bincount(numbers).max() > len(numbers) // 2 - MIN_ROWS + 1:
+def _check_halvable(groups: Ints) -> None:
+    sizes = np.sort(np.unique(groups, return_counts=True)[1])
+    if sizes[-1] > len(groups) / 2 or sizes[: len(sizes) // 2].sum() < MIN_ROWS:
         raise InputError(
-            "One id covers about half of the training rows or more, so they cannot be halved by id. "
-            "Choose another id column, or none."
+            "A few ids, or copies of a few rows, cover most of the training rows, so they cannot be halved by id. "
+            "Choose another group column or none, or add rows."
         )
-    return numbers
 
 
-def _outputs(problem: Problem, y: pd.Series) -> Floats:
-    if problem.task == "regression":
-        return y.to_numpy(float)[:, None]
-    classes = np.asarray(problem.y.unique(), object)
-    return np.where(y.to_numpy(object)[:, None] == (classes[:1] if len(classes) == 2 else classes), 1.0, -1.0)
-
-
-def _notes(problem: Problem, sample: _Sample) -> tuple[Note, ...]:
-    tables = ("training", sample.X, problem.X), ("test", sample.X_test, problem.X_test)
+def _notes(problem: Problem, rows: _Rows) -> tuple[Note, ...]:
+    tables = ("training", rows.sample.train, problem.X), ("test", rows.sample.test, problem.X_test)
     notes = [
         Note(f"This uses a random {len(used):,} of the {len(every):,} {name} rows.")
         for name, used, every in tables
         if len(used) < len(every)
     ]
-    if len(sample.labelled):
-        notes.append(Note(f"Only the real error uses test labels, those of {len(sample.labelled):,} test rows."))
+    if len(rows.labelled):
+        notes.append(Note(f"Only the real error uses test labels, those of {len(rows.labelled):,} test rows."))
     return tuple(notes)
 
 
-def _run_repeat(sample: _Sample, random_state: int, repeat: int) -> Curves:
-    rng = np.random.default_rng([random_state, repeat, 1])
-    order = rng.permutation(sample.groups.max() + 1)[sample.groups]
-    held = order >= np.sort(order)[len(order) // 2]
+def _run_repeat(rows: _Rows, random_state: int, repeat: int) -> Curves:
+    rng, sample = np.random.default_rng([random_state, repeat, 1]), rows.sample
+    held = sample.folds(2, rng)[0]
     # Centring on the fitted half leaves the intercept unpenalised.
-    x_mean, y_mean = sample.X[~held].mean(axis=0), sample.Y[~held].mean(axis=0)
-    X, Y, X_test = sample.X - x_mean, sample.Y - y_mean, sample.X_test - x_mean
+    x_mean, y_mean = sample.train[~held].mean(axis=0), sample.y[~held].mean(axis=0)
+    X, Y, X_test = sample.train - x_mean, sample.y - y_mean, sample.test - x_mean
 
     penalties = PENALTIES_PER_ROW * (len(X) // 2)
     ridges = fit_ridges(X[~held], Y[~held], penalties)
     errors = validation_errors(squared_errors(ridges, X[held], Y[held]), estimated_weights(X[held], X_test, rng))
-    errors["imputed"] = imputed_error(ridges, X_test, *_impute(X[held], Y[held], X_test))
-    if len(sample.labelled):
-        errors["target"] = squared_errors(ridges, X_test[sample.labelled], sample.Y_test - y_mean).mean(axis=1)
-    return as_curves(penalties, errors, log_spaced=True)
+    expected, noise = _impute(sample.take(held), rng)
+    errors["imputed"] = imputed_error(ridges, X_test, expected - y_mean, noise)
+    if len(rows.labelled):
+        errors["target"] = squared_errors(ridges, X_test[rows.labelled], rows.y_test - y_mean).mean(axis=1)
+    return as_curves(penalties, {name: error * rows.scale**2 for name, error in errors.items()}, log_spaced=True)
 
 
-def _impute(X: Floats, Y: Floats, X_test: Floats) -> tuple[Floats, float]:
-    """Expected test labels and their variance, from a line that levels off at the labels' range as a logistic does."""
-    line = RidgeCV(PENALTIES_PER_ROW[::5] * len(X)).fit(X, Y)
-    expected = line.predict(X_test).reshape(len(X_test), -1)
-    return np.clip(expected, Y.min(axis=0), Y.max(axis=0)), -line.best_score_
+def _impute(half: Sample, rng: np.random.Generator) -> tuple[Floats, float]:
+    """Expected test labels and their variance. A number's line levels off at the labels' range, as a logistic does."""
+    line = Validation(half, rng).fit(np.ones(len(half.y)))
+    expected = half.loss.mean(scores_of(half.test, line.coef)).clip(half.y.min(axis=0), half.y.max(axis=0))
+    return expected, float(np.mean((half.loss.mean(line.held_out_scores) - half.y) ** 2))
 
 
 def _combine(notes: tuple[Note, ...], parts: Sequence[Curves]) -> OwnCvShiftResult:
