@@ -3,9 +3,12 @@ from functools import partial
 import streamlit as st
 
 from edrcore import ui
+from edrcore.analysis import Analysis
+from edrcore.figures.labels import labels_figure
 from edrcore.figures.lesson_rows import panels_figure
+from edrcore.lessons.thirty_labels import reveal
 from edrcore.lessons.when_it_misleads import CASES, N_SEEDS, check_verdict, count_failures, run_case
-from edrcore.ui.lesson import begin_lesson, end_lesson, show_picture
+from edrcore.ui.lesson import NO_LABELS, begin_lesson, end_lesson, linked_button, show_picture
 
 NAMES = {
     "tie": "A tie",
@@ -54,6 +57,17 @@ FORMULAS = {
     ),
 }
 
+LABELS = "The test rows’ y values are only drawn and scored, except for the thirty that you reveal."
+
+
+def thirty_labels(analysis: Analysis) -> None:
+    st.markdown("**What would mend it?** Label a few test rows, chosen at random, and correct the model with them.")
+    if not linked_button("labels", "Reveal thirty test labels", "Hide the labels again", ":material/label:"):
+        return
+    if found := ui.background("Learning from the labels", seed, partial(reveal, analysis), uses_data=False).value:
+        show_picture([labels_figure(found.real, found.before, found.after)], found.reading, name="labels")
+
+
 seed = begin_lesson(
     "When does the method mislead?",
     "It always returns an answer. Here are five ways for it to be wrong. Not every seed shows each one.",
@@ -86,5 +100,7 @@ with st.container():  # results arrive one by one, and must not displace an open
                 f"**How often?** On {failures} of the first {N_SEEDS} seeds, this fit is not clearly better than using "
                 "no weights."
             )
+        if key == "changed-rule":
+            thirty_labels(outcome.analysis)
 
-end_lesson(*FORMULAS[key], "method", "the method, equation by equation")
+end_lesson(*FORMULAS[key], "method", "the method, equation by equation", LABELS if key == "changed-rule" else NO_LABELS)

@@ -4,14 +4,14 @@ A lesson keeps its controls and its picture in one `st.fragment`, so that a slid
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import plotly.graph_objects as go
 import streamlit as st
 
 from edrcore.lessons.view import Reading
 from edrcore.ui.charts import show_chart
-from edrcore.ui.controls import bound, seed_input, set_linked
+from edrcore.ui.controls import bound, linked_choice, seed_input, set_linked
 from edrcore.ui.runtime.links import Parameter
 from edrcore.ui.runtime.state import page_link
 from edrcore.ui.shell import begin, link_to
@@ -60,11 +60,29 @@ def step_controls(last: int, most: int) -> int:
     return bound(st.slider, "The solver’s step", "solver step", step, go, min_value=0, max_value=last)
 
 
-def show_picture(figures: Sequence[go.Figure], reading: Reading, widths: Sequence[float] = (1,)) -> None:
+def linked_button(name: str, label: str, undo_label: str, icon: str) -> bool:
+    """Whether the button has been pressed, which the link holds as 1."""
+
+    def draw(_: str, key: str, on_change: Callable[[], None], options: Sequence[int]) -> None:
+        def flip() -> None:
+            st.session_state[key] = 1 - pressed
+            on_change()
+
+        pressed = st.session_state[key]
+        st.button(
+            undo_label if pressed else label, icon=icon, on_click=flip, type="secondary" if pressed else "primary"
+        )
+
+    return bool(linked_choice(name, label, (0, 1), 0, draw))
+
+
+def show_picture(
+    figures: Sequence[go.Figure], reading: Reading, widths: Sequence[float] = (1,), name: str = "picture"
+) -> None:
     """The figures stand side by side, or one under another on a phone."""
     for index, (column, figure) in enumerate(zip(st.columns(widths), figures, strict=True)):
         with column:
-            show_chart(figure, key=f"lesson picture {index}")
+            show_chart(figure, key=f"lesson {name} {index}")
     st.info(f"**{reading.conclusion}** {reading.evidence}", icon=":material/visibility:")
 
 

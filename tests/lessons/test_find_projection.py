@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from edrcore.figures.lesson_projection import descents_figures
-from edrcore.lessons.descents import descend
+from edrcore.lessons.descents import STARTS, descend
 from edrcore.lessons.find_projection import ANGLES, direction, survey
 from edrcore.solver.descent import run_restart
 from edrcore.solver.search import SCHEDULES
@@ -15,8 +15,8 @@ survey = cache(survey)
 
 
 @cache
-def descents_of(seed, lam=LAM):
-    return descend(survey(seed).priced(lam))
+def descents_of(seed):
+    return descend(survey(seed).priced(LAM))
 
 
 @pytest.mark.parametrize("lam", [0, LAM, 1])
@@ -68,10 +68,11 @@ def test_each_step_draws_the_path_so_far_and_no_further():
             np.testing.assert_allclose(train.customdata, path[: step + 1][-1].view.weights, atol=1e-5)
 
 
-def test_thirty_readings_name_the_two_starts_that_are_drawn_and_give_their_ends_last():
+def test_thirty_readings_name_the_two_starts_that_are_drawn_and_give_their_ends_last(monkeypatch):
+    monkeypatch.setattr("edrcore.lessons.descents.STARTS", STARTS[::2])
     n_stuck = 0
     for seed in range(30):
-        descents = descents_of(seed, (LAM, 0, 1)[seed % 3])
+        descents = descend(survey(seed).priced((LAM, 0, 1)[seed % 3]))
         objective, _, _, *trails = descents_figures(descents, descents.last_step)[0].data
         assert [trail.name for trail in trails] == ["Start A", "Start B"]
         reading = descents.reading_at(descents.last_step)

@@ -81,3 +81,13 @@ def test_the_method_pages_links_open_what_their_labels_say(open_page, word, quer
     links = [each.proto for each in open_page("method").get("page_link") if word in each.proto.label]
     assert links
     assert all(query in link.query_string.split("&") for link in links)
+
+
+def test_one_button_reveals_thirty_labels_and_the_link_keeps_them(open_page, settle):
+    app = open_page("when_it_misleads", case="changed-rule")
+    assert len(app.get("plotly_chart")) == 1
+    next(button for button in app.button if button.label == "Reveal thirty test labels").click()
+    settle(app)
+    assert len(app.get("plotly_chart")) == 2
+    assert "catch the changed rule" in app.info[1].value
+    assert open_page("when_it_misleads", **app.query_params).info[1].value == app.info[1].value
