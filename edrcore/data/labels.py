@@ -4,22 +4,26 @@ import csv
 import math
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from edrcore.data.names import find_columns, listing, name_key, quote
 from edrcore.data.problem import Note, Problem
 from edrcore.data.schema.labels import read_labels
 from edrcore.data.schema.values import label
-from edrcore.data.schema.written import ids_as_written
+from edrcore.data.schema.written import as_written, ids_as_written
 from edrcore.errors import InputError
 
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?(e[-+]?\d{1,3})?")
+_EITHER_WAY = re.compile(r"(?<![\d.,])[1-9]\d{0,2},\d{3}(?![\d.,])")  # such as 1,500
+_MIN_AGREEMENT = 0.6  # the rank correlation between a sheet's features and its rows' own
 _ROUNDED_FROM = 10**11  # a spreadsheet loses digits from a number this large
 _DIGITS_KEPT = (6, 15)  # as it shows the number, such as 1.23457E+11, and as it holds it
 
@@ -28,7 +32,7 @@ _DIGITS_KEPT = (6, 15)  # as it shows the number, such as 1.23457E+11, and as it
 class SheetColumns:
     """The names of a sheet's columns, in order."""
 
-    row: str  # the test row's number, from 1
+    row: str  # see `row_numbers`
     id: str | None
     features: tuple[str, ...]
     target: str
@@ -48,6 +52,33 @@ class SheetLabels:
     notes: tuple[Note, ...]  # one warning for each fault, which names the row and quotes what was typed
 
 
+def row_numbers(problem: Problem) -> np.ndarray:
+    """Each test row's number, from 1. The test file's empty rows count, as they do in predictions.csv."""
+    return np.delete(np.arange(len(problem.X_test) + len(problem.empty_test_rows)), list(problem.empty_test_rows)) + 1
+
+
+def written_classes(problem: Problem) -> list[str]:
+    return [problem.written_classes.get(each, str(each)) for each in problem.y.unique().tolist()]
+
+
+def read_typed(cells: Mapping[int, str], problem: Problem) -> tuple[dict[int, Any], dict[int, Note]]:
+    """The usable labels among text that was typed beside test rows, and the warnings. All are by row position."""
+    labels, warnings, numbers = {}, {}, row_numbers(problem)
+    for position, text in cells.items():
+        # One at a time, so that how a cell reads never depends on what was typed with it.
+        for value in _as_in_training(pd.Series([text], dtype="str"), problem).values():
+            id_text = "" if problem.test_ids is None else _texts(problem.test_ids.iloc[[position]])[0]
+            opening = f"{_row_name(str(numbers[position]), id_text)} has the label {quote(text)}, which is"
+            if pd.isna(value):
+                warnings[position] = Note(f"{opening} not used: {_wrong_label(problem)}", warning=True)
+                continue
+            labels[position] = value
+            if problem.task == "regression" and _EITHER_WAY.search(text):
+                remedy = "If that is wrong, write it without a thousands mark, and with a point for decimals."
+                warnings[position] = Note(f"{opening} read as {value:g}. {remedy}", warning=True)
+    return labels, warnings
+
+
 def read_sheet(sheet: pd.DataFrame, problem: Problem) -> SheetLabels:
     """Rows match by id, or else by row number. Blank labels are skipped, and a faulty row costs only its own label."""
     names = SheetColumns.of(problem)
@@ -62,7 +93,7 @@ def read_sheet(sheet: pd.DataFrame, problem: Problem) -> SheetLabels:
 
     def row_name(entry: int) -> str:
         if numbers[entry]:
-            return f"Row {numbers[entry]}" + f" (id {quote(ids[entry])})" * bool(ids[entry])
+            return _row_name(numbers[entry], ids[entry])
         return f"The row with id {quote(ids[entry])}" if ids[entry] else f"Entry {entry + 1:,} of the sheet"
 
     for entry in values:
@@ -74,6 +105,8 @@ def read_sheet(sheet: pd.DataFrame, problem: Problem) -> SheetLabels:
             faults.append(f"{row_name(entry)} has the label {quote(typed[entry])}, which is not used: {error}")
         else:
             found[position].append(entry)
+
+    _check_features(sheet.iloc[[entries[0] for entries in found.values()]], problem.X_test.iloc[list(found)])
 
     labels = {}
     for position, entries in found.items():
@@ -109,6 +142,27 @@ def holds_labels(path: Path, problem: Problem) -> bool:
     return any(len(row) != len(header) or row[-1].strip() for row in rows if row)
 
 
+def _row_name(number: str, id_text: str) -> str:
+    return f"Row {number}" + f" (id {quote(id_text)})" * bool(id_text)
+
+
+def _check_features(entries: pd.DataFrame, rows: pd.DataFrame) -> None:
+    """Refuse a sheet that was made for other rows, whose row numbers would match all the same.
+
+    A spreadsheet may round the features, so the test is whether they rise and fall with the test rows' own.
+    """
+    names = [name for name in entries if name in rows and {entries[name].dtype.kind, rows[name].dtype.kind} <= {*"if"}]
+    given, own = (table[names].astype(float).reset_index(drop=True) for table in (entries, rows))
+    compared = given.columns[(given.where(own.notna()).nunique() > 1) & (own.where(given.notna()).nunique() > 1)]
+    if len(rows) < 5 or compared.empty:
+        return
+    if given[compared].corrwith(own[compared], method="spearman").median() < _MIN_AGREEMENT:
+        raise InputError(
+            f"The sheet seems to be for other test rows, as its {listing(compared, 3)} differ from theirs. Use the "
+            "data that it was made for or, if its ids and row numbers are right, delete its columns of features."
+        )
+
+
 def _key_and_target_columns(sheet: pd.DataFrame, names: SheetColumns) -> tuple[str | None, str | None, str]:
     """The sheet's own names for the columns of row numbers, ids and labels."""
     headers = list(map(_without_apostrophe, sheet.columns))
@@ -138,6 +192,9 @@ def _as_in_training(cells: pd.Series, problem: Problem) -> dict[int, Any]:
     """The label of each entry that is not blank, or a gap where it is unusable."""
     values, unusable = read_labels(cells, problem)
     bare = read_labels(cells.map(_without_apostrophe, na_action="ignore"), problem)[0]
+    if problem.task != "regression" and (marks := as_written(cells).marked_gaps) is not None:
+        classes = read_labels(marks.astype("str"), problem)[0]  # NA may be North America
+        values = values.astype(object).mask(cells.isna(), classes.astype(object).reindex(cells.index))
     entries = enumerate(zip(values, bare, unusable, strict=True))
     return {entry: other if failed else value for entry, (value, other, failed) in entries if failed or pd.notna(value)}
 
@@ -145,8 +202,7 @@ def _as_in_training(cells: pd.Series, problem: Problem) -> dict[int, Any]:
 def _wrong_label(problem: Problem) -> str:
     if problem.task == "regression":
         return "it is not a usable number. Correct it, or leave it blank."
-    classes = (problem.written_classes.get(each, each) for each in problem.y.unique().tolist())
-    return f"training has no such class. Write one of {listing(classes)}, or leave it blank."
+    return f"training has no such class. Write one of {listing(written_classes(problem))}, or leave it blank."
 
 
 def _id_key(text: str) -> str | Decimal:
@@ -169,7 +225,8 @@ class _TestRows:
     """Finds the test row that an id and a row number stand for."""
 
     def __init__(self, problem: Problem) -> None:
-        self.n_rows = len(problem.X_test)
+        self.numbers = row_numbers(problem).tolist()
+        self.by_number = {number: position for position, number in enumerate(self.numbers)}
         self.ids = _texts(problem.test_ids)
         self.by_id: dict[str | Decimal, list[int]] = defaultdict(list)
         for position, text in enumerate(self.ids):
@@ -177,10 +234,11 @@ class _TestRows:
 
     def find(self, id_text: str, number: str) -> int:
         """The row's position. An InputError says why there is none."""
-        numbered = int(number) - 1 if re.fullmatch(r"\d{1,18}", number) and 1 <= int(number) <= self.n_rows else None
+        numbered = self.by_number.get(int(number)) if re.fullmatch(r"\d{1,18}", number) else None
         if not id_text:
             if numbered is None:
-                raise InputError(f"nothing says which test row it is. Give its row number, from 1 to {self.n_rows:,}.")
+                cause = "no test row has this number" if number else "nothing says which test row it is"
+                raise InputError(f"{cause}. Give its row number, from 1 to {self.numbers[-1]:,}.")
             return numbered
         if numbered is not None and _could_become(self.ids[numbered], id_text):
             return numbered
@@ -193,5 +251,5 @@ class _TestRows:
         exact = [position for position in candidates if self.ids[position] == id_text]
         if len(exact) == 1 and not re.fullmatch(r"[1-9]\d*", id_text):
             return exact[0]
-        rows = listing(position + 1 for position in candidates)
+        rows = listing(self.numbers[position] for position in candidates)
         raise InputError(f"the id fits the test rows {rows}. Give the row number too.")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from edrcore.data.labels import SheetColumns
+from edrcore.data.labels import SheetColumns, row_numbers
 from edrcore.data.problem import Problem
 from edrcore.export.tables import as_written
 
@@ -20,6 +20,6 @@ def label_sheet(problem: Problem, positions: ArrayLike, known: pd.Series | None 
     sheet = problem.X_test[list(names.features)].iloc[rows].set_axis(pd.Index(rows)).convert_dtypes()
     if names.id is not None and problem.test_ids is not None:
         sheet.insert(0, names.id, problem.test_ids.iloc[rows].array)
-    sheet.insert(0, names.row, rows + 1)
+    sheet.insert(0, names.row, row_numbers(problem)[rows])
     sheet[names.target] = None if known is None else as_written(known.convert_dtypes(), problem).reindex(rows).array
     return sheet.reset_index(drop=True)

@@ -31,6 +31,7 @@ PAGES = {
     "Your analysis": {
         "fit": ("Fit", "scatter_plot"),
         "data": ("Data", "table"),
+        "predictions": ("Predictions", "edit_note"),
         "diagnostics": ("Diagnostics", "stethoscope"),
         "compare": ("Compare", "leaderboard"),
     },

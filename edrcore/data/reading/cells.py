@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from edrcore.data.limits import MAX_CLASSES
 from edrcore.data.names import counted, listing, quote
 from edrcore.data.problem import Note
 from edrcore.data.reading.forms import SMALL_TABLE, written_forms
@@ -75,11 +76,13 @@ def typed_table(
             table[name], gap_marks = _text_or_booleans(cells)
             forms = forms_of(name, cells, table[name])[0] if table[name].dtype.kind == "b" else {}
             written[name] = WrittenColumn(forms, gap_marks=gap_marks, decimal=file_mark)
+            written[name] = replace(written[name], marked_gaps=_marked_gaps(cells, table[name]))
             continue
         column = numeric.pop(name)
         mark = decimal or _decimal_mark(column, in_file, usual_decimal, notes)
         table[name] = _convert(column, cells, mark, notes)
         written[name] = WrittenColumn(*forms_of(name, cells, table[name]), unit=column.unit, decimal=mark)
+        written[name] = replace(written[name], marked_gaps=_marked_gaps(cells, table[name]))
         if written[name].merged and (is_named_as_id(name) or _are_sections(cells)):
             table[name], written[name] = _text_or_booleans(cells)[0], WrittenColumn()
             notes.append(_kept_as_codes(name))
@@ -94,6 +97,14 @@ def typed_table(
     if marks := sorted(set(with_gaps) - {""}):
         notes.append(Note(f"Read {listing(marks)} as gaps in columns of numbers."))
     return pd.DataFrame(table, copy=False), written
+
+
+def _marked_gaps(cells: Cells, column: pd.Series) -> pd.Series | None:
+    """On a sheet of labels, NA may be a class, and an empty cell is none. Only few values could be classes."""
+    if not column.hasnans or column[:1_000].nunique() > MAX_CLASSES:
+        return None
+    marked = column.isna().to_numpy() & pc.not_equal(cells, "").to_numpy()
+    return pd.Series(cells.filter(marked), dtype="str").astype("category").set_axis(marked.nonzero()[0].astype("int32"))
 
 
 def _matches(cells: Cells, pattern: str) -> Cells:

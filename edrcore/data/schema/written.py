@@ -23,6 +23,7 @@ class WrittenColumn:
     na_is_gap: bool = False  # whether the file also has NA among numbers, which shows what it means by it
     unit: str = ""  # the currency or per cent sign that was taken off
     decimal: str = ""  # the mark that the file's numbers use, if known
+    marked_gaps: pd.Series | None = field(default=None, compare=False)  # by row, each gap that was no empty cell
 
     @property
     def only_gap_mark(self) -> str:

@@ -1,23 +1,33 @@
 """A visitor's labels. They belong to the test rows and the target, so they outlast a page change and a refit."""
 
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from uuid import uuid4
 
 import pandas as pd
 import streamlit as st
 
 from edrcore.data.datasets.sources import TwoTables
-from edrcore.data.problem import Problem
+from edrcore.data.labels import read_typed
+from edrcore.data.problem import Note, Problem
 from edrcore.ui.runtime.state import Data, current_data
+
+MAX_LISTED = 500  # labels from one file; more would bury the rows that still need one
 
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """Each field is keyed by position among the test rows."""
+    """Rows are known by their position among the test rows."""
 
     values: Mapping[int, Hashable] = field(default_factory=dict)  # spelled as in training
-    unusable: Mapping[int, str] = field(default_factory=dict)  # as typed, and kept until it is corrected
+    rows: tuple[int, ...] = ()  # that the table to type in lists
+    typed: Mapping[int, str] = field(default_factory=dict)  # what was typed into that table, usable or not
+    doubts: Mapping[int, Note] = field(default_factory=dict)  # about what was typed
+    # The browser lays its own edits over the table, so any change but typing needs a new table.
+    edition: str = field(default_factory=lambda: uuid4().hex)
+    receipt: tuple[Note, ...] = ()  # for the last file that gave labels
+    cleared: "Labels | None" = None  # what Undo brings back
 
     @cached_property
     def series(self) -> pd.Series:
@@ -27,6 +37,32 @@ class Labels:
         """Another training file for the same test rows may lack one of the classes."""
         series = self.series if problem.task == "regression" else self.series[self.series.isin(problem.y.unique())]
         return series.astype(float if problem.task == "regression" else problem.y.dtype).rename(problem.y.name)
+
+    def with_typed(self, cells: Mapping[int, str], problem: Problem) -> "Labels":
+        """An emptied cell takes its label away."""
+        values, doubts = read_typed(cells, problem)
+        return replace(
+            self,
+            values=_without(self.values, cells) | values,
+            typed={**self.typed, **cells},
+            doubts=_without(self.doubts, cells) | doubts,
+            cleared=None,
+        )
+
+    def with_given(self, given: pd.Series, receipt: Iterable[Note] = ()) -> "Labels":
+        """Labels from a file, which replace those of the same rows."""
+        values = dict(zip(given.index.tolist(), given.tolist(), strict=True))
+        return replace(
+            self.with_rows(values if len(values) <= MAX_LISTED else ()),
+            values={**self.values, **values},
+            typed=_without(self.typed, values),
+            doubts=_without(self.doubts, values),
+            receipt=tuple(receipt),
+            cleared=None,
+        )
+
+    def with_rows(self, rows: Iterable[int]) -> "Labels":
+        return replace(self, rows=tuple(dict.fromkeys((*self.rows, *rows))), edition=uuid4().hex)
 
 
 def labels_for(problem: Problem, data: Data | None = None) -> Labels:
@@ -47,3 +83,7 @@ def _rows_key(problem: Problem, data: Data) -> Hashable:
     source = data.source
     rows = (source.test.key, source.test.read_with) if isinstance(source, TwoTables) else data
     return rows, len(problem.X_test), problem.target, problem.task
+
+
+def _without(entries: Mapping[int, object], rows: Mapping[int, object]) -> dict:
+    return {row: entry for row, entry in entries.items() if row not in rows}

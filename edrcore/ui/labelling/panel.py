@@ -1,0 +1,151 @@
+"""The labelling controls: the table, the sheet on its way out and back, and the test table's own labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import streamlit as st
+
+from edrcore.analysis import Analysis
+from edrcore.data.names import counted
+from edrcore.data.problem import Note
+from edrcore.data.reading.table import read_table
+from edrcore.errors import InputError
+from edrcore.estimators import N_TO_LABEL
+from edrcore.export.spreadsheet import safe_csv
+from edrcore.labels.adaptation import MIN_LABELS
+from edrcore.ui.labelling.desk import Desk, sheet_of
+from edrcore.ui.labelling.table import label_table
+from edrcore.ui.runtime.state import Data
+from edrcore.ui.runtime.visitors import forget_after_visit
+from edrcore.ui.text import plain, show_error, show_warning
+
+MORE_ROWS = (10, 30, 100, 300)
+MAX_WARNINGS = 3  # in full view
+
+
+@dataclass(frozen=True)
+class _Refused:
+    """A file that gave no sheet."""
+
+    edition: str
+    message: str
+    unread: tuple[str, bytes] | None  # its name and content, if another decimal mark might read it
+
+
+def labelling_panel(analysis: Analysis, data: Data) -> None:
+    """Nothing above the table changes height as labels come in, or the table would move under the typist's hands."""
+    desk = Desk(analysis, data)
+    if not desk.labels.rows:
+        desk.suggest(N_TO_LABEL)
+    how = "Type" if desk.problem.task == "regression" else "Choose"
+    st.subheader("Check and correct with a few labels", anchor=False)
+    st.markdown(
+        f"These test rows were picked at random. {how} the real **{plain(desk.problem.target)}** of each, here or in "
+        "a spreadsheet, to measure the error and correct the model."
+    )
+    _own_labels_button(desk)
+    label_table(desk)
+    st.markdown(_count(desk))
+    _buttons(desk)
+    with st.container():
+        _show_warnings(list(desk.labels.doubts.values()))
+    _sheet_upload(desk)
+
+
+def _own_labels_button(desk: Desk) -> None:
+    known, labels = desk.in_test_table, desk.labels
+    if known.empty:
+        return
+    if len(known) < len(desk.problem.X_test):
+        text = f"Use the {counted(len(known), 'label')} in the test file"
+    else:
+        text, known = "Reveal these rows' labels", known.loc[list(labels.rows)]
+    new = known[~known.index.isin(labels.series.index)]
+    st.button(
+        text,
+        key="use own labels",
+        icon=":material/visibility:",
+        on_click=desk.take,
+        args=(new,),
+        disabled=new.empty,
+    )
+
+
+def _count(desk: Desk) -> str:
+    labels = desk.labels
+    usable = labels.usable(desk.problem).index
+    n_listed = int(usable.isin(labels.rows).sum())
+    text = f"**{n_listed:,} of these {len(labels.rows):,} rows labelled**"
+    if n_others := len(usable) - n_listed:
+        text += f", and {counted(n_others, 'other')}"
+    if n_unknown := len(labels.values) - len(usable):
+        text += f". Not used, as training has no such class: {counted(n_unknown, 'label')}"
+    return f"{text}. The correction starts at {MIN_LABELS}." if len(usable) < MIN_LABELS else f"{text}."
+
+
+def _buttons(desk: Desk) -> None:
+    labels, problem = desk.labels, desk.problem
+    anything = bool(labels.values) or any(labels.typed.values())
+    with st.container(horizontal=True, gap="xsmall"):
+        st.download_button(
+            "Download your labels" if anything else "Download as a sheet",
+            lambda: safe_csv(sheet_of(labels, problem, whole=True)),
+            "labels.csv" if anything else "to_label.csv",
+            "text/csv",
+            key="download sheet",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+        st.menu_button(
+            "More rows",
+            MORE_ROWS,
+            format_func="{} more".format,
+            key="more rows",
+            on_click=lambda: desk.suggest(st.session_state["more rows"]),
+            disabled=len({*labels.rows, *labels.values}) == len(problem.X_test),
+        )
+        if labels.cleared is None:
+            st.button("Clear", key="clear labels", on_click=desk.clear, disabled=not anything)
+        else:
+            st.button("Undo", key="undo clearing", icon=":material/undo:", on_click=desk.undo)
+
+
+def _sheet_upload(desk: Desk) -> None:
+    key = f"sheet {desk.labels.edition}"  # a sheet that has been taken in leaves the box empty for the next
+
+    def take(name: str, content: bytes, decimal: str | None = None) -> None:
+        sheet = None
+        try:
+            sheet = read_table(content, decimal=decimal)
+            desk.take_sheet(name, sheet)
+        except InputError as error:
+            unread = (name, content) if sheet is None and "decimal option" in str(error) else None
+            st.session_state["refused sheet"] = _Refused(desk.labels.edition, f"{name}: {error}", unread)
+        forget_after_visit()
+
+    def uploaded() -> None:
+        st.session_state.pop("refused sheet", None)
+        if (file := st.session_state[key]) is not None:
+            take(file.name, file.getvalue())
+
+    st.file_uploader("Upload the filled-in sheet (CSV or Excel)", key=key, on_change=uploaded)
+    refused = st.session_state.get("refused sheet")
+    if refused is not None and refused.edition == desk.labels.edition:
+        show_error(refused.message)
+        if refused.unread is not None:
+            with st.container(horizontal=True):
+                for mark in ("point", "comma"):
+                    st.button(f"Decimal {mark}", on_click=take, args=(*refused.unread, mark))
+        return
+    for note in desk.labels.receipt:
+        if not note.warning:
+            st.markdown(f":material/check: {plain(note.text)}")
+    _show_warnings([note for note in desk.labels.receipt if note.warning])
+
+
+def _show_warnings(notes: Sequence[Note]) -> None:
+    for note in notes[:MAX_WARNINGS]:
+        show_warning(note.text)
+    if others := notes[MAX_WARNINGS:]:
+        with st.expander(f"{len(others):,} more"), st.container(height=250, border=False):
+            st.text("\n\n".join(note.text for note in others))

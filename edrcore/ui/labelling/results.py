@@ -1,0 +1,106 @@
+"""The advised predictions, and what the labels have shown."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from edrcore.answer import Answer
+from edrcore.data.labels import SheetColumns, row_numbers
+from edrcore.data.names import counted
+from edrcore.diagnostics.wording import ASSUMING
+from edrcore.evaluation.estimates import LEVEL
+from edrcore.export.spreadsheet import safe_csv
+from edrcore.export.tables import PREDICTION_FILES, as_written, predictions_table
+from edrcore.figures.labels import adaptation_caption, adaptation_figure
+from edrcore.ui.charts import show_chart_of
+from edrcore.ui.text import plain, show_notes
+
+MAX_ROWS = 1_000  # shown
+
+
+def show_advice(answer: Answer) -> None:
+    report, found = answer.report, answer.report.labels
+    text = f"**{plain(report.headline)}.** {plain(report.objection)} {plain(report.expectation)} {plain(report.advice)}"
+    if report.objection or report.verdict == "unreliable":
+        st.warning(text, icon=":material/help:")
+    elif found is not None or report.verdict == "reweight":
+        st.success(text, icon=":material/check_circle:")
+    else:
+        st.info(text, icon=":material/balance:")
+    show_notes(answer.models[report.use].model_.label_notes)
+
+
+def download_button(answer: Answer, stale: bool) -> None:
+    use = answer.report.use
+    st.download_button(
+        f"Download {'stale' if stale else 'the'} {use} predictions",
+        lambda: safe_csv(predictions_table(answer, use)),
+        PREDICTION_FILES[use],
+        "text/csv",
+        key="download predictions",
+        on_click="ignore",
+        type="primary",
+        icon=":material/download:",
+    )
+
+
+def show_findings(answer: Answer) -> None:
+    report = answer.report
+    show_chart_of(adaptation_figure, answer)
+    st.caption(adaptation_caption(answer))
+    said = {report.expectation, *(note.text for note in answer.models[report.use].model_.label_notes)}
+    st.markdown("\n".join(f"- {plain(reason)}" for reason in report.reasons if reason not in said))
+    st.markdown(f"**Next:** {plain(report.next_step.removeprefix(report.advice))}")
+
+
+def show_rows(answer: Answer) -> None:
+    flagged = np.flatnonzero(~answer.advised["in support"].to_numpy())
+    rows = np.arange(len(answer.advised))
+    st.subheader(f"The {answer.report.use} predictions", anchor=False)
+    with st.container():
+        if 0 < len(flagged) < len(rows) and st.toggle(f"Only the {counted(len(flagged), 'row')} out of support"):
+            rows = flagged
+    table, columns = _rows_table(answer, rows[:MAX_ROWS])
+    st.dataframe(table, column_config=columns, hide_index=True, height=283, placeholder="")
+    more = f" These are the first {MAX_ROWS:,} of {len(rows):,}; the download has every row." * (len(rows) > MAX_ROWS)
+    st.markdown(f"{_reading(answer)} {_support(len(flagged), len(answer.advised))}{more}")
+
+
+def _rows_table(answer: Answer, rows: np.ndarray) -> tuple[pd.DataFrame, dict]:
+    """Its columns are numbered, and headed by the configuration, since an id may have any of their names."""
+    problem, advised = answer.analysis.problem, answer.advised.iloc[rows]
+    config = st.column_config
+    shown = [(row_numbers(problem)[rows], config.Column(SheetColumns.of(problem).row))]
+    if problem.test_ids is not None:
+        shown.append((problem.test_ids.iloc[rows].array, config.Column(str(problem.test_ids.name))))
+    classes = answer.analysis.target.classes
+    if classes is None:
+        # Enough decimals for three digits of a typical interval's width.
+        width = np.nanmedian((advised["high"] - advised["low"]).replace(np.inf, np.nan).fillna(0)) or 1
+        decimals = int(np.clip(2 - np.floor(np.log10(width)), 0, 12))
+        for name in ("prediction", "low", "high"):
+            shown.append((advised[name].array, config.NumberColumn(name, format=f"%,.{decimals}f")))
+    else:
+        shown.append((as_written(advised["prediction"], problem).astype("str").array, config.Column("prediction")))
+        for at, name in enumerate(as_written(pd.Series(classes), problem), 1):
+            shown.append((100 * advised.iloc[:, at].array, config.NumberColumn(f"P({name})", format="%.0f%%")))
+    support = np.where(advised["in support"], "yes", "no: " + advised["column at fault"].fillna("").astype("str"))
+    shown.append((support, config.Column("in support")))
+    table = pd.DataFrame({str(at): values for at, (values, _) in enumerate(shown)})
+    return table, {str(at): column for at, (_, column) in enumerate(shown)}
+
+
+def _reading(answer: Answer) -> str:
+    basis = ASSUMING if answer.labels is None else f"Going by your {len(answer.labels):,} labels"
+    if answer.analysis.problem.task == "regression":
+        return f"{basis}, about {LEVEL:.0%} of the real values lie between **low** and **high**."
+    return f"{basis}, **P** is the model's probability for each class, and the prediction is the likeliest."
+
+
+def _support(n_flagged: int, n_rows: int) -> str:
+    if not n_flagged:
+        return "Every row is **in support**: no prediction rests on values that training cannot vouch for."
+    return (
+        f"**Out of support:** {n_flagged:,} of the {n_rows:,} rows. Training cannot vouch for their values in the "
+        "column named, so their error may be far larger."
+    )
