@@ -61,14 +61,10 @@ def _own_labels_button(desk: Desk) -> None:
     else:
         text, known = "Reveal these rows' labels", known.loc[list(labels.rows)]
     new = known[~known.index.isin(labels.series.index)]
-    st.button(
-        text,
-        key="use own labels",
-        icon=":material/visibility:",
-        on_click=desk.take,
-        args=(new,),
-        disabled=new.empty,
-    )
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        icon = ":material/visibility:"
+        st.button(text, key="use own labels", icon=icon, on_click=desk.take, args=(new,), disabled=new.empty)
+        st.caption("They are in use." if new.empty else "Until then, they only score.", width="content")
 
 
 def _count(desk: Desk) -> str:

@@ -41,4 +41,7 @@ def label_table(desk: Desk) -> None:
 
 
 def _text(cell: object) -> str:
-    return f"{cell:.10g}" if isinstance(cell, float) else label(cell)
+    """For display only: the label itself keeps all its digits."""
+    if isinstance(cell, float):
+        return label(round(cell, 2) if abs(cell) >= 1000 else float(f"{cell:.5g}"))
+    return label(cell)

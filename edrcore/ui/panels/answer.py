@@ -41,7 +41,7 @@ def current_answer(analysis: Analysis, data: Data | None = None) -> Answer | Non
     with st.container():  # one place, whichever steps are under way
         # Not quick: in a class, everyone's picture comes before anyone's verdict.
         work = partial(answer_for, analysis)
-        answer = background("Checking the fit", analysis.settings, work, quick=False, data=data).value
+        answer = background("Checking the fit", (Answer, analysis.settings), work, quick=False, data=data).value
         if answer is None:
             return None
         answer, labels = _by(answer, measure), labels_for(analysis.problem, data).usable(analysis.problem)
