@@ -1,5 +1,6 @@
 """One restart: conjugate gradient on the Grassmann manifold, with σ, γ and c re-chosen between runs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -14,15 +15,24 @@ from edrcore.solver.objective import Assessment, Objective, Tuning
 from edrcore.solver.starts import Start
 from edrcore.solver.subspaces import orthonormal
 
-MIN_GRADIENT = 1e-3
-MIN_STEP = 1e-4
 LEVEL = 2e-3  # a relative fall over two steps, below which a descent counts as converged
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    gradient: float
+    step: float
+    halvings: int  # of a step, in one line search
+
+
+FINE = Tolerance(1e-3, 1e-4, 10)
+ROUGH = Tolerance(1e-2, 3e-3, 5)  # where small loadings will be dropped anyway
 
 
 class Stop(StrEnum):
     CONVERGED = "converged"
     STEP_LIMIT = "step limit"
-    BEHIND = "fell behind"  # far worse, after its first run, than the best start was before any
+    BEHIND = "fell behind"  # after its first few steps
     NO_FREEDOM = "nothing to search"  # K = D
     FAILED = "failed"
 
@@ -37,46 +47,70 @@ class Restart:
     error: str = ""
 
 
-def run_restart(
-    objective: Objective, start: Start, schedule: tuple[int, ...], prefer_sparse: bool, bar: float = np.inf
-) -> Restart:
-    """Descend for up to `schedule[i]` steps after the i-th tuning, giving up if a run ends above `bar`.
+Steps = list[tuple[Floats, float]]  # each point, and its objective
 
-    A numerical failure is returned, not raised.
-    """
-    steps: list[tuple[Floats, float]] = []
+
+def run_restart(
+    objective: Objective, start: Start, schedule: tuple[int, ...], prefer_sparse: bool, heat: Restart | None = None
+) -> Restart:
+    """Descend for up to `schedule[i]` steps after the i-th tuning, from the start or from where its `heat` ended."""
+
+    def descend(steps: Steps) -> tuple[Assessment, Stop]:
+        if heat is None or heat.result is None:
+            first = last = _begin(objective, start, steps)
+        else:
+            steps.extend(zip(heat.path, heat.objectives, strict=True))
+            first, last = heat.result, objective.evaluate(heat.path[-1], heat.result.tuning, heat.result.coef)
+        return _descend(objective, first, last, schedule, prefer_sparse, steps)
+
+    return _recorded(start, descend)
+
+
+def run_heat(objective: Objective, start: Start, max_steps: int) -> Restart:
+    """The first few steps, which show whether a descent is worth finishing. It puts forward its start."""
+
+    def descend(steps: Steps) -> tuple[Assessment, Stop]:
+        first = _begin(objective, start, steps)
+        steps.extend(_conjugate_gradient(objective, first, max_steps, ROUGH)[0][1:])
+        return first, Stop.BEHIND
+
+    return _recorded(start, descend)
+
+
+def _recorded(start: Start, descend: Callable[[Steps], tuple[Assessment, Stop]]) -> Restart:
+    """A numerical failure is returned, not raised."""
+    steps: Steps = []
     result, error = None, ""
     try:
         with np.errstate(all="ignore"):
-            result, stop = _descend(objective, start, schedule, prefer_sparse, bar, steps)
+            result, stop = descend(steps)
     except (ArithmeticError, ValueError) as failure:
         stop, error = Stop.FAILED, str(failure)
     path = np.array([point for point, _ in steps]).reshape(-1, *start.projection.shape)
     return Restart(start.origin, path, np.array([value for _, value in steps]), stop, result, error)
 
 
+def _begin(objective: Objective, start: Start, steps: Steps) -> Assessment:
+    first = _finite(objective.evaluate(start.projection, objective.tune(start.projection)))
+    steps.append((start.projection, first.value))
+    return first if start.n_free is None else replace(first, n_free=start.n_free)
+
+
 def _descend(
     objective: Objective,
-    start: Start,
+    first: Assessment,
+    last: Assessment,
     schedule: tuple[int, ...],
     prefer_sparse: bool,
-    bar: float,
-    steps: list[tuple[Floats, float]],
+    steps: Steps,
 ) -> tuple[Assessment, Stop]:
-    A = start.projection
-    first = last = _finite(objective.evaluate(A, objective.tune(A)))
-    if start.n_free is not None:
-        first = replace(first, n_free=start.n_free)
-    steps.append((A, first.value))
-    if A.shape[0] == A.shape[1]:
+    if first.projection.shape[0] == first.projection.shape[1]:
         return first, Stop.NO_FREEDOM
     for max_steps in schedule:
         tuning = last.tuning
-        path, converged = _conjugate_gradient(objective, last, max_steps)
+        path, converged = _conjugate_gradient(objective, last, max_steps, ROUGH if prefer_sparse else FINE)
         steps.extend(path[1:])
-        A, value = path[-1]
-        if value > bar:
-            return first, Stop.BEHIND
+        A = path[-1][0]
         last = _finite(objective.evaluate(A, objective.tune(A), last.coef))
         if converged and last.tuning.gamma == tuning.gamma and abs(np.log(last.tuning.sigma / tuning.sigma)) < 0.1:
             break
@@ -106,8 +140,8 @@ def _sparser(objective: Objective, dense: Assessment, to_beat: float) -> list[As
 
 
 def _conjugate_gradient(
-    objective: Objective, start: Assessment, max_steps: int
-) -> tuple[list[tuple[Floats, float]], bool]:
+    objective: Objective, start: Assessment, max_steps: int, tolerance: Tolerance
+) -> tuple[Steps, bool]:
     manifold = Grassmann(*start.projection.shape)
     latest = _Latest(objective, start.tuning, start.coef)
     as_function = pymanopt.function.numpy(manifold)
@@ -116,10 +150,12 @@ def _conjugate_gradient(
     )
     optimizer = ConjugateGradient(
         orth_value=0 if manifold.dim == 1 else np.inf,  # on a circle the conjugate direction vanishes, so go downhill
-        line_searcher=AdaptiveLineSearcher(initial_step_size=0.3, sufficient_decrease=0.1),
+        line_searcher=AdaptiveLineSearcher(
+            initial_step_size=0.3, sufficient_decrease=0.1, max_iterations=tolerance.halvings
+        ),
         max_iterations=max_steps + 1,
-        min_gradient_norm=MIN_GRADIENT,
-        min_step_size=MIN_STEP,
+        min_gradient_norm=tolerance.gradient,
+        min_step_size=tolerance.step,
         max_time=np.inf,  # a time limit would make the result depend on the machine
         verbosity=0,
         log_verbosity=1,

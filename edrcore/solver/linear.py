@@ -71,6 +71,8 @@ def fit_linear(
     """
     shares = weights / weights.sum()
     penalties = penalty_per_row(penalty, X.shape[1])
+    if isinstance(loss, Squared):
+        return _least_squares(X, y if offset is None else y - offset, shares, penalties, prior)
     coef = np.zeros((X.shape[1] + 1, y.shape[1])) if start is None else start
 
     def value_and_gradient(coef: Floats) -> tuple[float, Floats]:
@@ -78,7 +80,7 @@ def fit_linear(
         gradient = pull_back(X, loss.gradient(scores, y) * shares[:, None]) + 2 * penalties[:, None] * (coef - prior)
         return float(shares @ loss.value(scores, y) + penalties @ ((coef - prior) ** 2).sum(axis=1)), gradient
 
-    if coef.size > MAX_NEWTON_SIZE and not isinstance(loss, Squared):
+    if coef.size > MAX_NEWTON_SIZE:
 
         def flat(vector: Floats) -> tuple[float, Floats]:
             value, gradient = value_and_gradient(vector.reshape(coef.shape))
@@ -93,7 +95,7 @@ def fit_linear(
             coef.shape
         )
         gain = float((step * gradient).sum())
-        if isinstance(loss, Squared) or not gain > tolerance:
+        if not gain > tolerance:
             return coef - step
         for length in 0.5 ** np.arange(50):
             new_value, new_gradient = value_and_gradient(coef - length * step)
@@ -101,3 +103,15 @@ def fit_linear(
                 break
         coef, value, gradient = coef - length * step, new_value, new_gradient
     return coef
+
+
+def _least_squares(X: Floats, y: Floats, shares: Floats, penalties: Floats, prior: Floats | float) -> Floats:
+    """The normal equations, which are all read from one Gram matrix of the columns, a constant and y."""
+    size = X.shape[1] + 1
+    gram = np.zeros((size + 1, size + 1))
+    for rows in row_blocks(len(X), size):
+        rooted = np.empty((size + 1, len(X[rows])))
+        rooted[:-2], rooted[-2], rooted[-1] = X[rows].T, 1, y[rows, 0]
+        rooted *= np.sqrt(shares[rows])
+        gram += rooted @ rooted.T
+    return np.linalg.solve(gram[:-1, :-1] + np.diag(penalties), gram[:-1, -1:] + penalties[:, None] * prior)

@@ -15,7 +15,7 @@ from autograd.tracer import getval
 
 from edrcore.arrays import Floats, Ints, sample_rows
 from edrcore.core.sample import Sample
-from edrcore.solver.linear import fit_linear, scores_of
+from edrcore.solver.linear import fit_linear, hessian, penalty_per_row, pull_back, scores_of
 from edrcore.solver.primitives import (
     UlsifPass,
     clipped_mean_one,
@@ -99,7 +99,7 @@ class Objective:
 
     def rough_tuning(self, A: Floats) -> Tuning:
         """Middling settings, for screening many projections without validating each."""
-        return Tuning(0.5 * spread(self.sample.train @ A, self.sample.test @ A), 0.03, 1e-3)
+        return Tuning(0.5 * spread(np.dot(self.sample.train, A), np.dot(self.sample.test, A)), 0.03, 1e-3)
 
     def screen(self, A: Floats) -> float:
         return self.evaluate(A, self.rough_tuning(A)).value
@@ -107,19 +107,30 @@ class Objective:
     def tune(self, A: Floats) -> Tuning:
         """σ and γ by uLSIF's own 3-fold criterion, then c by 3-fold weighted validation."""
         rng = np.random.default_rng(self.fold_seed)
-        y, loss = self.sample.y, self.sample.loss
-        train, test = self.sample.train @ A, self.sample.test @ A
+        train, test = np.dot(self.sample.train, A), np.dot(self.sample.test, A)
         sigma, gamma = choose_settings(train, test, test[self.centre_rows], rng)
         weights = self._weights(train, test, sigma, gamma)
+        return Tuning(sigma, gamma, self._penalty(train, weights))
+
+    def _penalty(self, train: Floats, weights: Floats) -> float:
+        """Each fold's fit is one Newton step from the fit on all the rows, which for the squared loss is exact."""
+        y, loss = self.sample.y, self.sample.loss
+        coef = fit_linear(train, y, weights, loss, PENALTY_GRID[1], tolerance=1e-3)
+        gradient = loss.gradient(scores_of(train, coef), y)
+        ridges = 2 * np.array([penalty_per_row(each, train.shape[1]).repeat(y.shape[1]) for each in PENALTY_GRID])
         held_out = np.zeros(len(PENALTY_GRID))
         for held in self.folds:
-            if not weights[~held].any():
+            if not (rest := weights * ~held).any():
                 continue
-            coef = None
-            for i, penalty in enumerate(PENALTY_GRID):
-                coef = fit_linear(train[~held], y[~held], weights[~held], loss, penalty, coef)
-                held_out[i] += weights[held] @ loss.value(scores_of(train[held], coef), y[held])
-        return Tuning(sigma, gamma, PENALTY_GRID[held_out.argmin()])
+            shares = rest / rest.sum()
+            curvature = hessian(train, y, shares, coef, loss, np.zeros(len(coef)))
+            slopes = pull_back(train, gradient * shares[:, None]).ravel() + ridges * coef.ravel()
+            steps = np.linalg.solve(curvature + ridges[:, None] * np.eye(coef.size), slopes[..., None])
+            rows, labels, counts = train[held], y[held], weights[held]
+            held_out += [
+                counts @ loss.value(scores_of(rows, coef - step.reshape(coef.shape)), labels) for step in steps
+            ]
+        return PENALTY_GRID[held_out.argmin()]
 
     def _weights(self, train: Floats, test: Floats, sigma: float, gamma: float) -> Floats:
         if not self.sample.shifted:

@@ -1,6 +1,9 @@
 """The outer search: restarts from several starts, and the choice of λ."""
 
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -10,7 +13,7 @@ from edrcore.arrays import Floats
 from edrcore.core.sample import Sample
 from edrcore.errors import InputError
 from edrcore.progress import Progress, part_of, silent
-from edrcore.solver.descent import Restart, run_restart
+from edrcore.solver.descent import Restart, run_heat, run_restart
 from edrcore.solver.linear import scores_of
 from edrcore.solver.objective import Assessment, Objective
 from edrcore.solver.ridge import validated_fit
@@ -21,8 +24,9 @@ Starts = Literal["screened", "random"]
 
 LAM_GRID = (0.01, 0.03, 0.1, 0.3, 1.0)
 # Steps allowed after each tuning. Screened starts begin near an answer; the paper's random ones have far to go.
-SCHEDULES = {"screened": (6, 10), "random": (10, 20, 30)}
-GIVE_UP_AT = 1.6  # times the best start's objective
+SCHEDULES = {"screened": (4, 8), "random": (10, 20, 30)}
+HEAT_STEPS = 2
+STARTS_PER_LEADER = 4
 MAX_GROWN = 3
 QUICK_RESTARTS = 2
 MAX_SEARCH_ROWS = 4000  # of each table
@@ -62,24 +66,38 @@ def search(
     objective = Objective.build(sample, settings.n_components, settings.lam, rng)
     starts = _starts(objective, settings, unweighted, rng, progress)
     screened = settings.starts == "screened"
-    # Fixed before any descent, so that no restart depends on another.
-    bar = GIVE_UP_AT * objective.screen(starts[0].projection) if screened else np.inf
-    tasks = (delayed(run_restart)(objective, start, SCHEDULES[settings.starts], screened, bar) for start in starts)
-    # Never inherit an enclosing joblib configuration: a study's workers each run their own searches.
-    done = (
-        (run(*arguments) for run, arguments, _ in tasks)
-        if settings.n_jobs in (None, 1)
-        else Parallel(settings.n_jobs)(tasks)
-    )
-    restarts = []
-    for restart in done:
-        restarts.append(restart)
-        progress(len(restarts) / len(starts))
+    if screened and len(starts) > 1:
+        restarts = _race(objective, starts, settings.n_jobs, progress)
+    else:
+        run = partial(run_restart, objective, schedule=SCHEDULES[settings.starts], prefer_sparse=screened)
+        restarts = _run_all([partial(run, start) for start in starts], settings.n_jobs, progress)
     finished = {i: restart.result for i, restart in enumerate(restarts) if restart.result is not None}
     if not finished:
         raise InputError(f"Every restart failed ({restarts[0].error}). Check the features for extreme values.")
     winner = min(finished, key=lambda i: finished[i].criterion if screened else finished[i].value)
     return Search(tuple(restarts), winner, finished[winner], objective)
+
+
+def _race(objective: Objective, starts: list[Start], n_jobs: int | None, progress: Progress) -> list[Restart]:
+    """Every start takes a few steps, and only the leaders go on."""
+    heats = [partial(run_heat, objective, start, HEAT_STEPS) for start in starts]
+    restarts = _run_all(heats, n_jobs, part_of(progress, 0, 0.5))
+    standing = sorted((heat.objectives[-1], i) for i, heat in enumerate(restarts) if heat.result is not None)
+    leaders = [i for _, i in standing[: math.ceil(len(starts) / STARTS_PER_LEADER)]]
+    finals = [partial(run_restart, objective, starts[i], SCHEDULES["screened"], True, restarts[i]) for i in leaders]
+    for i, final in zip(leaders, _run_all(finals, n_jobs, part_of(progress, 0.5, 1)), strict=True):
+        restarts[i] = final
+    return restarts
+
+
+def _run_all(runs: Sequence[Callable[[], Restart]], n_jobs: int | None, progress: Progress) -> list[Restart]:
+    # Never inherit an enclosing joblib configuration: a study's workers each run their own searches.
+    serial = n_jobs in (None, 1) or len(runs) < 2
+    restarts = []
+    for restart in (run() for run in runs) if serial else Parallel(n_jobs)(delayed(run)() for run in runs):
+        restarts.append(restart)
+        progress(len(restarts) / len(runs))
+    return restarts
 
 
 def choose_lam(
