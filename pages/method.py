@@ -64,6 +64,8 @@ LEMMAS = [
 DEPARTURES = r"""
 - **Starts.** The paper’s are random, and often get stuck. We screen many cheap guesses first, and prefer projections
   that use few features. The random starts are under *More settings* on the Fit page.
+- **The winner.** The paper keeps the projection with the lowest objective, as the lessons do. By default the Fit page
+  takes another of the search’s results if it is clearly better on guessed test labels.
 - **The final model.** The paper’s uses the projection alone, as the lessons do. By default the Fit page uses every
   feature, and blends the weighted fit with one fitted to guessed test labels.
 - **Scale.** Weights are rescaled to mean 1, since shrinking them would lower both terms of equation 6. Both terms are

@@ -107,8 +107,7 @@ def survey(seed: int) -> Landscape:
     """The curve at λ = 1."""
     problem = make_example(1, N_ROWS, n_nuisance=0, random_state=seed)
     coding, sample = encode(problem)
-    target = coding.target
     objective = _HeldObjective.build(sample, 1, 1.0, np.random.default_rng(seed))
     curve = [objective.evaluate(direction(angle), TUNING) for angle in ANGLES.tolist()]
     loss_terms, unevenness = np.array([(each.loss_term, each.variance_term) for each in curve]).T
-    return Landscape(problem, target, objective, loss_terms, unevenness)
+    return Landscape(problem, coding.target, objective, loss_terms, unevenness)

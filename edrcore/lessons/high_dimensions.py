@@ -89,11 +89,10 @@ def exact_ratio(X: Floats) -> Floats:
 def _width(problem: Problem, seed: int) -> Width:
     analysis = analyse(problem, replace(SETTINGS, random_state=seed))
     coding, sample = encode(problem)
-    target = coding.target
     coef = validated_fit(sample, analysis.full_weights, np.random.default_rng(seed))
     return Width(
         problem.X.shape[1] - 2,
-        along_feature(problem, "X2", analysis.full_weights, target.labels(scores_of(sample.test, coef))),
+        along_feature(problem, "X2", analysis.full_weights, coding.target.labels(scores_of(sample.test, coef))),
         fit_along_feature(problem, "X2", analysis.estimator),
         effective_sample_size(mean_one(exact_ratio(problem.X.to_numpy()))),
         analysis.scores[0].unweighted,

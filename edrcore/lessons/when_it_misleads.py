@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from edrcore.analysis import Analysis, Settings, analyse, diagnose_analysis
-from edrcore.core.coding import encode
 from edrcore.data.datasets.sources import ExampleSource
 from edrcore.data.problem import Problem
 from edrcore.diagnostics.verdict import Verdict
@@ -21,7 +20,6 @@ from edrcore.lessons.view import (
     Reading,
     View,
     against,
-    along_feature,
     beats,
     compare,
     direction_name,
@@ -30,9 +28,6 @@ from edrcore.lessons.view import (
     rows,
 )
 from edrcore.progress import Progress, silent
-from edrcore.solver.linear import scores_of
-from edrcore.solver.objective import Objective
-from edrcore.solver.ridge import widen
 
 PAPER_MODEL = Settings(refit="projected", n_restarts=2)  # two screened starts suffice, and a class fits thirty seeds
 MANY_RESTARTS = 10
@@ -95,7 +90,7 @@ def _tie(analysis: Analysis) -> Outcome:
     nearer = int(np.abs(model.components_[0, :2]).argmax())  # of X1 and X2; the fit itself stands in that one's panel
     names = direction_name(model), str(problem.X.columns[1 - nearer])
     chosen = fit_along_feature(problem, problem.X.columns[nearer], model)
-    chosen_guess = _training_error(problem, model.weights_, model.predict(problem.X))
+    chosen_guess = _training_error(problem, model)
     other, other_guess = _keeping(analysis, 1 - nearer)
     panels = (
         Panel(f"Chosen: {names[0]}", chosen, f"training suggests {chosen_guess:.2f}"),
@@ -118,16 +113,10 @@ def _tie(analysis: Analysis) -> Outcome:
 
 def _keeping(analysis: Analysis, column: int) -> tuple[View, float]:
     """The paper's model on one feature, and its weighted training error."""
-    problem, settings = analysis.problem, analysis.settings
-    coding, sample = encode(problem)
-    target = coding.target
-    objective = Objective.build(sample, 1, analysis.estimator.lam_, np.random.default_rng(settings.random_state))
-    axis = np.eye(problem.X.shape[1])[:, [column]]
-    found = objective.evaluate(axis, objective.tune(axis))
-    coef = widen(axis, found.coef)
-    fitted, predictions = (target.labels(scores_of(each, coef)) for each in (sample.train, sample.test))
-    view = along_feature(problem, problem.X.columns[column], found.weights, predictions)
-    return view, _training_error(problem, found.weights, fitted)
+    whole, feature = analysis.problem, analysis.problem.X.columns[column]
+    problem = replace(whole, X=whole.X[[feature]], X_test=whole.X_test[[feature]])
+    model = _refit(analysis, problem)
+    return fit_along_feature(problem, feature, model), _training_error(problem, model)
 
 
 def _small_lam(analysis: Analysis) -> Outcome:
@@ -151,13 +140,13 @@ def _few_restarts(analysis: Analysis) -> Outcome:
     single_value, best_value = map(_lowest_objective, models)
     outcome = compare(best.error, single.error)
     if single_value <= STUCK * best_value:
-        conclusion = f"On these rows more starts find no clearly deeper valley, and predict {outcome} one."
+        conclusion = f"On these rows more starts find no clearly deeper valley. They predict {outcome} one start."
     elif beats(best.error, single.error):
         conclusion = "The single start is stuck. More starts find a deeper valley, and predict better."
     else:
         conclusion = (
-            f"More starts find a deeper valley, yet predict {outcome} one: a low objective does not promise a low "
-            "test error."
+            f"More starts find a deeper valley, yet predict {outcome} one start: a low objective does not promise "
+            "a low test error."
         )
     evidence = (
         f"One start ends on {direction_name(models[0])} with objective {single_value:.2f}, and the best of "
@@ -218,8 +207,8 @@ def _errors(first: View, second: View, analysis: Analysis) -> str:
     return f"The test errors are {first.error:.2f} and {second.error:.2f}{against(_unweighted(analysis))}"
 
 
-def _training_error(problem: Problem, weights: np.ndarray, fitted: np.ndarray) -> float:
-    return float(np.average(np.abs(fitted - problem.y), weights=weights))
+def _training_error(problem: Problem, model: EDREstimator) -> float:
+    return float(np.average(np.abs(model.predict(problem.X) - problem.y), weights=model.weights_))
 
 
 def _lowest_objective(model: EDREstimator) -> float:
