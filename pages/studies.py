@@ -26,8 +26,9 @@ def show_run(run: runs.QuickRun, show: Callable[[Any], None]) -> None:
     with st.container():
         if outcome.value is not None:
             show(outcome.value)
+    tables = runs.result_tables(outcome.value) if outcome.complete and outcome.value is not None else {}
     with st.container(horizontal=True):
-        for file, table in runs.result_tables(outcome.value).items() if outcome.complete else ():
+        for file, table in tables.items():
             st.download_button(
                 f"Download {file}", safe_csv(table), file, "text/csv", on_click="ignore", icon=":material/download:"
             )

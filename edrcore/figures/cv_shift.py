@@ -72,7 +72,7 @@ def curves_figure(curves: Curves, selectors: Collection[str] = SELECTORS) -> go.
     for name, style in styles.items():
         figure.add_scatter(x=shown.index, y=shown[name], mode="lines", name=SELECTORS[name], showlegend=False, **style)
     for name, style in styles.items():  # after every line, so that none covers a marker
-        penalty = shown[name].idxmin()
+        penalty = shown.index[int(shown[name].argmin())]
         at_end = penalty in (shown.index[0], shown.index[-1])
         label = f"{SELECTORS[name]}: {penalty_text(penalty)}" + " (grid’s end)" * at_end
         marker = _marker(name, size=13)

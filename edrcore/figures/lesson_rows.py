@@ -82,7 +82,8 @@ def rows_figure(view: View) -> go.Figure:
 
 def panels_figure(panels: Sequence[Panel], colours: Sequence[str] = (MODEL, MODEL)) -> go.Figure:
     """Two views side by side on one y scale, each under its title, its test error and its note."""
-    traces, titles, axes, named = [], [], {}, set()
+    traces, titles, named = [], [], set()
+    axes: Spec = {}
     domains = [(0, (1 - GAP) / 2), ((1 + GAP) / 2, 1)]
     for number, panel, colour, domain in zip(("", "2"), panels, colours, domains, strict=True):
         view = panel.view
