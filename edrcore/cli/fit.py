@@ -3,6 +3,7 @@
 import argparse
 import math
 import os
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import fields
@@ -12,32 +13,42 @@ from typing import get_args
 from tqdm import tqdm
 
 from edrcore.analysis import Settings, analyse
-from edrcore.answer import answer_for
-from edrcore.cli.output import check_writable, print_notes, write_files
+from edrcore.answer import Answer, answer_for, with_labels
+from edrcore.cli.labels_file import read_labels_file
+from edrcore.cli.output import as_argument, check_writable, file_name, print_notes
 from edrcore.core.target import RegressionLoss
-from edrcore.data.datasets.sources import NamedTable, TwoTables, reading_notes
-from edrcore.data.names import listing, number, quote
-from edrcore.data.problem import Note, Task
+from edrcore.data.datasets.sources import NamedTable, TwoTables
+from edrcore.data.names import quote
+from edrcore.data.problem import Task
 from edrcore.data.reading.table import read_table_with_notes
 from edrcore.data.schema.columns import COLUMN_TYPES
 from edrcore.data.schema.roles import Roles
 from edrcore.errors import InputError
-from edrcore.evaluation.metrics import LABELS
-from edrcore.learners.recipe import Refit
+from edrcore.evaluation.metrics import METRICS, metric_for
+from edrcore.export.contents import TO_LABEL
+from edrcore.export.statements import all_notes, real_error
+from edrcore.export.tables import PREDICTION_FILES
+from edrcore.learners.recipe import LearnerName, Refit
 from edrcore.progress import Progress
 from edrcore.solver.search import Starts
 
 READ_OPTIONS = ("separator", "decimal", "header", "sheet", "encoding")
+LINEAR_ONLY = ("refit", "loss")
 
 
 def add_parser(subparsers: argparse._SubParsersAction) -> None:
     about = "predict a test file from a training file, and judge the result"
     parser = subparsers.add_parser("fit", help=about, description=f"{about.capitalize()}.")
-    parser.set_defaults(run=run, **vars(Settings()))
-    parser.add_argument("train", type=Path, metavar="TRAIN", help="labelled rows: CSV or .xlsx")
+    parser.set_defaults(run=run, **vars(Settings()) | dict.fromkeys(LINEAR_ONLY))
+    parser.add_argument("train", type=Path, metavar="TRAIN", help="labelled rows: CSV, .xlsx or .xls")
     parser.add_argument("test", type=Path, metavar="TEST", help="rows to predict; any labels are used for scoring only")
     parser.add_argument("--target", required=True, metavar="COLUMN", help="the column to predict")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the predictions and the report")
+    about_labels = f"{TO_LABEL} filled in, as CSV, .xlsx or .xls: measures the error and corrects the model"
+    parser.add_argument("--labels", type=Path, metavar="FILE", help=about_labels)
+    numbers, classes = (", ".join(METRICS[task]) for task in get_args(Task))
+    about_metric = f"{numbers}; for classes {classes}, where auc is shown as 1 - AUC (default: the first)"
+    parser.add_argument("--metric", metavar="NAME", help=about_metric)
     parser.add_argument("--full-workbook", action="store_true", help="put even a large table in results.xlsx (slow)")
 
     add = parser.add_argument_group("columns").add_argument
@@ -52,11 +63,12 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
 
     add = parser.add_argument_group("model").add_argument
     default = "(default: %(default)s)"
+    add("--learner", choices=get_args(LearnerName), help=f"flexible follows curves too, and takes longer {default}")
     add("--k", dest="n_components", type=int, metavar="K", help=f"dimensions kept {default}")
     add("--lam", type=number_or_cv, help=f"lambda, the price of uneven weights, or cv to choose it {default}")
     add("--restarts", dest="n_restarts", type=int, metavar="N", help=f"descents {default}")
-    add("--refit", choices=get_args(Refit), help=f"the final model; projected is the paper's {default}")
-    add("--loss", choices=get_args(RegressionLoss), help=f"for regression {default}")
+    add("--refit", choices=get_args(Refit), help=f"if linear; projected is the paper's (default: {Settings.refit})")
+    add("--loss", choices=get_args(RegressionLoss), help=f"for linear regression (default: {Settings.loss})")
     add("--starts", choices=get_args(Starts), help=f"random is the paper's {default}")
     add("--seed", dest="random_state", type=int, metavar="N", help=default)
 
@@ -64,7 +76,7 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     add("--separator", help="comma, semicolon, tab, bar, space or one character")
     add("--decimal", help="point or comma")
     add("--header", type=int, metavar="LINE", help="the line of column names, from 1; 0 if there is none")
-    add("--sheet", metavar="NAME", help="in an .xlsx file")
+    add("--sheet", metavar="NAME", help="in an .xlsx or .xls file")
     add("--encoding", metavar="NAME", help="such as cp1250 or shift_jis; UTF-8, UTF-16 and Windows-1252 need none")
 
 
@@ -83,35 +95,61 @@ def finite_number(text: str) -> float:
 
 
 def run(args: argparse.Namespace) -> None:
-    from edrcore.export.bundle import result_files  # Plotly would slow every other command's start
-    from edrcore.export.summary import foreign_files
+    # Doubts about the data come back as notes. A dependency's warning would give the user nothing to act on.
+    with warnings.catch_warnings(record=True):
+        _fit(args)
 
-    settings = Settings(**{field.name: getattr(args, field.name) for field in fields(Settings)})
-    roles = _roles(args)
+
+def _fit(args: argparse.Namespace) -> None:
+    # Plotly would slow every other command's start.
+    from edrcore.cli.results_folder import ResultsFolder
+    from edrcore.export.bundle import result_files
+
+    settings, roles = _settings(args), _roles(args)
     check_writable(args.out)
     source = TwoTables(_read(args.train, args), _read(args.test, args), roles)
     problem = source.draw(settings.random_state)
+    metric = metric_for(problem.task, args.metric)
+    labels, label_notes = (None, ()) if args.labels is None else read_labels_file(args.labels, args.test, problem)
 
     with _bar("Fitting") as progress:
         analysis = analyse(problem, settings, progress)
     with _bar("Checking") as progress:
-        answer = answer_for(analysis, progress)
-    report = answer.report
-    files = result_files(answer, source, full_workbook=args.full_workbook)
-    inputs = {args.train.resolve(), args.test.resolve()}
-    if clashes := [name for name in files if (args.out / name).resolve() in inputs]:
-        raise InputError(f"The output would overwrite your input {quote(clashes[0])}. Choose another --out.")
-    foreign = foreign_files(args.out, files)
-    write_files(args.out, files)
-    print_notes([*reading_notes(source), *analysis.notes])
-    if foreign:
-        replaced = f"Replaced {listing(foreign, len(foreign))}, which edr fit did not write, or someone changed since."
-        print_notes([Note(replaced, warning=True)])
-    print(f"Verdict: {report.verdict}\n{report}")
-    for score in analysis.scores[:1]:
-        errors = f"{number(score.final)} against {number(score.unweighted)} unweighted"
-        print(f"{LABELS[score.metric]} on the {score.n_rows:,} labelled test rows: {errors}.")
+        answer = answer_for(analysis, progress).by(metric)
+    if labels is not None:
+        with _bar("Adapting") as progress:
+            answer = with_labels(answer, labels, progress)
+
+    inputs = tuple(path.expanduser() for path in (args.train, args.test, args.labels) if path is not None)
+    folder = ResultsFolder(args.out, problem, inputs)
+    files = result_files(
+        answer, source, full_workbook=args.full_workbook, notes=label_notes, free_name=folder.free_name
+    )
+    folder_notes = folder.write(files)
+    print_notes([*all_notes(answer, source, label_notes), *folder_notes])
+    _print_answer(answer, args.out, args.out / folder.names[TO_LABEL])
     print(f"Wrote {', '.join(files)} in {args.out}")
+
+
+def _print_answer(answer: Answer, out: Path, sheet: Path) -> None:
+    report, problem = answer.report, answer.analysis.problem
+    print(f"Verdict: {report.verdict}\n{report}")
+    if scored := real_error(answer):
+        print(scored)
+    print(f"File to use: {out / PREDICTION_FILES[report.use]}")
+    if answer.labels is None or len(answer.labels) < len(problem.X_test):
+        target = quote(problem.target)
+        print(f"To label rows, fill in {target} in {sheet.name}, and run again with --labels {as_argument(sheet)}")
+    if answer.analysis.settings.learner == "linear":
+        print("These models are linear. --learner flexible also follows curves, and usually predicts better.")
+
+
+def _settings(args: argparse.Namespace) -> Settings:
+    given = {field.name: value for field in fields(Settings) if (value := getattr(args, field.name)) is not None}
+    for name in LINEAR_ONLY:
+        if name in given and args.learner != "linear":
+            raise InputError(f"--{name} applies to the linear learner only. Leave it out, or use --learner linear.")
+    return Settings(**given)
 
 
 def _roles(args: argparse.Namespace) -> Roles:
@@ -135,9 +173,8 @@ def _read(path: Path, args: argparse.Namespace) -> NamedTable:
         rows, notes = read_table_with_notes(path, **options)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
-    name = os.fsencode(path.name).decode(errors="replace")  # a file's name need not be valid Unicode
     route = _route(args.out, path)
-    return NamedTable(name, str(path), rows, read_with=tuple(options.items()), path=route, notes=notes)
+    return NamedTable(file_name(path), str(path), rows, read_with=tuple(options.items()), path=route, notes=notes)
 
 
 def _route(folder: Path, path: Path) -> str | None:

@@ -21,8 +21,8 @@ def check_writable(folder: Path) -> None:
         raise InputError(f"Cannot write in {quote(existing)}: it is no folder, or is read-only. Choose another --out.")
 
 
-def write_files(folder: Path, files: dict[str, bytes]) -> None:
-    """Writes every file or none: if one fails, or Ctrl-C comes, the earlier files are put back."""
+def write_files(folder: Path, files: dict[str, bytes], remove: Iterable[str] = ()) -> None:
+    """Writes and removes every file or none: if one fails, or Ctrl-C comes, the earlier files are put back."""
     if blocked := [name for name in files if (folder / name).is_dir()]:
         raise InputError(f"{quote(folder / blocked[0], 200)} is a folder. Move it, or choose another --out.")
     with ExitStack() as undo:
@@ -30,11 +30,11 @@ def write_files(folder: Path, files: dict[str, bytes]) -> None:
             missing.mkdir(exist_ok=True)
             undo.callback(_remove_if_empty, missing)
         with TemporaryDirectory(dir=folder, prefix=".edr-", ignore_cleanup_errors=True) as staging:
-            _replace_all(folder, files, Path(staging))
+            _replace_all(folder, files, remove, Path(staging))
         undo.pop_all()
 
 
-def _replace_all(folder: Path, files: dict[str, bytes], staging: Path) -> None:
+def _replace_all(folder: Path, files: dict[str, bytes], remove: Iterable[str], staging: Path) -> None:
     with ExitStack() as undo:
         try:
             for name, content in files.items():
@@ -44,6 +44,9 @@ def _replace_all(folder: Path, files: dict[str, bytes], staging: Path) -> None:
             for name in files:
                 undo.callback(_put_back, name, folder, staging)
                 (staging / name).replace(folder / name)
+            for name in remove:
+                undo.callback(_bring_back, staging / f"{name}.earlier", folder / name)
+                (folder / name).replace(staging / f"{name}.earlier")
         except OSError as error:
             raise InputError(
                 f"Cannot write {quote(folder / name, 200)}: {error.strerror or error}. "
@@ -61,9 +64,24 @@ def _put_back(name: str, folder: Path, staging: Path) -> None:
         (folder / name).unlink()
 
 
+def _bring_back(earlier: Path, path: Path) -> None:
+    if os.path.lexists(earlier):
+        earlier.replace(path)
+
+
 def _remove_if_empty(folder: Path) -> None:
     with suppress(OSError):
         folder.rmdir()
+
+
+def file_name(path: Path) -> str:
+    """For a message or a result file. A file's name need not be valid Unicode."""
+    return os.fsencode(path.name).decode(errors="replace")
+
+
+def as_argument(path: Path) -> str:
+    """A path to paste into a command. Every common shell takes double quotes."""
+    return f'"{path}"' if " " in str(path) else str(path)
 
 
 def print_notes(notes: Iterable[Note]) -> None:

@@ -8,31 +8,32 @@ import plotly.io as pio
 from jinja2 import Environment, PackageLoader
 from plotly.offline import get_plotlyjs
 
-from edrcore.analysis import Analysis
+from edrcore.answer import Answer
 from edrcore.data.names import number
-from edrcore.diagnostics.report import Report
 from edrcore.diagnostics.wording import BLIND_SPOT
-from edrcore.export.summary import PURPOSE_OF_WEIGHTS, versions
-from edrcore.export.tables import coefficients_table
+from edrcore.export.contents import Contents
+from edrcore.export.statements import PURPOSE_OF_WEIGHTS, row_columns
+from edrcore.export.summary import versions
+from edrcore.export.tables import PREDICTION_FILES, coefficients_table, importances_table, is_linear
 from edrcore.figures.evidence import Panel, bias_panels, loss_panel, shift_panels, variance_panels
+from edrcore.figures.labels import adaptation_caption, adaptation_figure
 from edrcore.figures.loadings import loadings_caption, loadings_figure
 from edrcore.figures.projection import projection_caption, projection_figure
+from edrcore.learners.recipe import REWEIGHTED
 
 MAX_TABLE_ROWS = 40
 
 
-def report_html(analysis: Analysis, report: Report, title: str) -> str:
-    units = "Change in the target" if analysis.problem.task == "regression" else "Change in the class's log-odds"
+def report_html(contents: Contents) -> str:
+    answer = contents.answer
+    analysis, report = answer.analysis, answer.report
     sections = {
+        "What your labels show": [] if answer.labels is None else [_labels_panel(answer)],
         "The error to expect": [loss_panel(analysis, report)],
         "The model": [
             Panel("The projection", projection_caption(analysis), projection_figure(analysis)),
             Panel("What the projection uses", loadings_caption(analysis), loadings_figure(analysis)),
-            *(
-                [Panel("Coefficients", f"{units} for one unit of each column.", table=coefficients_table(analysis))]
-                if analysis.settings.learner == "linear"
-                else []
-            ),
+            _columns_panel(answer),
         ],
         "The shift": shift_panels(report),
         "What the weights cost": variance_panels(analysis, report),
@@ -49,18 +50,36 @@ def report_html(analysis: Analysis, report: Report, title: str) -> str:
 
     environment = Environment(loader=PackageLoader("edrcore.export", "."), autoescape=True, trim_blocks=True)
     return environment.get_template("report.html.jinja").render(
-        title=title,
+        contents=contents,
         analysis=analysis,
         problem=analysis.problem,
         report=report,
-        sections=sections,
-        objection=report.objection,
+        sections={heading: panels for heading, panels in sections.items() if panels},
+        file_to_use=PREDICTION_FILES[report.use],
+        row_columns=row_columns(answer),
         blind_spot=BLIND_SPOT,
         purpose_of_weights=PURPOSE_OF_WEIGHTS,
         versions=versions(),
         plotly=get_plotlyjs(),
         chart=chart,
         cells=_cells,
+    )
+
+
+def _labels_panel(answer: Answer) -> Panel:
+    return Panel("Before and after the correction", adaptation_caption(answer), adaptation_figure(answer))
+
+
+def _columns_panel(answer: Answer) -> Panel:
+    if is_linear(answer):
+        what = "the target" if answer.analysis.problem.task == "regression" else "the class's log-odds"
+        table = coefficients_table(answer).rename(columns={"coefficient": REWEIGHTED})
+        return Panel("Coefficients", f"Change in {what} for one unit of each column.", table=table)
+    shares = importances_table(answer).rename(columns={"importance": REWEIGHTED}).set_index("feature")
+    return Panel(
+        "What the predictions rely on",
+        "Each column's share of how far the predictions move when one column is shuffled.",
+        table=shares.map("{:.0%}".format).reset_index(),
     )
 
 

@@ -7,9 +7,14 @@ from pathlib import PureWindowsPath
 import pandas as pd
 
 from edrcore.analysis import Analysis
+from edrcore.answer import Answer
 from edrcore.data.datasets.sources import ByColumn, ExampleSource, ForSubgroup, NamedTable, OneTable, Source
 from edrcore.data.names import quote
 from edrcore.data.schema.roles import Roles
+from edrcore.export.spreadsheet import inert
+from edrcore.export.tables import as_written
+from edrcore.labels.findings import ADAPTED
+from edrcore.learners.recipe import REWEIGHTED
 
 # Users' text enters only through `repr`, and never in the docstring or a comment.
 TEMPLATE = '''\
@@ -19,6 +24,7 @@ import io
 import sys
 from pathlib import Path
 
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from edrcore import {names}
@@ -36,25 +42,49 @@ if len(paths) != len(places) or not all(Path(path).is_file() for path in paths):
 {tables}
 roles = Roles({roles})
 data = {problem}({problem_arguments})
+file_rows = pd.RangeIndex(len(data.X_test) + len(data.empty_test_rows))
+test_rows = file_rows.difference(data.empty_test_rows)  # where each test row stands in the file
 
 model = {estimator}({settings})
-model.fit(data.X, data.y, X_test=data.X_test, groups=data.groups)
-predictions = [data.written_classes.get(each, each) for each in model.predict(data.X_test)]
-data.X_test[[]].assign(prediction=predictions).to_csv("reproduced.csv", index=False)
-print(diagnose(model, data.X, data.y, X_test=data.X_test, groups=data.groups))
+model.fit(data.X, data.y, X_test=data.X_test, groups=data.groups, schema=data.schema)
+{models}
+columns = {{
+    name: [data.written_classes.get(each, each) for each in fitted.predict(data.X_test)]
+    for name, fitted in models.items()
+}}
+pd.DataFrame(columns, test_rows, dtype=object).reindex(file_rows){escape}.to_csv("reproduced.csv", index=False)
+
+given = {{"X_test": data.X_test, "y_test": data.y_test, "own_predictions": data.own_predictions}}
+report = diagnose(models["prediction"], data.X, data.y, metric={metric!r}, **given)
+print(report)
 '''
+WITHOUT_LABELS = """\
+models = {"prediction": model, "unweighted prediction": model.unweighted_}
+"""
+WITH_LABELS = """\
+
+if not (sheet_path := here / {file!r}).is_file():
+    sys.exit(f"This script needs the labels that came with it. Copy {{sheet_path.name}} into its folder.")
+sheet = pd.read_csv(sheet_path, dtype=str, keep_default_na=False)
+rows, labels = test_rows.get_indexer(sheet.iloc[:, 0].astype(int) - 1), sheet.iloc[:, -1]{convert}
+adapted = {advised}.adapt(data.X_test.iloc[rows], labels)
+models = {{"prediction": adapted, "unweighted prediction": model.unweighted_, "reweighted prediction": model}}
+"""
 _ROLES = {"train": "the training file", "test": "the test file", "table": "the file"}
 
 
-def reproduction(analysis: Analysis, source: Source, beside: Collection[str]) -> tuple[str, dict[str, pd.DataFrame]]:
+def reproduction(
+    answer: Answer, source: Source, labels_file: str | None, beside: Collection[str]
+) -> tuple[str, dict[str, pd.DataFrame]]:
     """The script, and the built-in tables that it reads. The user's own files are never copied.
 
     `beside` names the other files in the script's folder, which it must not take for the user's.
     """
-    problem, included = analysis.problem, {}
+    analysis, problem, included = answer.analysis, answer.analysis.problem, {}
     function, arguments = "prepare", "train, test, roles"
     if isinstance(source, ExampleSource):
-        included = {"train.csv": problem.X.join(problem.y), "test.csv": problem.X_test}
+        test = problem.X_test if problem.y_test is None else problem.X_test.assign(**{problem.target: problem.y_test})
+        included = {"train.csv": problem.X.join(problem.y), "test.csv": test}
         tables = {name: NamedTable(f"{name}.csv", name, included[f"{name}.csv"]) for name in ("train", "test")}
         roles = Roles(problem.target, problem.task)
     elif isinstance(source, OneTable):
@@ -86,8 +116,30 @@ def reproduction(analysis: Analysis, source: Source, beside: Collection[str]) ->
         problem_arguments=arguments,
         estimator=estimator,
         settings=_keywords(analysis.estimator.get_params()),
+        models=WITHOUT_LABELS if labels_file is None else _adapting(answer, labels_file),
+        escape=_replacing(_escaped_classes(answer.analysis)),
+        metric=answer.report.metric,
     )
     return script, included
+
+
+def _adapting(answer: Answer, labels_file: str) -> str:
+    unescaped = {escaped: text for text, escaped in _escaped_classes(answer.analysis).items()}
+    return WITH_LABELS.format(
+        file=labels_file,
+        convert=".map(float)" if answer.analysis.target.classes is None else _replacing(unescaped),
+        advised="model" if answer.models[ADAPTED].model_.name == REWEIGHTED else "model.unweighted_",
+    )
+
+
+def _escaped_classes(analysis: Analysis) -> dict[str, object]:
+    """The classes that get an apostrophe in a CSV file, so that a spreadsheet cannot run them."""
+    classes = [] if analysis.target.classes is None else analysis.target.classes
+    return {str(text): inert(text) for text in as_written(pd.Series(classes), analysis.problem) if inert(text) != text}
+
+
+def _replacing(texts: Mapping) -> str:
+    return f".replace({texts!r})" if texts else ""
 
 
 def _names_in_folder(tables: Mapping[str, NamedTable], beside: Collection[str]) -> dict[str, str]:

@@ -14,10 +14,10 @@ _OTHER_SEPARATORS = "[;\t]"
 def safe_csv(frame: pd.DataFrame) -> bytes:
     """UTF-8, without the index. Text that could run as a formula gets a leading apostrophe, in the header too."""
     columns = [
-        column if pd.api.types.is_numeric_dtype(column) else column.astype(object).map(_inert, na_action="ignore")
+        column if pd.api.types.is_numeric_dtype(column) else column.astype(object).map(inert, na_action="ignore")
         for _, column in frame.items()
     ]
-    header = pd.Series([_inert(name) for name in frame.columns], dtype=object)
+    header = pd.Series([inert(name) for name in frame.columns], dtype=object)
     return (_lines(header.to_frame().T) + _lines(pd.concat(columns, axis=1))).encode()
 
 
@@ -34,7 +34,7 @@ def _lines(rows: pd.DataFrame) -> str:
     )
 
 
-def _inert(value: object) -> object:
+def inert(value: object) -> object:
     if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
         return f"'{value}"
     return value

@@ -9,21 +9,26 @@ from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from edrcore import __version__
-from edrcore.analysis import Analysis
+from edrcore.analysis import Score
+from edrcore.answer import Answer
 from edrcore.diagnostics.report import Report
-from edrcore.diagnostics.wording import BLIND_SPOT
-from edrcore.evaluation.metrics import LABELS
+from edrcore.diagnostics.verdict import Verdict
+from edrcore.diagnostics.wording import ASSUMING, BLIND_SPOT
+from edrcore.evaluation.estimates import Interval
+from edrcore.evaluation.metrics import LABELS, in_sentence
+from edrcore.export.contents import Contents
+from edrcore.export.statements import PURPOSE_OF_WEIGHTS, real_score, row_columns
+from edrcore.export.tables import PREDICTION_FILES
+from edrcore.labels.findings import ADAPTED
+from edrcore.learners.recipe import REWEIGHTED, UNWEIGHTED
 
 FORMAT = 1  # keys may be added within a format, but never renamed or removed
 LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "autograd", "pymanopt")
-PURPOSE_OF_WEIGHTS = (
-    "The weights serve prediction. They match the training rows to the test rows along the projection alone, and do "
-    "not balance every column, as a survey or an estimate of an effect needs."
-)
 _FIRST_FILES = {"summary.json", "report.html", "reproduce.py"} | {
     f"{name}.csv" for name in ("predictions", "unweighted_predictions", "weights", "loadings", "coefficients")
 }
@@ -53,16 +58,22 @@ def foreign_files(folder: Path, names: Iterable[str]) -> list[str]:
         return present
 
 
-def summary_json(analysis: Analysis, report: Report, title: str, files: Mapping[str, bytes]) -> str:
+def summary_json(contents: Contents, files: Mapping[str, bytes]) -> str:
     """`files` are the other result files. Their checksums let a later run tell them from the user's own."""
-    problem, estimator = analysis.problem, analysis.estimator
+    analysis, report = contents.answer.analysis, contents.answer.report
+    problem = analysis.problem
     summary = {
         "format": FORMAT,
         "verdict": report.verdict.value,
+        "headline": report.headline,
+        "objection": report.objection or None,
         "reasons": report.reasons,
         "next_step": report.next_step,
+        "use": report.use,
+        "file_to_use": PREDICTION_FILES[report.use],
+        "file_to_label": contents.to_label,
         "data": {
-            "source": title,
+            "source": contents.title,
             "target": problem.target,
             "task": problem.task,
             "features": list(problem.X.columns),
@@ -72,48 +83,110 @@ def summary_json(analysis: Analysis, report: Report, title: str, files: Mapping[
         },
         "settings": asdict(analysis.settings),
         "seed": analysis.settings.random_state,
-        "figures": {
-            "metric": report.metric,
-            "test_loss": asdict(report.test_loss),
-            "unweighted_loss": asdict(report.unweighted_loss),
-            "difference": asdict(report.difference),
-            "shift_p_value": report.shift.p_value,
-            "columns_moved": [column.name for column in report.shift.moved],
-            "lam": estimator.lam_,
-            "ess": estimator.ess_,
-            "ess_all_features": report.variance.ess_all_features,
-            "projection_bias": report.bias.estimate,
-        },
-        # AUC is undefined when the test labels hold one class.
-        "scored_on_test_labels": [asdict(score) for score in analysis.scores if not math.isnan(score.final)],
-        "notes": [asdict(note) for note in analysis.notes],
+        "figures": _figures(contents.answer),
+        "labels": None if report.labels is None else {"file": contents.labels, **asdict(report.labels)},
+        "scored_on_test_labels": _scores(analysis.scores),
+        "notes": [asdict(note) for note in contents.notes],
         "versions": versions(),
         "sha256": {name: checksum(content) for name, content in files.items()},
     }
-    return json.dumps(summary, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+    return json.dumps(_undefined_as_null(summary), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
 
-def summary_table(analysis: Analysis, report: Report, title: str) -> pd.DataFrame:
-    problem, metric = analysis.problem, LABELS[report.metric]
+def _figures(answer: Answer) -> dict[str, object]:
+    report, estimator = answer.report, answer.analysis.estimator
+    if report.labels is None:
+        assumption = f"{ASSUMING}, these estimates hold for the test rows. No test label has checked them."
+    else:
+        assumption = (
+            f"test_loss, unweighted_loss and difference are measured on {report.labels.n_labels:,} labelled test rows. "
+            f"{ASSUMING}, the other estimates hold too."
+        )
+    if report.verdict is Verdict.UNRELIABLE:
+        assumption += " These data cannot say which model is better, so do not compare the estimates."
+    # Labels can settle the verdict, but the split of the gain and the user's own model are estimated without them.
+    is_sound, own = report.evidence.evaluation.can_rank, report.own_loss
+    return {
+        "metric": report.metric,
+        "assumption": assumption,
+        "can_rank": report.verdict is not Verdict.UNRELIABLE,
+        "test_loss_is_for": REWEIGHTED if report.labels is None else ADAPTED,
+        "test_loss": asdict(report.test_loss),
+        "unweighted_loss": asdict(report.unweighted_loss),
+        "difference": asdict(report.difference),
+        "own_loss": None if own is None else asdict(own) | ({} if is_sound else {"estimate": None}),
+        "roc_auc": _roc_auc(report.test_loss) if report.metric == "auc" else None,
+        "unweighted_roc_auc": _roc_auc(report.unweighted_loss) if report.metric == "auc" else None,
+        "gain_from_weights": report.gain_from_weights if is_sound else None,
+        "gain_from_imputation": report.gain_from_imputation if is_sound else None,
+        "shift_p_value": report.shift.p_value,
+        "columns_moved": [column.name for column in report.shift.moved],
+        "test_rows_out_of_support": report.shift.n_unsupported,
+        "lam": estimator.lam_,
+        "ess": estimator.ess_,
+        "ess_all_features": report.variance.ess_all_features,
+        "projection_bias": report.bias.estimate,
+    }
+
+
+def _roc_auc(loss: Interval) -> dict[str, float]:
+    return asdict(Interval(1 - loss.estimate, 1 - loss.high, 1 - loss.low))
+
+
+def _scores(scores: Iterable[Score]) -> list[dict[str, Any]]:
+    """The entry "auc" holds 1 − AUC, and "roc_auc" the AUC itself. Both are undefined if the labels hold one class."""
+    entries = [asdict(score) for score in scores if not math.isnan(score.final)]
+    return entries + [
+        entry | {"metric": "roc_auc"} | {model: 1 - entry[model] for model in ("final", "projected", "unweighted")}
+        for entry in entries
+        if entry["metric"] == "auc"
+    ]
+
+
+def _undefined_as_null(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _undefined_as_null(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_undefined_as_null(each) for each in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def summary_table(contents: Contents) -> pd.DataFrame:
+    answer = contents.answer
+    analysis, report, problem = answer.analysis, answer.report, answer.analysis.problem
     rows: list[tuple[str, object]] = [
         ("Verdict", report.headline),
+        *[("The test labels object", report.objection)] * bool(report.objection),
         *(("Reason", reason) for reason in report.reasons),
         ("Next step", report.next_step),
-        ("What this cannot see", BLIND_SPOT),
+        ("Each row", row_columns(answer)),
+        *[("What this cannot see", BLIND_SPOT)] * (report.labels is None),
         ("What the weights are for", PURPOSE_OF_WEIGHTS),
-        ("Data", title),
+        *(("Warning", note.text) for note in contents.notes if note.warning),
+        ("Data", contents.title),
         ("Target", problem.target),
         ("Training rows", len(problem.X)),
         ("Effective training rows", analysis.estimator.ess_),
         ("Test rows", len(problem.X_test)),
-        (f"{metric} to expect", report.test_loss.estimate),
-        (f"{metric} to expect, low end", report.test_loss.low),
-        (f"{metric} to expect, high end", report.test_loss.high),
-        (f"{metric} to expect, unweighted", report.unweighted_loss.estimate),
     ]
-    for score in analysis.scores[:1]:
+    for item, loss in _losses(report).items():
+        rows += [(item, loss.estimate), (f"{item}, 90% low end", loss.low), (f"{item}, 90% high end", loss.high)]
+    if score := real_score(answer):
         scored = f"{LABELS[score.metric]} on {score.n_rows:,} labelled test rows"
-        rows += [(scored, score.final), (f"{scored}, unweighted", score.unweighted)]
-    rows += [("Warning" if note.warning else "Note", note.text) for note in analysis.notes]
+        rows += [(f"{scored}, {REWEIGHTED}", score.final), (f"{scored}, {UNWEIGHTED}", score.unweighted)]
+    rows += [("Note", note.text) for note in contents.notes if not note.warning]
     rows += [(f"Setting: {name}", value) for name, value in asdict(analysis.settings).items()]
     return pd.DataFrame([*rows, ("Made with", f"edrcore {__version__}")], columns=["item", "value"], dtype=object)
+
+
+def _losses(report: Report) -> dict[str, Interval]:
+    """Each error, under a name that says what it rests on. Estimates that cannot rank the models are left out."""
+    losses, what = {}, in_sentence(report.metric)
+    if (found := report.labels) is not None:
+        measured = f"Measured on {found.n_labels:,} labelled test rows, the {what}"
+        losses |= {f"{measured} before the correction": found.before, f"{measured} after it": found.after}
+    if report.evidence.evaluation.can_rank:
+        ours = {"the reweighted": report.test_loss, "the unweighted": report.unweighted_loss} if found is None else {}
+        estimated = ours if report.own_loss is None else ours | {"your own": report.own_loss}
+        losses |= {f"{ASSUMING}, {whose} model's {what}": loss for whose, loss in estimated.items()}
+    return losses

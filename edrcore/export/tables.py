@@ -7,7 +7,6 @@ from edrcore.analysis import Analysis
 from edrcore.answer import Answer
 from edrcore.data.problem import Problem
 from edrcore.data.schema.written import with_empty_rows
-from edrcore.estimators import EDREstimator
 from edrcore.labels.findings import ADAPTED
 from edrcore.learners.recipe import REWEIGHTED, UNWEIGHTED
 
@@ -21,7 +20,7 @@ ROW_COLUMNS = ("low", "high", "in support", "column at fault")
 
 
 def predictions_table(answer: Answer, name: str) -> pd.DataFrame:
-    """One model's result for each row of the test file. `name` is a key of `PREDICTION_FILES`."""
+    """One model's result for each row of the test file. `name` is "reweighted", "unweighted" or "adapted"."""
     problem, rows = answer.analysis.problem, answer.rows[name]
     if problem.test_ids is not None and (id_name := problem.test_ids.name) in ROW_COLUMNS:
         rows = rows.rename(columns={id_name: f"{id_name} (prediction)"})  # programs find the id by its own name
@@ -55,23 +54,22 @@ def loadings_table(analysis: Analysis) -> pd.DataFrame:
     return table
 
 
-def coefficients_table(analysis: Analysis) -> pd.DataFrame:
-    """In the user's units, beside the unweighted model's. For classes they are log-odds of the class named."""
+def is_linear(answer: Answer) -> bool:
+    return hasattr(answer.analysis.estimator, "coef_")
 
-    def stacked(model: EDREstimator) -> np.ndarray:
-        return np.column_stack([np.atleast_2d(model.coef_), np.atleast_1d(model.intercept_)]).ravel()
 
+def coefficients_table(answer: Answer) -> pd.DataFrame:
+    """The reweighted model's, in the user's units, beside the other models'. For classes they are log-odds."""
+    analysis = answer.analysis
     terms, classes = [*analysis.estimator.encoded_names_, INTERCEPT], analysis.target.classes
     n_outputs = np.size(analysis.estimator.intercept_)
-    table = pd.DataFrame(
-        {
-            "feature": terms * n_outputs,
-            "coefficient": stacked(analysis.estimator),
-            "unweighted": stacked(analysis.estimator.unweighted_),
-        }
-    )
+    table = pd.DataFrame({"feature": terms * n_outputs})
     if classes is not None:
-        table.insert(1, "class", as_written(pd.Series(np.repeat(classes[-n_outputs:], len(terms))), analysis.problem))
+        table["class"] = as_written(pd.Series(np.repeat(classes[-n_outputs:], len(terms))), analysis.problem)
+    for name, model in answer.models.items():
+        if hasattr(model, "coef_"):
+            stacked = np.column_stack([np.atleast_2d(model.coef_), np.atleast_1d(model.intercept_)])
+            table["coefficient" if name == REWEIGHTED else name] = stacked.ravel()
     return table
 
 

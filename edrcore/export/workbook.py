@@ -11,28 +11,35 @@ from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
 from edrcore.answer import Answer
-from edrcore.export.tables import predictions_table, weights_table
+from edrcore.export.tables import PREDICTION_FILES, predictions_table, weights_table
 
 SHEET_ROWS = 1_048_575  # what a sheet holds below its header
 QUICK_CELLS = 200_000  # a workbook is several times slower to write than CSV, and this many take about two seconds
+WEIGHTS = "Weights"
 _EXACT_INTEGERS = 10**15  # a spreadsheet keeps 15 digits
 
 
 def result_sheets(answer: Answer) -> dict[str, pd.DataFrame]:
-    predictions = predictions_table(answer, "reweighted")
-    unweighted = predictions_table(answer, "unweighted")["prediction"].rename("unweighted prediction")
-    return {"Predictions": pd.concat([predictions, unweighted], axis=1), "Weights": weights_table(answer.analysis)}
+    """A sheet for each model. The workbook opens on the one to use."""
+    names = dict.fromkeys([answer.report.use, *answer.rows])
+    sheets = {_sheet_name(name): predictions_table(answer, name) for name in names}
+    return sheets | {WEIGHTS: weights_table(answer.analysis)}
+
+
+def _sheet_name(model: str) -> str:
+    return f"{model.capitalize()} predictions"
 
 
 def quick_sheets(sheets: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     """The sheets within `QUICK_CELLS`. In place of each other one stands a note, since part of a table misleads."""
     kept, room = {}, QUICK_CELLS
+    files = {_sheet_name(model): file for model, file in PREDICTION_FILES.items()} | {WEIGHTS: "weights.csv"}
     for name, table in sheets.items():
         if table.size <= room:
             kept[name], room = table, room - table.size
             continue
         text = (
-            f"To save time, these {len(table):,} rows are only in {name.lower()}.csv. "
+            f"To save time, these {len(table):,} rows are only in {files[name]}. "
             "For a workbook with every row, use edr fit --full-workbook, or download the workbook alone in the app."
         )
         kept[name] = pd.DataFrame({"note": [text]})

@@ -4,6 +4,7 @@ import runpy
 import shutil
 import subprocess
 import sys
+from unittest.mock import ANY
 
 import numpy as np
 import pandas as pd
@@ -132,6 +133,9 @@ def test_classes_get_probabilities(tmp_path, capsys):
         (["--type", "site"], "TYPE"),
         (["--gap-code", "nan"], "not a number"),
         (["--encoding", "klingon"], "klingon"),
+        (["--learner", "flexible"], "--refit applies to the linear learner only"),
+        (["--metric", "auc"], "absolute, squared"),
+        (["--labels", "absent.csv"], "absent.csv"),
     ],
 )
 def test_bad_input_exits_2_with_one_line_and_keeps_earlier_output(tmp_path, capsys, flags, cause):
@@ -160,15 +164,15 @@ def test_flags_are_spelled_in_full_and_explained(tmp_path, capsys, flags, messag
 
 def test_the_workbook_holds_what_the_csv_files_hold(out):
     sheets = pd.read_excel(out / "results.xlsx", sheet_name=None, engine="calamine")
-    assert list(sheets) == ["Predictions", "Weights", "Summary"]
-    assert list(sheets["Predictions"]["id"]) == list(tables()[1]["id"])
+    summary = json.loads((out / "summary.json").read_bytes())
+    assert list(sheets) == [f"{summary['use'].capitalize()} predictions", ANY, "Weights", "Summary"]
+    assert list(sheets["Reweighted predictions"]["id"]) == list(tables()[1]["id"])
     for sheet, column, name in [
-        ("Predictions", "prediction", "predictions"),
-        ("Predictions", "unweighted prediction", "unweighted_predictions"),
+        ("Reweighted predictions", "prediction", "predictions"),
+        ("Unweighted predictions", "prediction", "unweighted_predictions"),
         ("Weights", "weight", "weights"),
     ]:
         assert_allclose(sheets[sheet][column], pd.read_csv(out / f"{name}.csv").iloc[:, 1], rtol=1e-12)
-    summary = json.loads((out / "summary.json").read_bytes())
     assert summary["next_step"] in list(sheets["Summary"]["value"])
     assert pytest.approx(summary["figures"]["test_loss"]["estimate"]) in list(sheets["Summary"]["value"])
 

@@ -10,12 +10,12 @@ from edrcore.cli.output import write_files
 FILES = dict.fromkeys(["first.csv", "added.csv", "locked.csv", "last.csv"], b"new")
 
 
-def lock(monkeypatch, error):
+def lock(monkeypatch, error, name="locked.csv"):
     """As on Windows, where a file that a spreadsheet has open can be read, but neither moved nor replaced."""
     replace = os.replace
 
     def unless_locked(source, destination):
-        if Path(destination).name == "locked.csv":
+        if Path(destination).name == name:
             raise error
         replace(source, destination)
 
@@ -40,6 +40,16 @@ def test_a_failure_halfway_leaves_the_folder_as_it_was(tmp_path, monkeypatch, er
     lock(monkeypatch, error)
     with pytest.raises(raised, match=message):
         write_files(tmp_path, FILES)
+    assert contents(tmp_path) == before
+
+
+def test_a_file_that_cannot_be_removed_leaves_the_folder_as_it_was(tmp_path, monkeypatch):
+    for name in ("first.csv", "stale.csv", "open.csv"):
+        (tmp_path / name).write_text(f"earlier {name}")
+    before = contents(tmp_path)
+    lock(monkeypatch, PermissionError(errno.EACCES, "Denied"), "open.csv.earlier")
+    with pytest.raises(InputError, match=r"open\.csv.*Close"):
+        write_files(tmp_path, FILES, remove=["stale.csv", "open.csv"])
     assert contents(tmp_path) == before
 
 

@@ -76,8 +76,9 @@ def test_a_table_too_slow_for_the_workbook_is_left_out_whole_unless_asked_for(up
     source = named("a.csv", "b.csv")
     monkeypatch.setattr("edrcore.export.workbook.QUICK_CELLS", 50)
     quick = pd.read_excel(BytesIO(result_files(answer, source)["results.xlsx"]), sheet_name=None, engine="calamine")
-    assert "40 rows are only in predictions.csv" in quick["Predictions"]["note"].item()
+    assert "40 rows are only in predictions.csv" in quick["Reweighted predictions"]["note"].item()
     assert len(quick["Weights"]) == 40
     full = results_workbook(answer, source)
-    assert_allclose(pd.read_excel(BytesIO(full), engine="calamine")["prediction"], analysis.predictions["prediction"])
+    sheet = pd.read_excel(BytesIO(full), "Reweighted predictions", engine="calamine")
+    assert_allclose(sheet["prediction"], analysis.predictions["prediction"])
     assert result_files(answer, source, full_workbook=True)["results.xlsx"] == full

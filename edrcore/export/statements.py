@@ -1,0 +1,50 @@
+"""What the terminal and the result files say beside the report's own sentences."""
+
+import math
+from collections.abc import Iterable
+
+from edrcore.analysis import Score
+from edrcore.answer import Answer
+from edrcore.data.datasets.sources import Source, reading_notes
+from edrcore.data.names import number
+from edrcore.data.problem import Note
+from edrcore.diagnostics.wording import ASSUMING
+from edrcore.evaluation.estimates import LEVEL
+from edrcore.evaluation.metrics import LABELS
+
+PURPOSE_OF_WEIGHTS = (
+    "The weights serve prediction. They match the training rows to the test rows along the projection alone, and do "
+    "not balance every column, as a survey or an estimate of an effect needs."
+)
+
+
+def all_notes(answer: Answer, source: Source, others: Iterable[Note] = ()) -> tuple[Note, ...]:
+    """From reading the files and from every model, each once, without those that the report gives as reasons."""
+    of_models = (note for model in answer.models.values() for note in model.notes_)
+    notes = dict.fromkeys((*reading_notes(source), *answer.analysis.notes, *of_models, *others))
+    return tuple(note for note in notes if note.text not in answer.report.reasons)
+
+
+def real_score(answer: Answer) -> Score | None:
+    """On the test file's own labels, in the report's measure. AUC is undefined when they hold one class."""
+    scores = (score for score in answer.analysis.scores if score.metric == answer.report.metric)
+    return next((score for score in scores if not math.isnan(score.final)), None)
+
+
+def real_error(answer: Answer) -> str:
+    if (score := real_score(answer)) is None:
+        return ""
+    errors = f"{number(score.final)} reweighted, against {number(score.unweighted)} unweighted"
+    return f"{LABELS[score.metric]} on the {score.n_rows:,} labelled test rows: {errors}."
+
+
+def row_columns(answer: Answer) -> str:
+    """How to read the columns that follow the advised model's prediction."""
+    support = (
+        'Where "in support" is false, a prediction rests on values that training cannot vouch for, in the '
+        '"column at fault".'
+    )
+    if "low" not in answer.advised:
+        return support
+    basis = ASSUMING if answer.labels is None else f"Going by your {len(answer.labels):,} labels"
+    return f'{basis}, the real value lies between "low" and "high" for about {LEVEL:.0%} of the rows. {support}'
