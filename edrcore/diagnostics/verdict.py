@@ -43,10 +43,12 @@ def without_labels(evidence: Evidence, metric: Metric) -> Verdict:
     return Verdict.REWEIGHT if evidence.evaluation.is_gain(REWEIGHTED, UNWEIGHTED, metric) else Verdict.KEEP_UNWEIGHTED
 
 
-def with_labels(earlier: Verdict, labelled: Errors, metric: Metric) -> Verdict:
+def with_labels(
+    earlier: Verdict, labelled: Errors, metric: Metric, pair: tuple[str, str] = (REWEIGHTED, UNWEIGHTED)
+) -> Verdict:
     """The verdict that labelled test rows give. The earlier one stands unless they clearly say otherwise."""
-    if labelled.is_gain(REWEIGHTED, UNWEIGHTED, metric):
+    if labelled.is_gain(*pair, metric):
         return Verdict.REWEIGHT
-    if earlier is not Verdict.NO_SHIFT and labelled.rules_out_gain(REWEIGHTED, UNWEIGHTED, metric):
+    if earlier is not Verdict.NO_SHIFT and labelled.rules_out_gain(*pair, metric):
         return Verdict.KEEP_UNWEIGHTED
     return earlier

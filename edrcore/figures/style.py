@@ -17,6 +17,12 @@ MAX_NAME = 27  # characters; a longer label would squeeze the picture out of a p
 METHOD_COLOURS = {
     "unweighted": NEUTRAL,
     "default": MODEL,
+    "all": "#4FB59A",
+    "flexible": "#0072B2",
+    "flexible_unweighted": "#6F93B3",
+    "boosting": "#B0563C",
+    "own": "#C2569B",
+    "adapted": "#D55E00",
     "jp": "#A868D6",
     "ulsif": "#E69F00",
     "lsif": "#C7B26B",

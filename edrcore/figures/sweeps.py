@@ -1,7 +1,5 @@
 """Curves against one setting: the sweeps, and Wang & Rudin's studies."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
@@ -11,29 +9,53 @@ from edrcore.figures.style import METHOD_COLOURS, finish
 from edrcore.studies.engine.grid import Results
 from edrcore.studies.engine.methods import BASELINE, label
 from edrcore.studies.papers.published import ERRORS
-from edrcore.studies.sweeps import Swept
+from edrcore.studies.sweeps import Sweep, Swept
 
 AXES: dict[Swept, str] = {"k": "Directions (K)", "lam": "Price of uneven weights (λ)", "n": "Training rows (N)"}
 ESS_TITLE = "Effective sample size"
+Y_AXES: dict[str, dict[str, object]] = {
+    "loss": {"rangemode": "nonnegative"},
+    "ess_share": {"tickformat": ".0%", "range": [0, 1.08]},
+    "loss_sd": {"rangemode": "tozero"},
+}
+DODGE = 0.13  # of the step between two values
 
 
-def sweep_figure(results: Results, swept: Swept, metric: Metric, n_components: int | str = "K") -> go.Figure:
-    """The three panels of the paper's Figure 4. Errors are in units of the unweighted one, except against N."""
+def sweep_figure(
+    results: Results | Sweep, swept: Swept, metric: Metric, n_components: int | str = "K", *, errors: bool = True
+) -> go.Figure:
+    """The panels of the paper's Figure 4. Errors are in units of the unweighted one, except against N.
+
+    The spread needs repeats. Without `errors` there is only the effective sample size, for data that cannot rank.
+    """
     table = results.table[results.table["metric"] == metric]
     baseline = table[swept].map(table[table["method"] == BASELINE].set_index(swept)["loss"])
     table = table.assign(above=table["high"] - table["difference"])
-    error = "Estimated error" if results.estimated else "Error"
+    panels = {"loss": LABELS[metric], "ess_share": ESS_TITLE, "loss_sd": "Spread of the error"}
     if swept != "n" and (baseline > 0).all():
         table[["loss", "loss_sd", "above"]] = table[["loss", "loss_sd", "above"]].div(baseline, axis=0)
-        error += "<br>(UW = 1)"
-    titles = [error, "Effective<br>sample size", "Spread of<br>the error"]
-    figure = make_subplots(1, 3, subplot_titles=titles, horizontal_spacing=0.09)
-    for column, measure in enumerate(("loss", "ess_share", "loss_sd"), 1):
-        _add_lines(figure, table, swept, measure, (1, column), n_components, bars=measure == "loss")
-    figure.update_yaxes(tickformat=".0%", range=[0, 1.05], col=2).update_yaxes(rangemode="tozero", col=3)
-    figure.update_yaxes(rangemode="nonnegative", col=1)
-    _finish_panels(figure, swept, table[swept], height=420)
-    return figure.update_xaxes(title_text=None, col=1).update_xaxes(title_text=None, col=3)  # three overlap on a phone
+        panels["loss"] += " (UW = 1)"
+    if not errors:
+        panels = {"ess_share": ESS_TITLE}
+    elif table["loss_sd"].isna().all():
+        del panels["loss_sd"]
+
+    # The values are evenly spaced, and the methods stand side by side at each, so that no bar hides another.
+    values, methods = sorted(set(table[swept])), list(table["method"].unique())
+    side = table["method"].map(methods.index) - (len(methods) - 1) / 2
+    table = table.assign(at=table[swept].map(values.index) + side * DODGE)
+    heights = [300, *[170] * (len(panels) - 1)]
+    figure = make_subplots(
+        len(panels), 1, subplot_titles=list(panels.values()), row_heights=heights, vertical_spacing=70 / sum(heights)
+    )
+    for row, measure in enumerate(panels, 1):
+        _add_lines(figure, table, "at", measure, (row, 1), n_components, bars=measure == "loss")
+        figure.update_yaxes(row=row, **Y_AXES[measure])
+    finish(figure, height=sum(heights) + 150)
+    ticks = {"tickvals": list(range(len(values))), "ticktext": [f"{value:,g}" for value in values]}
+    figure.update_xaxes(range=[-0.5, len(values) - 0.5], zeroline=False, **ticks)
+    figure.update_xaxes(title_text=AXES[swept], title_standoff=4).update_annotations(font_size=15)
+    return figure.update_layout(legend={"y": 1 + 30 / sum(heights)})
 
 
 def examples_figure(results: Results) -> go.Figure:
@@ -55,7 +77,7 @@ def examples_figure(results: Results) -> go.Figure:
             col=example,
         )
     figure.update_yaxes(rangemode="tozero").update_yaxes(title_text=LABELS["absolute"], col=1)
-    return _finish_panels(figure, "n", pd.concat([table["n"], ERRORS["n"]]), height=460)
+    return _finish_by_size(figure, pd.concat([table["n"], ERRORS["n"]]), height=460)
 
 
 def subgroup_figure(results: Results, metric: Metric) -> go.Figure:
@@ -68,7 +90,7 @@ def subgroup_figure(results: Results, metric: Metric) -> go.Figure:
         for column, measure in enumerate(("loss", "ess"), 1):
             _add_lines(figure, table[table["split"] == split], "n", measure, (row, column), 1)
     figure.update_yaxes(matches="y", col=1)
-    return _finish_panels(figure, "n", table["n"], height=110 + 320 * len(splits))
+    return _finish_by_size(figure, table["n"], height=110 + 320 * len(splits))
 
 
 def _add_lines(
@@ -87,7 +109,7 @@ def _add_lines(
         figure.add_scatter(
             x=rows[x],
             y=rows[y],
-            error_y={"array": rows["above"], "thickness": 1, "width": 3} if bars and method != BASELINE else None,
+            error_y={"array": rows["above"], "thickness": 2, "width": 3} if bars and method != BASELINE else None,
             mode="lines+markers",
             line={"color": colour, "width": 2.5, "dash": dash},
             name=label(str(method), n_components),
@@ -100,10 +122,10 @@ def _add_lines(
         )
 
 
-def _finish_panels(figure: go.Figure, swept: Swept, levels: Sequence[float] | pd.Series, height: int) -> go.Figure:
-    finish(figure, x=AXES[swept], height=height)
+def _finish_by_size(figure: go.Figure, levels: pd.Series, height: int) -> go.Figure:
+    finish(figure, x=AXES["n"], height=height)
     ticks = sorted(set(levels))
-    figure.update_xaxes(tickvals=ticks, type="log" if ticks[-1] > 5 * ticks[0] and swept != "k" else "linear")
+    figure.update_xaxes(tickvals=ticks, type="log" if ticks[-1] > 5 * ticks[0] else "linear")
     figure.update_annotations(font_size=15)
     title_lines = 1 + max(title.text.count("<br>") for title in figure.layout.annotations)
     return figure.update_layout(legend={"y": 1 + 45 * title_lines / height}, hovermode="x")

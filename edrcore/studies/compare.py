@@ -1,108 +1,127 @@
-"""Every method on one problem, side by side."""
+"""Every method on one problem, beside the answer's own two models."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
-from edrcore.analysis import Settings
-from edrcore.core.coding import Coding
-from edrcore.data.names import counted
-from edrcore.data.problem import Note, Problem
+from edrcore.data.problem import Note
+from edrcore.diagnostics.wording import OWN
+from edrcore.evaluation.estimates import Errors
 from edrcore.evaluation.metrics import Metric
+from edrcore.labels.findings import ADAPTED
+from edrcore.learners.recipe import REWEIGHTED, UNWEIGHTED
 from edrcore.learners.ridge import Line
-from edrcore.studies.engine.grid import check_repeats, failure_notes, usable
-from edrcore.studies.engine.methods import LABELS, label
+from edrcore.studies.engine.bench import Bench, Run
+from edrcore.studies.engine.grid import by_method, failure_notes
+from edrcore.studies.engine.methods import LABELS, Batch, Lineup, Outcome, label
 from edrcore.studies.engine.plan import Plan
-from edrcore.studies.engine.replicates import Draws, size_notes, source_for, thinned
-from edrcore.studies.engine.scoring import Scoreboard, scoreboards, summarise
-from edrcore.studies.engine.stand_in import stand_in
-from edrcore.studies.engine.trials import Design, Trial, fit_all
+from edrcore.studies.engine.replicates import size_notes
+from edrcore.studies.engine.scoring import summarise
 
-DEFAULT_REPEATS = 10
+Part = tuple[bool, Run]  # whether it is a fit to the whole tables, and what its task returned
 
-
-@dataclass(frozen=True, eq=False)
-class Fitted:
-    """Each method fitted once to the problem as it was given."""
-
-    coding: Coding
-    models: dict[str, Line]
-    weights: pd.DataFrame  # one column for each method; indexed like the problem's `X`
-
-    def coefficients(self) -> pd.DataFrame:
-        """In the user's units, with one column for each method. Three classes or more have a row each per feature."""
-        columns = {}
-        for method, model in self.models.items():
-            slopes, intercepts = self.coding.in_user_units(model.coef)
-            terms, classes = [*self.coding.encoder.names, "(intercept)"], self.coding.target.classes
-            if classes is not None and len(classes) > 2:
-                terms = [f"{term}, for {name}" for name in classes for term in terms]
-            columns[method] = pd.Series(np.column_stack([slopes, intercepts]).ravel(), terms)
-        return pd.DataFrame(columns)
+NOT_REFITTED = {"recipe", "all", OWN, ADAPTED}
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    table: pd.DataFrame  # see `summarise`; empty until a repeat has succeeded
-    boards: dict[Metric, Scoreboard]
-    fitted: Fitted | None
-    estimated: bool  # there are no test labels, so every loss is an estimate
-    n_components: int
-    basis: str  # what was repeated, and what it was scored on
+    """A view of the answer, in the answer's measure."""
+
+    bench: Bench
+    errors: Errors
+    scored: tuple[str, ...]  # the methods that `errors` can score so far
+    fits: dict[str, Outcome]  # of the other methods, to the whole tables
+    complete: bool
     notes: tuple[Note, ...]
-    far_share: float = 0.0  # of the test rows, about which an estimate knows little
+
+    @property
+    def metric(self) -> Metric:
+        return self.bench.answer.report.metric
+
+    @property
+    def baseline(self) -> str:
+        return self.bench.pair[1]
+
+    @property
+    def on_fit(self) -> dict[str, str]:
+        """The answer's own models: each one's name here, and its name in the answer."""
+        names = dict(zip(self.bench.pair, (REWEIGHTED, UNWEIGHTED), strict=True)) | {ADAPTED: ADAPTED}
+        return {here: there for here, there in names.items() if there in self.bench.answer.rows}
+
+    @property
+    def downloadable(self) -> list[str]:
+        return [name for name in LABELS if name in self.fits or name in self.on_fit]
 
     def label(self, method: str) -> str:
-        return label(method, self.n_components)
+        return label(method, self.bench.training.recipe.search.n_components)
 
-    def ranking(self, metric: Metric) -> pd.DataFrame:
-        """The table's rows for one metric, indexed by method, the best first."""
-        return self.table[self.table["metric"] == metric].set_index("method").sort_values("difference", kind="stable")
+    @cached_property
+    def ranking(self) -> pd.DataFrame:
+        """The columns of `summarise`, with `loss_low` and `loss_high`, by method. The best is first, if one can be."""
+        whole = {name: self._outcome(name) for name in self.downloadable if name != ADAPTED}
+        fits = {name: [whole[name]] if name in whole else [] for name in self.scored}
+        table = summarise(self.errors, fits, [self.metric], self.baseline).set_index("method")
+        losses = [self.errors.loss(name, self.metric) for name in table.index]
+        table = table.assign(loss_low=[each.low for each in losses], loss_high=[each.high for each in losses])
+        return table.sort_values("difference", kind="stable") if self.bench.can_rank else table
+
+    def predictions(self, method: str) -> pd.DataFrame:
+        """A row for each test row. For the answer's own models it is the answer's own table."""
+        if method in self.on_fit:
+            return self.bench.answer.rows[self.on_fit[method]]
+        return self.bench.training.coding.target.table(self.fits[method].predictions)
+
+    def weights(self, method: str) -> np.ndarray | None:
+        """None for the adapted model, which rests on labels."""
+        return None if method == ADAPTED else self._outcome(method).weights
+
+    def coefficients(self, method: str) -> pd.Series | None:
+        """In the user's units, if the method is linear. Three classes or more have a row each per feature."""
+        if method == ADAPTED or (coef := self._outcome(method).coef) is None:
+            return None
+        coding = self.bench.training.coding
+        terms, classes = [*coding.encoder.names, "(intercept)"], coding.target.classes
+        if classes is not None and len(classes) > 2:
+            terms = [f"{term}, for {name}" for name in classes for term in terms]
+        return pd.Series(np.column_stack(coding.in_user_units(coef)).ravel(), terms)
+
+    def _outcome(self, method: str) -> Outcome:
+        if method in self.fits:
+            return self.fits[method]
+        training, name = self.bench.training, self.on_fit[method]
+        predictor, weights = training.predictors[name], training.weighting.weights
+        coef = predictor.coef if isinstance(predictor, Line) else None
+        return Outcome(np.empty((0, 1)), weights if name == REWEIGHTED else np.ones(len(weights)), coef=coef)
 
 
-def comparison_plan(
-    problem: Problem, settings: Settings, repeats: int = DEFAULT_REPEATS, draw: Callable[[int], Problem] | None = None
-) -> Plan[Trial | Fitted | str, Comparison]:
-    """`draw(seed)` makes a fresh problem like this one. Without it, the training rows are resampled."""
-    seed = settings.random_state
-    check_repeats(repeats, seed)
-    left_out = {"recipe"} if problem.in_subgroup is not None else {"recipe", "subgroup"}
-    design = Design(source_for(problem, draw, seed), tuple(name for name in LABELS if name not in left_out), settings)
-    tasks: list[Callable[[], Trial | Fitted | str]] = [partial(design.run, repeat) for repeat in range(repeats)]
-    tasks.insert(2, partial(_fit_whole, thinned(problem, seed), design.methods, settings))  # after the first interval
-    return Plan(tasks, partial(_combine, design, size_notes(problem)))
+def comparison_plan(bench: Bench) -> Plan[Part, tuple[Part, ...]]:
+    """The fits that `compare` needs. The answer's own pair is fitted again only to fresh draws."""
+    left_out = NOT_REFITTED | set(bench.pair)
+    if bench.answer.analysis.problem.in_subgroup is None:
+        left_out.add("subgroup")
+    others, search = tuple(name for name in LABELS if name not in left_out), bench.training.recipe.search
+    tasks = [partial(_run, True, bench.whole_fit(Lineup(others, search)))]
+    if bench.scoring in ("estimate", "draws"):
+        names = (*bench.pair, *others) if bench.scoring == "draws" else others
+        tasks += [partial(_run, False, task) for task in bench.scoring_tasks(Lineup(names, search))]
+    return Plan(tasks, tuple)
 
 
-def _fit_whole(problem: Problem, methods: tuple[str, ...], settings: Settings) -> Fitted:
-    coding, fits, _ = fit_all(problem, methods, settings)
-    return Fitted(
-        coding,
-        {method: fit.predictor for method, fit in fits.items()},
-        pd.DataFrame({method: fit.weights for method, fit in fits.items()}, index=problem.X.index),
-    )
-
-
-def _combine(design: Design, notes: tuple[Note, ...], parts: Sequence[Trial | Fitted | str]) -> Comparison:
-    trials, k = usable(parts), design.settings.n_components
-    estimate = stand_in(design, trials)
-    weights = None if estimate is None else estimate.weights
-    boards = scoreboards(trials, weights) if trials else {}
-    if isinstance(design.source, Draws):
-        basis = f"{counted(len(trials), 'fresh draw')} of the data, scored with their test labels."
+def compare(bench: Bench, parts: Sequence[Part], complete: bool = True) -> Comparison:
+    """From some or all of the parts of `comparison_plan`."""
+    whole, repeated = ([run for is_whole, run in parts if is_whole == wanted] for wanted in (True, False))
+    errors, scored = bench.errors(repeated if bench.scoring in ("estimate", "draws") else whole)
+    notes = failure_notes([run for _, run in parts], bench.training.recipe.search.n_components)
+    if bench.scoring == "draws":
+        notes = (*size_notes(bench.answer.analysis.problem), *notes)
     else:
-        scored = "the test labels" if weights is None else "the other fifth, weighted to resemble the test rows"
-        basis = f"{counted(len(trials), 'resample')}, each fitted on four fifths of the training rows and scored on "
-        basis += f"{scored}."
-    return Comparison(
-        table=summarise(trials, boards),
-        boards=boards,
-        fitted=next((part for part in parts if isinstance(part, Fitted)), None),
-        estimated=weights is not None,
-        n_components=k,
-        basis=basis,
-        notes=(*notes, *failure_notes([part for part in parts if not isinstance(part, Fitted)], k)),
-        far_share=0.0 if estimate is None else estimate.far_share,
-    )
+        scored += bench.evaluation.predictions
+    fits = {name: each[0] for name, each in by_method([run for run in whole if isinstance(run, Batch)]).items()}
+    return Comparison(bench, errors, tuple(name for name in LABELS if name in scored), fits, complete, notes)
+
+
+def _run(is_whole: bool, task: Callable[[], Run]) -> Part:
+    return is_whole, task()

@@ -1,53 +1,85 @@
 """One setting varied on one problem: the projection's dimension, the price of uneven weights, or the sample size."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
-from edrcore.analysis import Settings
+import pandas as pd
+
 from edrcore.data.limits import MIN_TRAIN_ROWS
-from edrcore.data.problem import Problem
-from edrcore.data.schema.encoding import Encoder
+from edrcore.data.problem import Note
 from edrcore.solver.search import LAM_GRID
-from edrcore.studies.engine.grid import Part, Results, grid_plan
-from edrcore.studies.engine.methods import BASELINE
+from edrcore.studies.engine.bench import Bench, Run
+from edrcore.studies.engine.grid import by_method, failure_notes
+from edrcore.studies.engine.methods import BASELINE, Batch, Lineup
 from edrcore.studies.engine.plan import Plan
-from edrcore.studies.engine.replicates import MAX_ROWS, N_FOLDS, Resamples, Source, size_notes, source_for
-from edrcore.studies.engine.trials import Design
+from edrcore.studies.engine.replicates import MAX_ROWS, size_notes
+from edrcore.studies.engine.scoring import summarise
 
 Swept = Literal["k", "lam", "n"]  # also the name of the results' first column
+Part = tuple[float, Run]  # the setting's value, and what a task returned
 
 METHODS = (BASELINE, "ulsif", "jp", "default")
 DIMENSIONS = (1, 2, 3, 5, 8)
 
 
-def sweep_plan(
-    swept: Swept, problem: Problem, settings: Settings, repeats: int, draw: Callable[[int], Problem] | None = None
-) -> Plan[Part, Results]:
-    """`draw` is as for `comparison_plan`."""
-    source = source_for(problem, draw, settings.random_state)
-    methods = METHODS if problem.in_subgroup is None else (*METHODS, "subgroup")
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    table: pd.DataFrame  # the setting, then the columns of `summarise` in the answer's measure; empty until one is done
+    basis: str  # what the errors were measured on
+    notes: tuple[Note, ...]
+
+
+def sweep_plan(bench: Bench, swept: Swept) -> Plan[Part, tuple[Part, ...]]:
+    """The fits that `sweep` needs."""
+    tasks = [
+        [partial(_run, value, task) for task in bench.scoring_tasks(lineup)]
+        for value, lineup in _lineups(bench, swept).items()
+    ]
+    # One draw gives a whole curve, whereas a point of the estimate needs all its folds.
+    rounds = zip(*tasks, strict=True) if bench.scoring == "draws" else tasks
+    return Plan([task for each in rounds for task in each], tuple)
+
+
+def sweep(bench: Bench, swept: Swept, parts: Sequence[Part]) -> Sweep:
+    """From some or all of the parts of `sweep_plan`."""
+    tables, basis = [], ""
+    for value in sorted({value for value, _ in parts}):
+        runs = [run for at, run in parts if at == value]
+        errors, scored = bench.errors(runs)
+        if BASELINE in scored:
+            fits = by_method([run for run in runs if isinstance(run, Batch)])
+            table = summarise(errors, {name: fits[name] for name in scored}, [bench.answer.report.metric], BASELINE)
+            table.insert(0, swept, value)
+            tables.append(table)
+            basis = bench.basis(errors)
+    notes = size_notes(bench.answer.analysis.problem) if bench.scoring == "draws" else ()
+    table = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+    return Sweep(table, basis, (*notes, *failure_notes([run for _, run in parts], "K")))
+
+
+def by_dimension(lineup: Lineup, n_features: int, dimensions: Iterable[int] = DIMENSIONS) -> dict[float, Lineup]:
+    """A K above the number of encoded columns becomes that number."""
+    fitting = sorted({min(k, n_features) for k in dimensions})
+    return {k: replace(lineup, search=replace(lineup.search, n_components=k)) for k in fitting}
+
+
+def _lineups(bench: Bench, swept: Swept) -> dict[float, Lineup]:
+    problem, training = bench.answer.analysis.problem, bench.training
+    lineup = Lineup(METHODS if problem.in_subgroup is None else (*METHODS, "subgroup"), training.recipe.search)
     if swept == "k":
-        designs = dimension_designs(source, problem, methods, settings)
-    elif swept == "lam":
-        designs = [Design(source, methods, replace(settings, lam=lam), labels={"lam": lam}) for lam in LAM_GRID]
-    else:
-        most = min(len(problem.X), MAX_ROWS)
-        if isinstance(source, Resamples):
-            most -= most // N_FOLDS
-        sizes = [most // part for part in (8, 4, 2, 1) if most // part >= MIN_TRAIN_ROWS]
-        designs = [Design(source, methods, settings, n_train=n, labels={"n": n}) for n in sizes]
-    return grid_plan(designs, repeats, notes=size_notes(problem))
+        return by_dimension(lineup, len(training.projection))
+    if swept == "lam":
+        return {lam: replace(lineup, search=replace(lineup.search, lam=lam)) for lam in LAM_GRID}
+    most = len(problem.X)
+    if bench.scoring == "draws":
+        most = min(most, MAX_ROWS)
+    elif bench.scoring == "estimate":
+        most = min(int((~held).sum()) for held in training.folds.masks)
+    sizes = [most // part for part in (8, 4, 2) if most // part >= MIN_TRAIN_ROWS]
+    return {n: replace(lineup, n_train=n) for n in (*sizes, most)}
 
 
-def dimension_designs(
-    source: Source,
-    example: Problem,
-    methods: tuple[str, ...],
-    settings: Settings,
-    dimensions: tuple[int, ...] = DIMENSIONS,
-) -> list[Design]:
-    """One design for each K. A K above the number of columns that `example` encodes to becomes that number."""
-    width = len(Encoder.fit(example.X).names)
-    fitting = sorted({min(k, width) for k in dimensions})
-    return [Design(source, methods, replace(settings, n_components=k), labels={"k": k}) for k in fitting]
+def _run(value: float, task: Callable[[], Run]) -> Part:
+    return value, task()

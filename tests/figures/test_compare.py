@@ -1,9 +1,11 @@
+from types import SimpleNamespace
+
+import numpy as np
 import pandas as pd
 import pytest
 
 from edrcore.figures.compare import ranking_figure
 from edrcore.figures.sweeps import sweep_figure
-from edrcore.studies.compare import Comparison
 from edrcore.studies.engine.grid import Results
 
 
@@ -15,12 +17,19 @@ def table(baseline):
 
 
 def ranking(baseline):
-    return ranking_figure(Comparison(table(baseline), {}, None, False, 1, "", ()), "absolute", "jp")
+    comparison = SimpleNamespace(
+        ranking=table(baseline).set_index("method").sort_values("difference"),
+        baseline="unweighted",
+        on_fit={"jp", "unweighted"},
+        label=str,
+        bench=SimpleNamespace(scoring="labels"),
+    )
+    return ranking_figure(comparison, "jp")
 
 
 def test_the_ranking_is_relative_and_a_wild_method_does_not_squash_it():
     figure = ranking(baseline=2)
-    assert figure.layout.yaxis.ticktext[0] == "<b>The paper's JP(1)</b>"
+    assert figure.layout.yaxis.ticktext == ("<b>jp</b>", "<b>unweighted</b>", "ulsif")
     assert figure.data[1].x == (-0.25,)
     assert figure.layout.xaxis.range[1] < 1
     assert "+2000%" in [note.text for note in figure.layout.annotations]
@@ -30,6 +39,21 @@ def test_a_perfect_baseline_gives_plain_differences():
     assert "+0.400" in [note.text for note in ranking(baseline=0).layout.annotations]
 
 
+def drawn(rows, **options):
+    return sweep_figure(Results(rows, ()), "k", "absolute", **options).data
+
+
 def test_a_sweep_has_three_panels_in_units_of_the_unweighted_error():
-    figure = sweep_figure(Results(table(2), False, ()), "k", "absolute")
-    assert [line.y[0] for line in figure.data if line.legendgroup == "jp"] == pytest.approx([0.75, 1, 0.1])
+    assert [line.y[0] for line in drawn(table(2)) if line.legendgroup == "jp"] == pytest.approx([0.75, 1, 0.1])
+
+
+def test_no_two_error_bars_stand_in_one_place():
+    lines = drawn(pd.concat([table(2).assign(k=k) for k in (1, 2, 8)], ignore_index=True))
+    places = np.sort(np.concatenate([line.x for line in lines if line.error_y.array is not None]))
+    assert len(places) == 6
+    assert np.diff(places).min() > 0.1
+
+
+def test_a_sweep_leaves_out_what_it_cannot_know():
+    assert len(drawn(table(2).assign(loss_sd=np.nan))) == 2 * 3
+    assert [line.y[0] for line in drawn(table(2), errors=False)] == [1, 1, 1]

@@ -1,13 +1,28 @@
-def test_example_1_recommends_a_projection_and_shows_its_numbers(open_page):
+def test_example_1_scores_fresh_draws_and_keeps_the_picked_method(open_page, settle):
     app = open_page("compare", size=100, restarts=1, repeats=5)
-    assert "Best choice" in app.success[0].value
+    assert "5 fresh draws, reweighting helps" in app.success[0].value
     numbers, coefficients = (each.value for each in app.dataframe)
-    assert len(numbers) == 12
-    assert numbers.index[0] in ("Our default", "The paper's JP(1)")
+    assert {"Our linear default", "Flexible, reweighted", "Plain boosting"} <= set(numbers.index)
     assert coefficients.iloc[:-1, 0].idxmax() == "X2"
+
+    settle(app.selectbox(key="compare.method").select("boosting").run())
+    settle(app.selectbox(key="metric").select("squared").run())
+    assert app.dataframe[0].value["loss"].max() < numbers["loss"].max()
+    assert app.get("download_button")[0].label == "Download predictions: Plain boosting"
+    assert len(app.dataframe) == 1  # boosting has no coefficients
+    assert app.query_params["method"] in ("boosting", ["boosting"])
+
+
+def test_without_overlap_nothing_is_ranked(open_page):
+    app = open_page("compare", example="no-overlap", size=60, restarts=1, score="estimate", method="jp")
+    assert "cannot settle" in app.warning[0].value
+    assert not app.success
+    assert list(app.dataframe[0].value.columns) == ["loss_low", "loss_high", "ess"]
+    assert len(app.get("plotly_chart")) == 1  # the weights
+    assert app.get("download_button")[0].label == "Download predictions: The paper's JP(1)"
 
 
 def test_a_sweep_without_labels_says_that_it_is_an_estimate(open_page):
-    app = open_page("compare", size=20, restarts=1, view="n", score="estimate")
+    app = open_page("compare", example="no-shift", size=24, restarts=1, view="n", score="estimate")
     assert len(app.get("plotly_chart")) == 1
-    assert any("Estimated without test labels" in caption.value for caption in app.caption)
+    assert any("Estimated without test labels" in each.value and "same rule" in each.value for each in app.markdown)

@@ -1,4 +1,4 @@
-"""Several designs, each repeated, gathered into one table. Sweeps and Wang & Rudin's studies are all of this form."""
+"""Several designs, each repeated, gathered into one table. Wang & Rudin's studies are all of this form."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -10,21 +10,21 @@ import pandas as pd
 from edrcore.data.names import counted
 from edrcore.data.problem import Note
 from edrcore.errors import InputError
-from edrcore.evaluation.metrics import Metric
-from edrcore.studies.engine.methods import label
+from edrcore.evaluation.metrics import METRICS, Metric
+from edrcore.studies.engine.methods import BASELINE, LABELS, Batch, Outcome, label
 from edrcore.studies.engine.plan import Plan
-from edrcore.studies.engine.scoring import scoreboards, summarise
-from edrcore.studies.engine.stand_in import stand_in
+from edrcore.studies.engine.scoring import Repeats, summarise
 from edrcore.studies.engine.trials import Design, Trial
 
 Part = tuple[int, Trial | str]  # a design's position, and what its `run` returned
 ExtraColumns = Callable[[Sequence[Trial]], pd.DataFrame]  # indexed by method
 
+STUDY_LEVEL = 0.95  # of the `low` and `high` columns of a study's results.csv
+
 
 @dataclass(frozen=True, eq=False)
 class Results:
     table: pd.DataFrame  # the designs' labels, then the columns of `summarise`; empty if nothing could be fitted
-    estimated: bool  # there were no test labels, so every loss is an estimate
     notes: tuple[Note, ...]
 
     @property
@@ -32,13 +32,11 @@ class Results:
         return self.table["metric"].iloc[0]
 
 
-def grid_plan(
-    designs: Sequence[Design], repeats: int, extra: ExtraColumns | None = None, notes: tuple[Note, ...] = ()
-) -> Plan[Part, Results]:
+def grid_plan(designs: Sequence[Design], repeats: int, extra: ExtraColumns | None = None) -> Plan[Part, Results]:
     """The first repeat of every design comes first, so that a whole curve appears early."""
-    check_repeats(repeats, designs[0].settings.random_state)
+    check_repeats(repeats, designs[0].seed)
     tasks = [partial(_run, at, design, repeat) for repeat in range(repeats) for at, design in enumerate(designs)]
-    return Plan(tasks, partial(_combine, designs, extra, notes))
+    return Plan(tasks, partial(_combine, designs, extra))
 
 
 def check_repeats(repeats: int, seed: int) -> None:
@@ -52,7 +50,12 @@ def usable(runs: Iterable[object]) -> list[Trial]:
     return [run for run in runs if isinstance(run, Trial) and run.outcomes]
 
 
-def failure_notes(runs: Sequence[Trial | str], n_components: int | str) -> tuple[Note, ...]:
+def by_method(batches: Sequence[Batch]) -> dict[str, list[Outcome]]:
+    found = {name: [batch.outcomes[name] for batch in batches if name in batch.outcomes] for name in LABELS}
+    return {name: outcomes for name, outcomes in found.items() if outcomes}
+
+
+def failure_notes(runs: Sequence[Batch | str], n_components: int | str) -> tuple[Note, ...]:
     failures: Counter[tuple[str, str]] = Counter()
     for run in runs:
         if isinstance(run, str):
@@ -69,19 +72,13 @@ def _run(position: int, design: Design, repeat: int) -> Part:
     return position, design.run(repeat)
 
 
-def _combine(
-    designs: Sequence[Design], extra: ExtraColumns | None, notes: tuple[Note, ...], parts: Sequence[Part]
-) -> Results:
-    runs = [run for _, run in parts]
-    estimate = stand_in(designs[0], usable(runs))
-    weights = None if estimate is None else estimate.weights
+def _combine(designs: Sequence[Design], extra: ExtraColumns | None, parts: Sequence[Part]) -> Results:
     tables = []
     for position, design in enumerate(designs):
         if trials := usable(run for at, run in parts if at == position):
-            # Without the timings, a seed gives the same table on any number of workers.
-            table = summarise(trials, scoreboards(trials, weights)).drop(columns="seconds")
+            table = summarise(Repeats(trials, STUDY_LEVEL), by_method(trials), METRICS[trials[0].target.task], BASELINE)
             if extra is not None:
                 table = table.join(extra(trials), on="method")
             tables.append(pd.DataFrame(design.labels, index=table.index).join(table))
     table = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
-    return Results(table, estimate is not None, (*notes, *failure_notes(runs, "K")))
+    return Results(table, failure_notes([run for _, run in parts], "K"))

@@ -1,104 +1,119 @@
-"""The methods that are compared. Each turns one encoded sample into weights and a linear model."""
+"""The methods that are compared, by name, and fitting several of them to one sample."""
 
 from dataclasses import dataclass, replace
-from time import thread_time
+from functools import partial
 
 import numpy as np
 
-from edrcore.analysis import Settings
-from edrcore.arrays import Floats
-from edrcore.core.losses import is_classification
-from edrcore.core.sample import Sample
-from edrcore.errors import InputError
-from edrcore.estimators import DEFAULT_LAM
-from edrcore.learners.base import Fitting, Weighting
-from edrcore.learners.imputed import Imputed
-from edrcore.learners.projected import Projected
-from edrcore.learners.recipe import Recipe
-from edrcore.learners.ridge import Line, Ridge
-from edrcore.solver.search import SearchSettings, choose_lam
-from edrcore.solver.starts import sliced_directions
-from edrcore.solver.subspaces import random_basis
+from edrcore.arrays import Floats, sample_rows
+from edrcore.core.target import Target
+from edrcore.diagnostics.wording import OWN
+from edrcore.labels.findings import ADAPTED
+from edrcore.learners import baselines
+from edrcore.learners.base import Fitting, Learner
+from edrcore.learners.recipe import LINEAR, OTHERS, Fit, Method, Recipe
+from edrcore.learners.ridge import Line
+from edrcore.solver.search import SearchSettings
 from edrcore.weights.estimate import METHODS as WEIGHTINGS
-from edrcore.weights.estimate import weights_from_encoded
-from edrcore.weights.kernel import mean_one
+from edrcore.weights.kernel import effective_sample_size
 
 BASELINE = "unweighted"
 LABELS = {
-    BASELINE: "No weighting (UW)",
-    "default": "Our default",
+    BASELINE: "Linear, unweighted (UW)",
+    "default": "Our linear default",
+    "all": "All features, weighted",
     "jp": "The paper's JP({k})",
     "recipe": "JP({k}) from random starts",
+    "flexible": "Flexible, reweighted",
+    "flexible_unweighted": "Flexible, unweighted",
+    "boosting": "Plain boosting",
+    OWN: "Your own model",
+    ADAPTED: "Adapted to your labels",
     **{name: f"IW: {weighting.label}" for name, weighting in WEIGHTINGS.items()},
     "rp": "Random projection, RP({k})",
     "sir": "Sliced regression, SIR({k})",
     "subgroup": "Subgroup only (SUB)",
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Fit:
-    predictor: Line
-    weights: Floats
-    projection: Floats | None = None
-    seconds: float = 0.0  # of processor time; shared steps count for the first method that needs them
+# What the Fit page offers: for each reweighted model, its learner and the name of its unweighted twin.
+PAIRS: dict[str, tuple[Learner, str]] = {
+    "default": (LINEAR["auto"], BASELINE),
+    "all": (LINEAR["all"], BASELINE),
+    "jp": (LINEAR["projected"], BASELINE),
+    "flexible": (OTHERS["flexible"], "flexible_unweighted"),
+}
 
 
 def label(method: str, n_components: int | str) -> str:
     return LABELS[method].format(k=n_components)
 
 
-def fit_methods(
-    methods: tuple[str, ...], sample: Sample, settings: Settings, in_subgroup: np.ndarray | None = None
-) -> tuple[dict[str, Fit], dict[str, str]]:
-    """The fits, and the reason for each failure. Every method starts from the same seed, so that they pair well."""
-    fits: dict[str, Fit] = {}
-    failures, fitting = {}, Fitting(sample, settings.random_state)
-    for method in methods:
-        began = thread_time()
-        try:
-            found = _fit(method, fitting, settings, in_subgroup)
-            if not np.isfinite(found.predictor.coef).all():
-                raise ArithmeticError("The fit did not give finite coefficients.")
-        except Exception as error:  # whatever goes wrong in one method, the others still count
-            failures[method] = str(error) or type(error).__name__
-        else:
-            fits[method] = replace(found, seconds=thread_time() - began)
-    return {method: fits[method] for method in methods if method in fits}, failures
+def pair_of(learner: Learner) -> tuple[str, str]:
+    """The names of a learner's reweighted and unweighted models."""
+    return next((name, twin) for name, (each, twin) in PAIRS.items() if each == learner)
 
 
-def _fit(method: str, fitting: Fitting, settings: Settings, in_subgroup: np.ndarray | None) -> Fit:
-    sample = fitting.sample
-    k, width = settings.n_components, sample.train.shape[1]
-    if method == BASELINE:
-        return Fit(Ridge().fit(fitting, None), np.ones(len(sample.y)))
-    if method in WEIGHTINGS:
-        weights = weights_from_encoded(sample.train, sample.test, method, fitting.rng("weights"))
-        return Fit(Ridge().fit(fitting, Weighting(weights)), weights)
-    if method == "subgroup":
-        if in_subgroup is None or in_subgroup.sum() < 2:
-            raise InputError("Fewer than 2 training rows are in the subgroup.")
-        weights = mean_one(in_subgroup.astype(float))
-        return Fit(Ridge().fit(fitting, Weighting(weights)), weights)
-    if k > width:
-        raise InputError(f"K is {k}, but there are only {width} feature(s) after encoding.")
-    if method in ("rp", "sir"):
-        if method == "rp":
-            projection = random_basis(width, k, fitting.rng("random projection"))
-        else:
-            projection = np.linalg.qr(sliced_directions(sample.train, sample.y, is_classification(sample.loss))[:, :k])[
-                0
-            ]
-        weights = weights_from_encoded(
-            sample.train @ projection, sample.test @ projection, "ulsif", fitting.rng("weights")
-        )
-        return Fit(Projected().fit(fitting, Weighting(weights, projection)), weights, projection)
-    lam = DEFAULT_LAM if settings.lam == "cv" else settings.lam
-    search = SearchSettings(k, lam, settings.n_restarts, "random" if method == "recipe" else settings.starts)
-    if settings.lam == "cv":
-        chosen = fitting.shared(("lam", search), lambda: choose_lam(fitting.thinned[1], search, fitting.rng("lam")))
-        search = replace(search, lam=chosen)
-    recipe = Recipe(Imputed() if method == "default" else Projected(), search)
-    line, weighting = recipe.reweighted(fitting).predictor, recipe.weighting(fitting)
-    assert isinstance(line, Line)
-    return Fit(line, weighting.weights, weighting.projection)
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What is kept of one method's fit."""
+
+    predictions: Floats  # coded
+    weights: Floats  # on the rows that it was fitted to
+    projection: Floats | None = None
+    coef: Floats | None = None  # of a linear model
+
+    @classmethod
+    def of(cls, fit: Fit, n_train: int, rows: Floats) -> "Outcome":
+        coef = fit.predictor.coef if isinstance(fit.predictor, Line) else None
+        if fit.weighting is None:
+            return cls(fit.predictor.predict(rows), np.ones(n_train), None, coef)
+        return cls(fit.predictor.predict(rows), fit.weighting.weights, fit.weighting.projection, coef)
+
+    @property
+    def ess(self) -> float:
+        return effective_sample_size(self.weights)
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    outcomes: dict[str, Outcome]
+    failures: dict[str, str]  # each one's reason
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """Some methods, with the search that those which need one share."""
+
+    names: tuple[str, ...]
+    search: SearchSettings
+    n_train: int | None = None  # fit to only this many of the training rows
+
+    def run(self, fitting: Fitting, target: Target, rows: Floats, in_subgroup: np.ndarray | None = None) -> Batch:
+        """Fit each method, and predict `rows`. They all start from the same seed, so that they pair well."""
+        if self.n_train is not None and self.n_train < len(fitting.sample.y):
+            kept = sample_rows(len(fitting.sample.y), self.n_train, fitting.rng("sample size"))
+            fitting = Fitting(fitting.sample.take(kept), fitting.seed)
+            in_subgroup = None if in_subgroup is None else in_subgroup[kept]
+        methods, outcomes, failures = self._methods(target, in_subgroup), {}, {}
+        for name in self.names:
+            try:
+                outcome = Outcome.of(methods[name](fitting), len(fitting.sample.y), rows)
+                if not np.isfinite(outcome.predictions).all():
+                    raise ArithmeticError("The fit did not give finite predictions.")
+            except Exception as error:  # whatever goes wrong in one method, the others still count
+                failures[name] = str(error) or type(error).__name__
+            else:
+                outcomes[name] = outcome
+        return Batch(outcomes, failures)
+
+    def _methods(self, target: Target, in_subgroup: np.ndarray | None) -> dict[str, Method]:
+        search = self.search
+        return {
+            **{name: Recipe(learner, search).reweighted for name, (learner, _) in PAIRS.items()},
+            **{twin: Recipe(learner, search).unweighted for learner, twin in PAIRS.values()},
+            "recipe": Recipe(LINEAR["projected"], replace(search, starts="random")).reweighted,
+            **{name: partial(baselines.importance_weighted, name) for name in WEIGHTINGS},
+            "rp": partial(baselines.random_projection, search.n_components),
+            "sir": partial(baselines.sliced_regression, search.n_components),
+            "subgroup": partial(baselines.subgroup_only, in_subgroup),
+            "boosting": partial(baselines.plain_boosting, target),
+        }

@@ -1,73 +1,59 @@
-"""The unit of work in every comparison and study: some methods fitted on one replicate."""
+"""The unit of work in a study: some methods fitted on one fresh draw."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from edrcore.analysis import Settings
-from edrcore.arrays import Floats, sample_rows
-from edrcore.core.coding import Coding, encode
-from edrcore.core.target import Target
+from edrcore.arrays import Floats
+from edrcore.core.coding import encode
+from edrcore.core.target import RegressionLoss, Target
 from edrcore.data.problem import Problem
 from edrcore.errors import InputError
-from edrcore.studies.engine.methods import Fit, fit_methods
-from edrcore.studies.engine.replicates import Source, seed_of, with_training_rows
-from edrcore.weights.kernel import effective_sample_size
+from edrcore.evaluation.metrics import Metric, error_and_influence
+from edrcore.learners.base import Fitting
+from edrcore.studies.engine.methods import Batch, Lineup
+from edrcore.studies.engine.replicates import Draws, seed_of
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
-    scores: Floats  # on the replicate's scored rows
-    ess: float
-    seconds: float
-    projection: Floats | None
+class Trial(Batch):
+    """The methods' predictions for a draw's labelled test rows."""
 
-
-@dataclass(frozen=True, eq=False)
-class Trial:
     target: Target
     y: np.ndarray
-    ids: np.ndarray | None
-    n_train: int
-    outcomes: dict[str, Outcome]
-    failures: dict[str, str]
+    ids: np.ndarray | None  # as in `Replicate`
+    _scored: dict[tuple[str, Metric], tuple[float, Floats]] = field(default_factory=dict, init=False, repr=False)
+
+    def scored(self, name: str, metric: Metric) -> tuple[float, Floats]:
+        """A method's error, and each row's influence on it."""
+        if (name, metric) not in self._scored:
+            predictions, weights = self.outcomes[name].predictions, np.ones(len(self.y))
+            self._scored[name, metric] = error_and_influence(metric, self.target, predictions, self.y, weights)
+        return self._scored[name, metric]
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
     """What is fitted, and on what. Designs with one source and seed see the same replicates."""
 
-    source: Source
-    methods: tuple[str, ...]
-    settings: Settings
-    n_train: int | None = None  # use only this many of a replicate's training rows
+    source: Draws
+    lineup: Lineup
+    seed: int
+    loss: RegressionLoss = "squared"
     labels: dict[str, object] = field(default_factory=dict)  # name the design in a table of results
 
     def run(self, repeat: int) -> Trial | str:
         """The trial, or the reason that this replicate is of no use, such as its holding one class only."""
-        seed = seed_of(self.settings.random_state, repeat)
         try:
-            replicate = self.source.replicate(repeat, self.settings.random_state)
-            problem = replicate.problem
-            if self.n_train is not None:
-                rows = sample_rows(len(problem.X), self.n_train, np.random.default_rng(seed))
-                problem = with_training_rows(problem, rows)
-            coding, fits, failures = fit_all(problem, self.methods, replace(self.settings, random_state=seed))
+            replicate = self.source.replicate(repeat, self.seed)
+            coding, sample = encode(replicate.problem, self.loss)
             scored = coding.rows(replicate.X)
         except InputError as error:
             return str(error)
-        outcomes = {
-            method: Outcome(
-                fit.predictor.predict(scored), effective_sample_size(fit.weights), fit.seconds, fit.projection
-            )
-            for method, fit in fits.items()
-        }
-        return Trial(coding.target, replicate.y, replicate.ids, len(problem.X), outcomes, failures)
+        fitting = Fitting(sample, seed_of(self.seed, repeat))
+        batch = self.lineup.run(fitting, coding.target, scored, subgroup_mask(replicate.problem))
+        return Trial(batch.outcomes, batch.failures, coding.target, replicate.y, replicate.ids)
 
 
-def fit_all(
-    problem: Problem, methods: tuple[str, ...], settings: Settings
-) -> tuple[Coding, dict[str, Fit], dict[str, str]]:
-    coding, sample = encode(problem, settings.loss)
-    in_subgroup = None if problem.in_subgroup is None else problem.in_subgroup.to_numpy(bool)
-    return coding, *fit_methods(methods, sample, settings, in_subgroup)
+def subgroup_mask(problem: Problem) -> np.ndarray | None:
+    return None if problem.in_subgroup is None else problem.in_subgroup.to_numpy(bool)

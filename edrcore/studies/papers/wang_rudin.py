@@ -7,18 +7,21 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from edrcore.analysis import Settings
 from edrcore.data.datasets.sources import ExampleSource, ForSubgroup
 from edrcore.data.datasets.splits import InducedShift, Subgroup
+from edrcore.data.schema.encoding import Encoder
 from edrcore.data.schema.roles import Roles
 from edrcore.errors import InputError
+from edrcore.estimators import DEFAULT_LAM, DEFAULT_RESTARTS
+from edrcore.solver.search import SearchSettings
 from edrcore.studies.engine.grid import Part, Results, grid_plan
-from edrcore.studies.engine.methods import BASELINE
+from edrcore.studies.engine.methods import BASELINE, Lineup
 from edrcore.studies.engine.plan import Plan
 from edrcore.studies.engine.replicates import Draws
 from edrcore.studies.engine.trials import Design, Trial
-from edrcore.studies.sweeps import DIMENSIONS, METHODS, dimension_designs
+from edrcore.studies.sweeps import DIMENSIONS, METHODS, by_dimension
 
+SEARCH = SearchSettings(1, DEFAULT_LAM, DEFAULT_RESTARTS)
 EXAMPLE_SIZES = (50, 100, 150, 200)
 EXAMPLE_METHODS = (BASELINE, "ulsif", "sir", "rp", "jp", "default", "recipe")
 SHIFT_ROWS = 200
@@ -37,8 +40,8 @@ def examples_plan(
     designs = [
         Design(
             Draws(ExampleSource(str(example), n).draw, set_aside=True),
-            methods,
-            Settings(random_state=seed),
+            Lineup(methods, SEARCH),
+            seed,
             labels={"example": example, "n": n},
         )
         for example in (1, 2)
@@ -66,8 +69,9 @@ def dimensions_plan(
     n_train = min(SHIFT_ROWS, n_rows // 2) if n_train is None else n_train
     n_test = max(min(n_train, (n_rows - n_train) // 3), 15)
     draw = partial(shift.draw, position=position, strength=strength, n_train=n_train, n_test=n_test)
-    source, settings = Draws(draw, set_aside=True), Settings(random_state=seed)
-    return grid_plan(dimension_designs(source, draw(), METHODS, settings, tuple(dimensions)), repeats)
+    source = Draws(draw, set_aside=True)
+    lineups = by_dimension(Lineup(METHODS, SEARCH), len(Encoder.fit(draw().X).names), dimensions)
+    return grid_plan([Design(source, lineup, seed, labels={"k": k}) for k, lineup in lineups.items()], repeats)
 
 
 def subgroup_plan(
@@ -93,7 +97,7 @@ def subgroup_plan(
         for n in sorted(set(sizes)):
             rows.draw(n_train=n)  # a size that the table cannot give is refused before any work
             source, labels = Draws(partial(rows.draw, n_train=n)), {"split": split, "n": n}
-            designs.append(Design(source, (*METHODS, "subgroup"), Settings(random_state=seed), labels=labels))
+            designs.append(Design(source, Lineup((*METHODS, "subgroup"), SEARCH), seed, labels=labels))
     return grid_plan(designs, repeats)
 
 

@@ -2,89 +2,160 @@
 
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
-from edrcore.data.problem import Problem
-from edrcore.evaluation.metrics import LABELS, Metric
+from edrcore.diagnostics.wording import ASSUMING
+from edrcore.evaluation.metrics import LABELS, in_sentence
 from edrcore.export.spreadsheet import safe_csv
-from edrcore.export.tables import for_test_rows
+from edrcore.export.tables import for_test_rows, predictions_table
 from edrcore.figures.compare import ranking_figure, sorted_weights_figure
+from edrcore.figures.sweeps import sweep_figure
 from edrcore.studies.compare import Comparison
-from edrcore.studies.engine.methods import BASELINE
-from edrcore.studies.recommendation import caveat, recommend
+from edrcore.studies.engine.bench import Bench
+from edrcore.studies.recommendation import CHOICES, Recommendation, recommend
+from edrcore.studies.sweeps import Sweep, Swept
 from edrcore.ui.charts import show_chart
+from edrcore.ui.controls import linked_choice
+from edrcore.ui.shell import link_to
+from edrcore.ui.text import plain, show_notes
+
+ADVISED = "advised"  # in the link: whichever model the advice names
+ALERTS = {
+    "gain": partial(st.success, icon=":material/check_circle:"),
+    "neutral": partial(st.info, icon=":material/balance:"),
+    "doubt": partial(st.warning, icon=":material/help:"),
+}
 
 
-def show_choice(comparison: Comparison, metric: Metric, complete: bool) -> str:
-    """The recommendation above the ranked chart. Returns the recommended method."""
-    advice = recommend(comparison, metric)
+def show_comparison(comparison: Comparison) -> None:
+    advice = recommend(comparison)
+    with st.container():
+        _show_advice(comparison, advice)
+    if comparison.bench.can_rank and (advice is not None or _has_early_results(comparison)):
+        show_chart(ranking_figure(comparison, advice.method if advice else None), key="ranking")
+        st.markdown(_reading(comparison))
+    show_notes(comparison.notes)
+    if comparison.complete:
+        if advice is not None:
+            _show_numbers(comparison)
+        _show_method(comparison, comparison.baseline if advice is None else advice.method)
+
+
+def show_sweep(bench: Bench, result: Sweep, swept: Swept, lesson: str, complete: bool) -> None:
+    report = bench.answer.report
+    if not bench.can_rank:
+        ALERTS["doubt"](f"**{report.headline}.** So no errors are drawn. {plain(report.expectation)}")
+    if not result.table.empty:
+        k = "K" if swept == "k" else bench.training.recipe.search.n_components
+        st.markdown(lesson)
+        show_chart(sweep_figure(result, swept, report.metric, k, errors=bench.can_rank), key="sweep")
+        if bench.can_rank:
+            basis = result.basis
+            if bench.scoring == "estimate":
+                basis += f", these errors hold only {ASSUMING[0].lower()}{ASSUMING[1:]}"
+            st.markdown(
+                f"{basis}. A bar is the 90% interval for the difference from the grey line, so one that does not "
+                "reach that line is a clear difference. Every model here is linear."
+            )
+    elif complete and not result.notes:
+        st.info("These rows cannot score the methods by this measure. Try another.")
+    show_notes(result.notes)
+
+
+def _has_early_results(comparison: Comparison) -> bool:
+    """Fresh draws give a picture that firms up as they come in."""
+    return comparison.bench.scoring == "draws" and bool(comparison.ranking["high"].notna().any())
+
+
+def _show_advice(comparison: Comparison, advice: Recommendation | None) -> None:
     if advice is None:
-        few = "These test rows cannot rank the methods by this measure. Try another."
-        st.info(few if complete else "First results. The advice comes with the second repeat.")
-    else:
-        sure = complete and not comparison.estimated and advice.method != BASELINE
-        lead = "" if complete else "So far: "
-        (st.success if sure else st.info)(f"{lead}**{advice.sentence}**", icon=":material/lightbulb:")
-    if doubt := caveat(comparison):
-        st.markdown(f":{'red' if doubt.warning else 'orange'}-badge[Estimate] {doubt.text}")
-    if comparison.boards[metric].methods:
-        show_chart(ranking_figure(comparison, metric, advice.method if advice else None), key="ranking")
-    st.caption(
-        f"{LABELS[metric]} over {comparison.basis} Lines are 95% intervals: one that crosses zero is no clear "
-        "difference. Among a dozen methods, one may look clear by luck. Our default is the Fit page's automatic model, "
-        "JP uses the projection alone, and IW is importance weighting on all features."
+        few = "These rows cannot rank the methods by this measure. Try another."
+        st.info(few if comparison.complete else "The advice comes when every method has been fitted and scored.")
+        return
+    ALERTS[advice.tone](f"**{advice.headline}.** {plain(' '.join(advice.reasons))}")
+    if advice.better is not None:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f":material/lightbulb: {plain(advice.about_better)}", width="stretch")
+            if advice.better in CHOICES:
+                link_to("fit", "Go to Fit", ":material/arrow_forward:")
+
+
+def _reading(comparison: Comparison) -> str:
+    bench, what = comparison.bench, in_sentence(comparison.metric)
+    assuming = f" {ASSUMING[0].lower()}{ASSUMING[1:]}" * (bench.scoring == "estimate")
+    return (
+        f"{bench.basis(comparison.errors)}, this is how each method changes the {what} of your unweighted "
+        f"model{assuming}. Your models from the Fit page are in bold. A line is a 90% interval, and one that crosses "
+        "zero is no clear difference. Among so many methods, one or two may look clear by luck. JP uses the projection "
+        "alone, IW is importance weighting on all features, and plain boosting is scikit-learn's, with no weights."
     )
-    return BASELINE if advice is None else advice.method
 
 
-def show_numbers(comparison: Comparison, metric: Metric) -> None:
-    ranking = comparison.ranking(metric)
+def _show_numbers(comparison: Comparison) -> None:
+    bench, what = comparison.bench, in_sentence(comparison.metric)
     number = partial(st.column_config.NumberColumn, format="%.3g")
     columns = {
-        "loss": number(f"{LABELS[metric]}{', estimated' * comparison.estimated}", format="%.4g"),
-        "loss_sd": number("Spread", help="Standard deviation over the repeats."),
-        "difference": number("Difference", help="From no weighting, on the same rows. Below 0 is better."),
-        "low": number("95%: from"),
-        "high": number("95%: to"),
+        "loss": number(f"{LABELS[comparison.metric]}{', estimated' * (bench.scoring == 'estimate')}", format="%.4g"),
+        "loss_low": number("90%: from"),
+        "loss_high": number("90%: to"),
+        "difference": number("Difference", help="From your unweighted model, on the same rows. Below 0 is better."),
+        "low": number("Difference: from"),
+        "high": number("Difference: to"),
         "ess": number("Effective sample size", format="%.0f", help="How many equal rows the weighted ones are worth."),
-        "seconds": number("Seconds", format="%.2f", help="For one fit. Our default and JP share one search."),
     }
-    table = ranking[list(columns)].rename(index=comparison.label).rename_axis("Method")
-    if metric == "zero_one":
-        table = table.round(12)  # or an exact tie shows as 1e-17
     st.subheader("The numbers", anchor=False)
+    if not bench.can_rank:
+        columns = {"loss_low": number("From"), "loss_high": number("To, or more"), "ess": columns["ess"]}
+        st.markdown(f"{ASSUMING}, each method's {what} may be anywhere in its range. The order means nothing.")
+    elif bench.scoring == "estimate":
+        st.markdown(f"{ASSUMING}, these are the errors to expect on the test rows.")
+    else:
+        st.markdown(f"{bench.basis(comparison.errors)}.")
+    table = comparison.ranking[list(columns)].rename(index=comparison.label).rename_axis("Method")
+    if comparison.metric == "zero_one":
+        table = table.round(12)  # or an exact tie shows as 1e-17
     st.dataframe(table, column_config={"_index": st.column_config.Column(width=210), **columns}, height="content")
 
 
-def show_models(comparison: Comparison, problem: Problem, recommended: str) -> None:
-    """One method's coefficients and weights beside the unweighted ones, and its predictions to download."""
-    if (fitted := comparison.fitted) is None or recommended not in fitted.models:
-        return
+def _show_method(comparison: Comparison, advised: str) -> None:
+    """One method's predictions to download, with its coefficients and weights beside the unweighted ones."""
     st.subheader("Look at one method", anchor=False)
-    methods = list(fitted.models)
+    names = {ADVISED: "The advised model"} | {name: comparison.label(name) for name in comparison.downloadable}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        method = st.selectbox("Method", methods, methods.index(recommended), format_func=comparison.label, width=320)
+        picked = linked_choice("method", "Method", list(names), ADVISED, st.selectbox, format_func=names.get, width=320)
+        method = advised if picked == ADVISED else picked
         st.download_button(
-            "Download its predictions",
-            lambda: safe_csv(
-                for_test_rows(
-                    fitted.coding.target.table(fitted.models[method].predict(fitted.coding.rows(problem.X_test))),
-                    problem,
-                )
-            ),
+            f"Download predictions: {comparison.label(method)}",
+            partial(predictions_file, comparison, method),
             f"predictions_{method}.csv",
             "text/csv",
             on_click="ignore",
             icon=":material/download:",
         )
-    shown = list(dict.fromkeys(name for name in (method, BASELINE) if name in methods))
+    shown = list(dict.fromkeys((method, comparison.baseline)))
     left, right = st.columns(2)
     with left:
-        unit = "the target" if problem.task == "regression" else "the log-odds"
-        st.markdown(f"**Coefficients**: the change in {unit} for one unit of each column")
-        coefficients = fitted.coefficients()[shown].rename(columns=comparison.label)
-        formats = dict.fromkeys(coefficients.columns, st.column_config.NumberColumn(format="%.4g"))
-        st.dataframe(coefficients, column_config=formats, height=min(360, 38 + 35 * len(coefficients)))
+        _show_coefficients(comparison, shown)
     with right:
         st.markdown("**Weights**: a flat line keeps every row; a spike rests on a few")
-        show_chart(sorted_weights_figure(comparison, fitted.weights[shown]), key="weights")
+        show_chart(sorted_weights_figure(comparison, shown), key="weights")
+
+
+def predictions_file(comparison: Comparison, method: str) -> bytes:
+    answer = comparison.bench.answer
+    if method in comparison.on_fit:
+        return safe_csv(predictions_table(answer, comparison.on_fit[method]))
+    return safe_csv(for_test_rows(comparison.predictions(method), answer.analysis.problem))
+
+
+def _show_coefficients(comparison: Comparison, methods: list[str]) -> None:
+    found = {comparison.label(name): comparison.coefficients(name) for name in methods}
+    if next(iter(found.values())) is None:
+        st.markdown("**Coefficients**: this model has none to show. Pick a linear method to see its own.")
+        return
+    unit = "the target" if comparison.bench.answer.analysis.problem.task == "regression" else "the log-odds"
+    st.markdown(f"**Coefficients**: the change in {unit} for one unit of each column")
+    table = pd.DataFrame({name: column for name, column in found.items() if column is not None})
+    formats = dict.fromkeys(table.columns, st.column_config.NumberColumn(format="%.4g"))
+    st.dataframe(table, column_config=formats, height=min(360, 38 + 35 * len(table)))
