@@ -111,6 +111,8 @@ def _fit(args: argparse.Namespace) -> None:
     problem = source.draw(settings.random_state)
     metric = metric_for(problem.task, args.metric)
     labels, label_notes = (None, ()) if args.labels is None else read_labels_file(args.labels, args.test, problem)
+    if metric == "auc" and labels is not None and labels.nunique() < 2:
+        raise InputError("AUC needs labels of two classes, and these hold one. Label more rows, or use --metric brier.")
 
     with _bar("Fitting") as progress:
         analysis = analyse(problem, settings, progress)

@@ -9,10 +9,10 @@ import pandas as pd
 from edrcore.analysis import Analysis
 from edrcore.answer import Answer
 from edrcore.data.datasets.sources import ByColumn, ExampleSource, ForSubgroup, NamedTable, OneTable, Source
+from edrcore.data.labels import written_classes
 from edrcore.data.names import quote
 from edrcore.data.schema.roles import Roles
 from edrcore.export.spreadsheet import inert
-from edrcore.export.tables import as_written
 from edrcore.labels.findings import ADAPTED
 from edrcore.learners.recipe import REWEIGHTED
 
@@ -134,8 +134,8 @@ def _adapting(answer: Answer, labels_file: str) -> str:
 
 def _escaped_classes(analysis: Analysis) -> dict[str, object]:
     """The classes that get an apostrophe in a CSV file, so that a spreadsheet cannot run them."""
-    classes = [] if analysis.target.classes is None else analysis.target.classes
-    return {str(text): inert(text) for text in as_written(pd.Series(classes), analysis.problem) if inert(text) != text}
+    texts = [] if analysis.target.classes is None else written_classes(analysis.problem)
+    return {text: inert(text) for text in texts if inert(text) != text}
 
 
 def _replacing(texts: Mapping) -> str:

@@ -181,7 +181,8 @@ def summary_table(contents: Contents) -> pd.DataFrame:
 
 def _losses(report: Report) -> dict[str, Interval]:
     """Each error, under a name that says what it rests on. Estimates that cannot rank the models are left out."""
-    losses, what = {}, in_sentence(report.metric)
+    losses: dict[str, Interval] = {}
+    what = in_sentence(report.metric)
     if (found := report.labels) is not None:
         measured = f"Measured on {found.n_labels:,} labelled test rows, the {what}"
         losses |= {f"{measured} before the correction": found.before, f"{measured} after it": found.after}

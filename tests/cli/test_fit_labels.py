@@ -165,3 +165,10 @@ def test_the_script_follows_classes_as_written_and_empty_rows(classes, monkeypat
     assert summary()["labels"]["n_labels"] == 30
     again = assert_reproduces(monkeypatch, capsys)
     assert list(again.index[again["prediction"] == ""]) == [3]
+
+
+def test_auc_on_labels_of_one_class_is_refused(capsys):
+    write_tables(np.where(Y > 10, "high", "low"))
+    filled().assign(y="high").to_csv("mine.csv", index=False)
+    assert fit("--labels", "mine.csv", "--metric", "auc") == 2
+    assert "AUC needs labels of two classes" in capsys.readouterr().err
