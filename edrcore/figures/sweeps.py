@@ -51,6 +51,11 @@ def sweep_figure(
     for row, measure in enumerate(panels, 1):
         _add_lines(figure, table, "at", measure, (row, 1), n_components, bars=measure == "loss")
         figure.update_yaxes(row=row, **Y_AXES[measure])
+    # A stretch of the unweighted error runs under each value's bars, which are read against it.
+    for place, value in enumerate(values if errors else ()):
+        for level in table.loc[(table[swept] == value) & (table["method"] == BASELINE), "loss"]:
+            ends = {"x0": place - 0.4, "x1": place + 0.4, "y0": level, "y1": level}
+            figure.add_shape(type="line", line={"color": METHOD_COLOURS[BASELINE], "width": 2}, row=1, col=1, **ends)
     finish(figure, height=sum(heights) + 150)
     ticks = {"tickvals": list(range(len(values))), "ticktext": [f"{value:,g}" for value in values]}
     figure.update_xaxes(range=[-0.5, len(values) - 0.5], zeroline=False, **ticks)

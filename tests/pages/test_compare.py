@@ -2,7 +2,7 @@ def test_example_1_scores_fresh_draws_and_keeps_the_picked_method(open_page, set
     app = open_page("compare", size=100, restarts=1, repeats=5)
     assert "5 fresh draws, reweighting helps" in app.success[0].value
     numbers, coefficients = (each.value for each in app.dataframe)
-    assert {"Our linear default", "Flexible, reweighted", "Plain boosting"} <= set(numbers.index)
+    assert {"Our linear default", "Flexible, reweighted", "Plain boosting"} <= set(numbers["Method"])
     assert coefficients.iloc[:-1, 0].idxmax() == "X2"
 
     settle(app.selectbox(key="compare.method").select("boosting").run())
@@ -17,7 +17,7 @@ def test_without_overlap_nothing_is_ranked(open_page):
     app = open_page("compare", example="no-overlap", size=60, restarts=1, score="estimate", method="jp")
     assert "cannot settle" in app.warning[0].value
     assert not app.success
-    assert list(app.dataframe[0].value.columns) == ["loss_low", "loss_high", "ess"]
+    assert list(app.dataframe[0].value.columns) == ["Method", "loss_low", "loss_high", "ess"]
     assert len(app.get("plotly_chart")) == 1  # the weights
     assert app.get("download_button")[0].label == "Download predictions: The paper's JP(1)"
 

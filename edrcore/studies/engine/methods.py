@@ -8,6 +8,7 @@ import numpy as np
 from edrcore.arrays import Floats, sample_rows
 from edrcore.core.target import Target
 from edrcore.diagnostics.wording import OWN
+from edrcore.errors import InputError
 from edrcore.labels.findings import ADAPTED
 from edrcore.learners import baselines
 from edrcore.learners.base import Fitting, Learner
@@ -41,6 +42,7 @@ PAIRS: dict[str, tuple[Learner, str]] = {
     "jp": (LINEAR["projected"], BASELINE),
     "flexible": (OTHERS["flexible"], "flexible_unweighted"),
 }
+PROJECTING = {*PAIRS, "recipe", "rp", "sir"}
 
 
 def label(method: str, n_components: int | str) -> str:
@@ -94,8 +96,11 @@ class Lineup:
             fitting = Fitting(fitting.sample.take(kept), fitting.seed)
             in_subgroup = None if in_subgroup is None else in_subgroup[kept]
         methods, outcomes, failures = self._methods(target, in_subgroup), {}, {}
+        k, width = self.search.n_components, fitting.sample.train.shape[1]
         for name in self.names:
             try:
+                if name in PROJECTING and k > width:  # a draw may lack a rare category
+                    raise InputError(f"K is {k}, but there are only {width} feature(s) after encoding.")
                 outcome = Outcome.of(methods[name](fitting), len(fitting.sample.y), rows)
                 if not np.isfinite(outcome.predictions).all():
                     raise ArithmeticError("The fit did not give finite predictions.")

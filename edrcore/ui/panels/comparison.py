@@ -13,7 +13,7 @@ from edrcore.figures.compare import ranking_figure, sorted_weights_figure
 from edrcore.figures.sweeps import sweep_figure
 from edrcore.studies.compare import Comparison
 from edrcore.studies.engine.bench import Bench
-from edrcore.studies.recommendation import CHOICES, Recommendation, recommend
+from edrcore.studies.recommendation import Recommendation, recommend
 from edrcore.studies.sweeps import Sweep, Swept
 from edrcore.ui.charts import show_chart
 from edrcore.ui.controls import linked_choice
@@ -49,7 +49,6 @@ def show_sweep(bench: Bench, result: Sweep, swept: Swept, lesson: str, complete:
     if not result.table.empty:
         k = "K" if swept == "k" else bench.training.recipe.search.n_components
         st.markdown(lesson)
-        show_chart(sweep_figure(result, swept, report.metric, k, errors=bench.can_rank), key="sweep")
         if bench.can_rank:
             basis = result.basis
             if bench.scoring == "estimate":
@@ -58,6 +57,7 @@ def show_sweep(bench: Bench, result: Sweep, swept: Swept, lesson: str, complete:
                 f"{basis}. A bar is the 90% interval for the difference from the grey line, so one that does not "
                 "reach that line is a clear difference. Every model here is linear."
             )
+        show_chart(sweep_figure(result, swept, report.metric, k, errors=bench.can_rank), key="sweep")
     elif complete and not result.notes:
         st.info("These rows cannot score the methods by this measure. Try another.")
     show_notes(result.notes)
@@ -75,10 +75,9 @@ def _show_advice(comparison: Comparison, advice: Recommendation | None) -> None:
         return
     ALERTS[advice.tone](f"**{advice.headline}.** {plain(' '.join(advice.reasons))}")
     if advice.better is not None:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f":material/lightbulb: {plain(advice.about_better)}", width="stretch")
-            if advice.better in CHOICES:
-                link_to("fit", "Go to Fit", ":material/arrow_forward:")
+        st.markdown(f":material/lightbulb: {plain(advice.about_better)}")
+    if not comparison.bench.can_rank:
+        link_to("predictions", "Label some test rows, and the methods can be ranked", ":material/arrow_forward:")
 
 
 def _reading(comparison: Comparison) -> str:
@@ -86,9 +85,10 @@ def _reading(comparison: Comparison) -> str:
     assuming = f" {ASSUMING[0].lower()}{ASSUMING[1:]}" * (bench.scoring == "estimate")
     return (
         f"{bench.basis(comparison.errors)}, this is how each method changes the {what} of your unweighted "
-        f"model{assuming}. Your models from the Fit page are in bold. A line is a 90% interval, and one that crosses "
-        "zero is no clear difference. Among so many methods, one or two may look clear by luck. JP uses the projection "
-        "alone, IW is importance weighting on all features, and plain boosting is scikit-learn's, with no weights."
+        f"model{assuming}. Your models are in bold{', and the advised one is shaded' * comparison.complete}. A line is "
+        "a 90% interval, and one that crosses zero is no clear difference. Among so many methods, one or two may look "
+        "clear by luck. JP uses the projection alone, IW is importance weighting on all features, and plain boosting "
+        "is scikit-learn's, with no weights."
     )
 
 
@@ -115,7 +115,8 @@ def _show_numbers(comparison: Comparison) -> None:
     table = comparison.ranking[list(columns)].rename(index=comparison.label).rename_axis("Method")
     if comparison.metric == "zero_one":
         table = table.round(12)  # or an exact tie shows as 1e-17
-    st.dataframe(table, column_config={"_index": st.column_config.Column(width=210), **columns}, height="content")
+    layout = {"Method": st.column_config.Column(width=210), **columns}
+    st.dataframe(table.reset_index(), column_config=layout, hide_index=True, height="content")
 
 
 def _show_method(comparison: Comparison, advised: str) -> None:
