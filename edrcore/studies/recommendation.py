@@ -15,12 +15,12 @@ from edrcore.studies.engine.methods import BASELINE, PAIRS
 
 # The models that the Fit page can make, and the choice there that makes each.
 CHOICES = {
-    "default": "the automatic linear model",
-    "all": "the linear model on all features",
-    "jp": "the linear model on the projection only",
-    "flexible": "the flexible model",
-    BASELINE: "the linear model",
-    "flexible_unweighted": "the flexible model",
+    "default": "the linear learner, with the automatic final model",
+    "all": "the linear learner, with all features as the final model",
+    "jp": "the linear learner, with the projection only as the final model",
+    "flexible": "the flexible learner",
+    BASELINE: "the linear learner",
+    "flexible_unweighted": "the flexible learner",
 }
 
 
@@ -108,7 +108,7 @@ def _about(comparison: Comparison, better: str, advised: str) -> str:
         f"{in_sentence(comparison.metric)} by {_change(comparison, better, advised)}."
     )
     if better in CHOICES:
-        return f"{finding} To switch, choose {CHOICES[better]} on the Fit page."
+        return f"{finding} To switch, go to the Fit page and choose {CHOICES[better]}."
     return finding if better == OWN else f"{finding} You can download its predictions below."
 
 

@@ -17,7 +17,7 @@ def test_without_overlap_nothing_is_ranked(open_page):
     app = open_page("compare", example="no-overlap", size=60, restarts=1, score="estimate", method="jp")
     assert "cannot settle" in app.warning[0].value
     assert not app.success
-    assert list(app.dataframe[0].value.columns) == ["Method", "loss_low", "loss_high", "ess"]
+    assert list(app.dataframe[0].value.columns) == ["Method", "ess"]
     assert len(app.get("plotly_chart")) == 1  # the weights
     assert app.get("download_button")[0].label == "Download predictions: The paper's JP(1)"
 

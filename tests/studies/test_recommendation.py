@@ -48,7 +48,7 @@ def test_another_learner_is_named_only_on_the_verdicts_side(example, better):
     assert advice.better == better
     if better is not None:
         assert advice.about_better.startswith(ASSUMING)
-        assert "choose the flexible model on the Fit page" in advice.about_better
+        assert "go to the Fit page and choose the flexible learner" in advice.about_better
 
 
 def test_boosting_is_named_when_it_clearly_beats_our_learners():

@@ -1,6 +1,7 @@
 """The panels of the Compare page."""
 
 from functools import partial
+from typing import Literal
 
 import pandas as pd
 import streamlit as st
@@ -93,7 +94,7 @@ def _reading(comparison: Comparison) -> str:
 
 
 def _show_numbers(comparison: Comparison) -> None:
-    bench, what = comparison.bench, in_sentence(comparison.metric)
+    bench = comparison.bench
     number = partial(st.column_config.NumberColumn, format="%.3g")
     columns = {
         "loss": number(f"{LABELS[comparison.metric]}{', estimated' * (bench.scoring == 'estimate')}", format="%.4g"),
@@ -106,8 +107,8 @@ def _show_numbers(comparison: Comparison) -> None:
     }
     st.subheader("The numbers", anchor=False)
     if not bench.can_rank:
-        columns = {"loss_low": number("From"), "loss_high": number("To, or more"), "ess": columns["ess"]}
-        st.markdown(f"{ASSUMING}, each method's {what} may be anywhere in its range. The order means nothing.")
+        columns = {"ess": columns["ess"]}
+        st.markdown("How many training rows each method's weights are worth. That does not say which predicts best.")
     elif bench.scoring == "estimate":
         st.markdown(f"{ASSUMING}, these are the errors to expect on the test rows.")
     else:
@@ -115,8 +116,9 @@ def _show_numbers(comparison: Comparison) -> None:
     table = comparison.ranking[list(columns)].rename(index=comparison.label).rename_axis("Method")
     if comparison.metric == "zero_one":
         table = table.round(12)  # or an exact tie shows as 1e-17
+    width: Literal["stretch", "content"] = "stretch" if bench.can_rank else "content"
     layout = {"Method": st.column_config.Column(width=210), **columns}
-    st.dataframe(table.reset_index(), column_config=layout, hide_index=True, height="content")
+    st.dataframe(table.reset_index(), column_config=layout, hide_index=True, height="content", width=width)
 
 
 def _show_method(comparison: Comparison, advised: str) -> None:
