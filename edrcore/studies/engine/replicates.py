@@ -50,11 +50,7 @@ def thinned(problem: Problem, seed: int) -> Problem:
     rng = np.random.default_rng(seed)
     train, test = (sample_rows(len(table), MAX_ROWS, rng) for table in (problem.X, problem.X_test))
     return replace(
-        problem,
-        X=problem.X.iloc[train],
-        y=problem.y.iloc[train],
-        groups=_take(problem.groups, train),
-        in_subgroup=_take(problem.in_subgroup, train),
+        with_training_rows(problem, train),
         X_test=problem.X_test.iloc[test],
         y_test=_take(problem.y_test, test),
         test_ids=_take(problem.test_ids, test),
@@ -65,6 +61,16 @@ def size_notes(problem: Problem) -> tuple[Note, ...]:
     if max(len(problem.X), len(problem.X_test)) <= MAX_ROWS:
         return ()
     return (Note(f"To keep it quick, each draw uses a random sample of up to {MAX_ROWS:,} rows of each table."),)
+
+
+def with_training_rows(problem: Problem, rows: Ints) -> Problem:
+    return replace(
+        problem,
+        X=problem.X.iloc[rows],
+        y=problem.y.iloc[rows],
+        groups=_take(problem.groups, rows),
+        in_subgroup=_take(problem.in_subgroup, rows),
+    )
 
 
 def _take(column: pd.Series | None, rows: Ints) -> pd.Series | None:
