@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from edrcore import InputError, Roles, prepare, read_table
-from edrcore.data.labels import holds_labels, read_sheet
+from edrcore import InputError, Roles, make_example, prepare, read_table
+from edrcore.data.labels import holds_labels, read_sheet, read_typed
 from edrcore.export.sheet import label_sheet
 from edrcore.export.spreadsheet import safe_csv
+from edrcore.export.tables import for_test_rows
 
 IDS = ["007", "+460", "=b1", "12345678901234567890", "12345678901234567891", "7", "Zoë", "0042"]
 NUMBERS = np.linspace(1.5, 9.5, 12)
@@ -95,6 +96,55 @@ def test_a_known_label_is_shown_as_the_training_file_wrote_it():
     text = safe_csv(label_sheet(problem, [1, 0], problem.y[[1]])).decode()
     assert text.split() == ["row,size,grade", "2,1,02", "1,0,"]
     assert read(text, problem) == ({1: 2}, [])
+
+
+def test_row_numbers_count_the_test_files_empty_rows_as_the_predictions_do():
+    train = pd.DataFrame({"size": np.arange(12.0) % 5, "age": np.arange(12.0) % 3, "price": NUMBERS})
+    problem = prepare(train, read_table(b"size,age\n1,0\n,\n2,1\n3,2\n,\n,\n4,0\n0,1\n"), "price")
+    sheet = label_sheet(problem, range(5))
+    assert list(sheet["row"]) == [1, 3, 4, 7, 8]
+    predictions = for_test_rows(pd.DataFrame({"prediction": problem.X_test["size"]}), problem)
+    assert list(predictions["prediction"].iloc[sheet["row"] - 1]) == list(sheet["size"])
+    labels, (message,) = read("row,price\n7,1.5\n2,9\n8,2.5\n", problem)
+    assert labels == {3: 1.5, 4: 2.5}
+    assert all(words in message for words in ("Row 2", "no test row has this number", "from 1 to 8"))
+
+
+@pytest.mark.parametrize(
+    ("classes", "typed"),
+    [
+        (["NA", "EU", "US"], ["NA", "", "US"]),
+        (["NA", "EU"], ["NA", "", "NA"]),
+        (["None", "1", "many"], ["None", "", "1"]),
+    ],
+)
+def test_a_class_that_looks_like_a_gap_is_a_label_and_a_blank_is_none(classes, typed):
+    text = "row,price\n" + "".join(f"{row},{cell}\n" for row, cell in enumerate(typed, 1))
+    table = read_table(("size,price\n" + "".join(f"{n % 5},{classes[n % len(classes)]}\n" for n in range(12))).encode())
+    problem = prepare(table, table[["size"]], "price")
+    assert read(text, problem) == ({0: typed[0], 2: typed[2]}, [])
+    assert read_typed(dict(enumerate(typed)), problem) == ({0: typed[0], 2: typed[2]}, {})
+
+
+def test_na_is_a_blank_where_it_is_no_class():
+    assert read("row,price\n1,NA\n2,\n3,low\n", problem_with(["low", "high"])) == ({2: "low"}, [])
+
+
+def test_typed_text_is_read_cell_by_cell_and_a_doubt_names_its_row():
+    labels, warnings = read_typed({0: "2,5", 1: "1,500", 2: "ten", 3: " ", 6: "-1e3"}, problem_with())
+    assert labels == {0: 2.5, 1: 1500, 6: -1000}
+    assert list(warnings) == [1, 2]
+    assert warnings[1].text.startswith('Row 2 (id "+460") has the label "1,500", which is read as 1500.')
+    assert warnings[2].text.startswith('Row 3 (id "=b1") has the label "ten", which is not used')
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_sheet_for_other_rows_is_refused_and_a_rounded_one_is_not(seed):
+    ours, other = (make_example(1, 60, random_state=each) for each in (seed, seed + 100))
+    sheet = label_sheet(ours, range(30), ours.y_test)
+    assert len(read_sheet(sheet.round(1), ours).labels) == 30
+    with pytest.raises(InputError, match="other test rows"):
+        read_sheet(sheet, other)
 
 
 def test_an_unseen_class_is_named_with_the_known_ones():

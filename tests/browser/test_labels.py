@@ -1,0 +1,67 @@
+"""The labelling loop, as an analyst goes through it."""
+
+import csv
+import io
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+
+from tests.browser.harness import go_to, picture, upload
+
+
+def downloaded(page, name):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=name).click()
+    return download.value.path()
+
+
+def test_a_sheet_goes_out_and_comes_back_sorted_with_semicolons_and_decimal_commas(page, server):
+    rng = np.random.default_rng(0)
+    train, test = (pd.DataFrame(rng.normal(centre, 1, (80, 2)).round(2), columns=["a", "b"]) for centre in (0, 0.5))
+    train["price"] = 20 + 3 * train["a"] + rng.normal(0, 0.3, 80)
+    test["id"] = [f"{number:04}" for number in range(7, 87)]
+    real = (30 + 3 * test["a"]).round(2).set_axis(test["id"])
+    page.goto(f"{server.url}/data?upload=two")
+    upload(page, 0, "train.csv", train.to_csv(index=False).encode())
+    upload(page, 1, "test.csv", test.to_csv(index=False).encode())
+    expect(page.get_by_text("Ready:")).to_be_visible()
+    go_to(page, "Predictions")
+
+    header, *rows = csv.reader(io.StringIO(downloaded(page, "Download as a sheet").read_text()))
+    assert (header, len(rows)) == (["row", "id", "a", "b", "price"], 30)
+    given = {id_: str(real[id_]) for _, id_, *_ in rows[2:]}
+    typed = given | {rows[0][1]: "", rows[1][1]: "about ten"}
+    saved = sorted(([row, id_.lstrip("0"), a, b, typed[id_]] for row, id_, a, b, _ in rows), key=lambda row: row[2])
+    content = "\r\n".join(map(";".join, [header, *saved])).replace(".", ",").encode("utf-8-sig")
+    page.locator("input[type=file]").set_input_files({"name": "filled.csv", "mimeType": "text/csv", "buffer": content})
+
+    expect(page.get_by_text("The rule has changed, and the model is corrected with your 28 labels")).to_be_visible()
+    expect(page.get_by_text("about ten")).to_contain_text(f"Row {rows[1][0]} ")
+    expect(picture(page)).to_contain_text("After")
+    labels = pd.read_csv(downloaded(page, "Download your labels"), dtype=str).dropna()
+    assert dict(zip(labels["id"], labels["price"].astype(float), strict=True)) == real[list(given)].to_dict()
+    adapted = pd.read_csv(downloaded(page, "Download the adapted predictions"), dtype={"id": str}).set_index("id")
+    assert (adapted["prediction"] - real).drop(list(given)).abs().mean() < 1  # it was 10 before
+
+
+def test_nothing_typed_is_lost_to_background_work_or_a_change_of_page(page, server):
+    page.goto(f"{server.url}/predictions?example=1&size=60")
+    table = page.locator("[class*=st-key-labels-] .dvn-scroller")
+    expect(page.get_by_text("0 of these 30 rows")).to_be_visible()
+    table.click(position={"x": 100, "y": 52})
+    typed = ["0.1", "0,2", "ten", *(f"0.{n}5" for n in range(7))]
+    for row, text in enumerate(typed):
+        expect(page.locator(f"[class*=st-key-labels-] #glide-cell-1-{row}")).to_be_focused()
+        page.keyboard.press(text[0])
+        expect(page.locator("#portal textarea")).to_be_focused()
+        page.keyboard.type(text[1:], delay=150)
+        page.keyboard.press("Enter")
+    expect(page.get_by_text('has the label "ten"')).to_be_visible()
+    expect(page.get_by_text("Measured on 9 labelled test rows")).to_be_visible()
+    go_to(page, "Method")
+    expect(table).to_have_count(0)
+    go_to(page, "Predictions")
+    expect(page.get_by_text("9 of these 30 rows")).to_be_visible()
+    sheet = pd.read_csv(downloaded(page, "Download your labels"), dtype=str)
+    assert list(sheet["y"].dropna()) == [text.replace(",", ".") for text in typed]

@@ -1,0 +1,116 @@
+"""The Predictions page. AppTest cannot type into a table, so tests/browser/test_labels.py does that."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+
+def texts(*groups):
+    return " ".join(element.value for group in groups for element in group)
+
+
+def downloads(app):
+    return [button.proto.label for button in app.get("download_button")]
+
+
+def kept(app):
+    (labels,) = (each for each in app.session_state["labels"].values() if each.rows)
+    return labels
+
+
+def give_sheet(app, content, name="sheet.csv"):
+    app.file_uploader[0].set_value((name, content, "text/csv")).run()
+    assert not app.exception
+
+
+@pytest.fixture
+def with_files(open_page, settle):
+    """Two files in which the test rows cost 10 more. The labels of the rows `known` are in the test file."""
+
+    def with_files(known=lambda test: test.index < 0):
+        rng = np.random.default_rng(0)
+        train, test = (pd.DataFrame(rng.normal(0, 1, (n, 2)).round(2), columns=["a", "b"]) for n in (60, 120))
+        train["price"] = 20 + 3 * train["a"] + rng.normal(0, 0.3, 60)
+        test["price"] = (30 + 3 * test["a"]).where(known(test))
+        test.loc[4, "a"] = 90
+        app = open_page("data", upload="two", restarts=1)
+        for slot, table in ("train", train), ("test", test):
+            app.file_uploader(key=f"{slot} file").set_value(
+                (f"{slot}.csv", table.to_csv(index=False).encode(), "")
+            ).run()
+        return settle(app.switch_page("pages/predictions.py"))
+
+    return with_files
+
+
+def test_revealed_labels_catch_and_mend_a_changed_rule_for_one_visitor_only(open_page, settle):
+    app = open_page("predictions", example="changed-rule")
+    real = app.session_state["visit"].drawn[1].y_test.to_numpy()
+
+    def error():
+        return np.abs(app.dataframe[0].value["1"] - real).drop(list(kept(app).rows)).mean()
+
+    before = error()
+    assert "Download the adapted predictions" not in downloads(app)
+    settle(app.button(key="use own labels").click().run())
+    assert "The rule has changed" in texts(app.success)
+    assert "overturn the verdict" in texts(app.markdown)
+    assert "Download the adapted predictions" in downloads(app)
+    assert len(app.get("plotly_chart")) == 1
+    assert error() < before / 2
+    assert "adapted" not in " ".join(downloads(open_page("predictions", example="changed-rule")))
+
+    first = kept(app).rows
+    app.menu_button(key="more rows").click(10).run()
+    assert kept(app).rows[:30] == first
+    assert "30 of these 40 rows" in texts(app.markdown)
+    settle(app.button(key="clear labels").click().run())
+    assert "adapted" not in " ".join(downloads(app))
+    settle(app.button(key="undo clearing").click().run())
+    assert "30 of these 40 rows" in texts(app.markdown)
+    assert "Download the adapted predictions" in downloads(app)
+
+
+def test_a_partly_labelled_file_is_used_only_when_asked_and_an_unfair_sample_is_doubted(with_files, settle):
+    app = with_files(lambda test: test["a"] > 0.5)
+    assert "adapted" not in " ".join(downloads(app))
+    n_known = app.session_state["visit"].drawn[1].y_test.count()
+    assert app.button(key="use own labels").label == f"Use the {n_known} labels in the test file"
+    settle(app.button(key="use own labels").click().run())
+    assert f"Measured on {n_known} labelled test rows" in texts(app.success, app.warning)
+    assert "do not look like a fair sample" in texts(app.warning)
+
+
+def test_sheets_add_up_bad_ones_lose_nothing_and_labels_outlast_other_features(with_files, settle):
+    app = with_files()
+    app.toggle[0].set_value(True).run()
+    support = dict(app.dataframe[0].value.iloc[:, [0, -1]].to_numpy())
+    assert support[5] == "no: a"
+    assert "yes" not in support.values()
+
+    give_sheet(app, b"row,price\n1,31\n2,\n3,dear\n999,30\n6,29\n6,28\n7,30\n")
+    assert kept(app).values == {0: 31, 6: 30}
+    assert [warning.value.split()[:2] for warning in app.warning[-3:]] == [["Row", "3"], ["Row", "999"], ["Row", "6"]]
+    give_sheet(app, b"row,cost\n1,2\n")
+    assert "no column" in texts(app.error)
+    give_sheet(app, b"row;price\n8;30,125\n")
+    next(button for button in app.button if button.label == "Decimal comma").click().run()
+    workbook = io.BytesIO()
+    pd.DataFrame({"price": [27.5, None, 33, 32], "row": [10, 1, 9, 7]}).to_excel(workbook, index=False)
+    give_sheet(app, workbook.getvalue(), "sheet.xlsx")
+    assert not app.error
+    assert "gave 3 labels, of which 1 replaced another" in texts(app.markdown)
+    assert kept(app).values == {0: 31, 6: 32, 7: 30.125, 8: 33, 9: 27.5}
+
+    app.switch_page("pages/data.py").run().multiselect(key="features").set_value(["a"]).run()
+    settle(app.switch_page("pages/predictions.py"))
+    assert "Measured on 5 labelled test rows" in texts(app.success, app.warning, app.info)
+
+
+def test_classes_show_their_probabilities_and_take_labels(open_page, settle):
+    app = open_page("predictions", example="wine", restarts=1, class_metric="brier")
+    np.testing.assert_allclose(app.dataframe[0].value.iloc[:, -4:-1].sum(axis=1), 100)
+    settle(app.button(key="use own labels").click().run())
+    assert "labelled test rows, the Brier score is" in texts(app.success, app.warning, app.info)
