@@ -2,7 +2,7 @@ import streamlit as st
 
 from edrcore import ui
 from edrcore.ui.labelling import results
-from edrcore.ui.labelling.panel import labelling_panel
+from edrcore.ui.labelling.panel import labelling_panel, phone_link
 
 ui.begin("Predictions for the test rows")
 heading = st.container()
@@ -26,6 +26,7 @@ if analysis is not None and fit.data is not None:
                 results.download_button(answer, fit.stale)
                 ui.measure_choice(analysis.problem.task, label_visibility="collapsed", width=190)
             with st.container():
+                phone_link("Label some rows", "labels", "arrow_downward")
                 if answer.labels is not None:
                     results.show_findings(answer)
             results.show_rows(answer)

@@ -58,7 +58,7 @@ def row_numbers(problem: Problem) -> np.ndarray:
 
 
 def written_classes(problem: Problem) -> list[str]:
-    return [problem.written_classes.get(each, str(each)) for each in problem.y.unique().tolist()]
+    return [problem.written_classes.get(each, str(each)) for each in sorted(problem.y.unique().tolist(), key=str)]
 
 
 def read_typed(cells: Mapping[int, str], problem: Problem) -> tuple[dict[int, Any], dict[int, Note]]:

@@ -111,6 +111,6 @@ def test_sheets_add_up_bad_ones_lose_nothing_and_labels_outlast_other_features(w
 
 def test_classes_show_their_probabilities_and_take_labels(open_page, settle):
     app = open_page("predictions", example="wine", restarts=1, class_metric="brier")
-    np.testing.assert_allclose(app.dataframe[0].value.iloc[:, -4:-1].sum(axis=1), 100)
+    np.testing.assert_allclose(app.dataframe[0].value.iloc[:, -3:].sum(axis=1), 100)
     settle(app.button(key="use own labels").click().run())
     assert "labelled test rows, the Brier score is" in texts(app.success, app.warning, app.info)

@@ -1,6 +1,6 @@
 """What a visitor can do with the labels of one fit's test rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pandas as pd
 
@@ -58,7 +58,9 @@ class Desk:
         text = f"{name} gave {counted(len(found.labels), 'label')}"
         if n_changed:
             text += f", of which {n_changed:,} replaced another"
-        elif found.labels.empty and not found.notes:
+        if found.notes:
+            text += f", with {counted(len(found.notes), 'warning')}"
+        elif found.labels.empty:
             text += ". Fill in its last column, save it and upload it again"
         self.keep(labels.with_given(found.labels, (Note(f"{text}.", warning=found.labels.empty), *found.notes)))
 
@@ -66,12 +68,11 @@ class Desk:
         self.keep(self.labels.with_given(given))
 
     def clear(self) -> None:
-        labels = self.labels
-        self.keep(Labels(cleared=labels))
+        self.keep(Labels(cleared=self.labels))
 
     def undo(self) -> None:
         if (cleared := self.labels.cleared) is not None:
-            self.keep(replace(cleared, cleared=None).with_rows(()))
+            self.keep(cleared.with_rows(()))
 
 
 def sheet_of(labels: Labels, problem: Problem, *, whole: bool) -> pd.DataFrame:

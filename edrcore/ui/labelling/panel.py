@@ -20,7 +20,7 @@ from edrcore.ui.runtime.visitors import forget_after_visit
 from edrcore.ui.text import plain, show_error, show_warning
 
 MORE_ROWS = (10, 30, 100, 300)
-MAX_WARNINGS = 3  # in full view
+MAX_WARNINGS, MAX_FOLDED = 3, 50  # in full view, and folded away
 
 
 @dataclass(frozen=True)
@@ -38,18 +38,28 @@ def labelling_panel(analysis: Analysis, data: Data) -> None:
     if not desk.labels.rows:
         desk.suggest(N_TO_LABEL)
     how = "Type" if desk.problem.task == "regression" else "Choose"
-    st.subheader("Check and correct with a few labels", anchor=False)
+    st.subheader("Check and correct with a few labels", anchor="labels")
     st.markdown(
-        f"These test rows were picked at random. {how} the real **{plain(desk.problem.target)}** of each, here or in "
-        "a spreadsheet, to measure the error and correct the model."
+        f"The suggested rows are a random sample. {how} the real **{plain(desk.problem.target)}** of each, in the "
+        "table or on a sheet, to measure the error and correct the model."
     )
     _own_labels_button(desk)
     label_table(desk)
     st.markdown(_count(desk))
-    _buttons(desk)
     with st.container():
         _show_warnings(list(desk.labels.doubts.values()))
+        if len(desk.labels.values) >= MIN_LABELS:
+            phone_link("See what the labels show", "masthead", "arrow_upward")
+    _buttons(desk)
     _sheet_upload(desk)
+    st.caption(
+        "Labels stay with these rows through a refit or a change of page, but not a reload. Download them to keep them."
+    )
+
+
+def phone_link(text: str, anchor: str, icon: str) -> None:
+    """On a narrow screen the labels and the results are screens apart. On a wide one this link is hidden."""
+    st.container(key=f"phone-only-{anchor}").markdown(f"[:material/{icon}: {text}](#{anchor})")
 
 
 def _own_labels_button(desk: Desk) -> None:
@@ -124,24 +134,33 @@ def _sheet_upload(desk: Desk) -> None:
         if (file := st.session_state[key]) is not None:
             take(file.name, file.getvalue())
 
-    st.file_uploader("Upload the filled-in sheet (CSV or Excel)", key=key, on_change=uploaded)
     refused = st.session_state.get("refused sheet")
-    if refused is not None and refused.edition == desk.labels.edition:
-        show_error(refused.message)
-        if refused.unread is not None:
-            with st.container(horizontal=True):
-                for mark in ("point", "comma"):
-                    st.button(f"Decimal {mark}", on_click=take, args=(*refused.unread, mark))
-        return
-    for note in desk.labels.receipt:
+    with st.container():  # above the box, which may be the last thing on the screen
+        if refused is None or refused.edition != desk.labels.edition:
+            _show_receipt(desk.labels.receipt)
+        else:
+            show_error(refused.message)
+            if refused.unread is not None:
+                with st.container(horizontal=True):
+                    for mark in ("point", "comma"):
+                        st.button(f"Decimal {mark}", on_click=take, args=(*refused.unread, mark))
+    st.file_uploader("Upload the filled-in sheet (CSV or Excel)", key=key, on_change=uploaded)
+
+
+def _show_receipt(notes: Sequence[Note]) -> None:
+    for note in notes:
         if not note.warning:
             st.markdown(f":material/check: {plain(note.text)}")
-    _show_warnings([note for note in desk.labels.receipt if note.warning])
+    _show_warnings([note for note in notes if note.warning])
 
 
 def _show_warnings(notes: Sequence[Note]) -> None:
     for note in notes[:MAX_WARNINGS]:
         show_warning(note.text)
     if others := notes[MAX_WARNINGS:]:
-        with st.expander(f"{len(others):,} more"), st.container(height=250, border=False):
-            st.text("\n\n".join(note.text for note in others))
+        with st.expander(counted(len(others), "more warning")):
+            st.text("\n\n".join(note.text for note in others[:MAX_FOLDED]))
+            if len(others) > MAX_FOLDED:
+                st.caption(
+                    f"These are the first {MAX_FOLDED}. Correct them and upload the sheet again to see the rest."
+                )

@@ -76,7 +76,7 @@ def _rows_table(answer: Answer, rows: np.ndarray) -> tuple[pd.DataFrame, dict]:
     classes = answer.analysis.target.classes
     if classes is None:
         # Enough decimals for three digits of a typical interval's width.
-        width = np.nanmedian((advised["high"] - advised["low"]).replace(np.inf, np.nan).fillna(0)) or 1
+        width = np.median(np.nan_to_num(advised["high"] - advised["low"], posinf=0)) or 1
         decimals = int(np.clip(2 - np.floor(np.log10(width)), 0, 12))
         for name in ("prediction", "low", "high"):
             shown.append((advised[name].array, config.NumberColumn(name, format=f"%,.{decimals}f")))
@@ -85,7 +85,8 @@ def _rows_table(answer: Answer, rows: np.ndarray) -> tuple[pd.DataFrame, dict]:
         for at, name in enumerate(as_written(pd.Series(classes), problem), 1):
             shown.append((100 * advised.iloc[:, at].array, config.NumberColumn(f"P({name})", format="%.0f%%")))
     support = np.where(advised["in support"], "yes", "no: " + advised["column at fault"].fillna("").astype("str"))
-    shown.append((support, config.Column("in support")))
+    # Many classes would push it out of view.
+    shown.insert(len(shown) - (0 if classes is None else len(classes)), (support, config.Column("in support")))
     table = pd.DataFrame({str(at): values for at, (values, _) in enumerate(shown)})
     return table, {str(at): column for at, (_, column) in enumerate(shown)}
 
@@ -94,7 +95,7 @@ def _reading(answer: Answer) -> str:
     basis = ASSUMING if answer.labels is None else f"Going by your {len(answer.labels):,} labels"
     if answer.analysis.problem.task == "regression":
         return f"{basis}, about {LEVEL:.0%} of the real values lie between **low** and **high**."
-    return f"{basis}, **P** is the model's probability for each class, and the prediction is the likeliest."
+    return f"{basis}, **P** is about the chance that a row has that class. The prediction is the likeliest."
 
 
 def _support(n_flagged: int, n_rows: int) -> str:
