@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 from edrcore.analysis import Settings
@@ -13,7 +13,7 @@ from edrcore.data.datasets.sources import ExampleSource, Induced, OneTable, Sour
 from edrcore.data.names import quote
 from edrcore.data.problem import Task
 from edrcore.evaluation.metrics import METRICS, Metric
-from edrcore.learners.recipe import Refit
+from edrcore.learners.recipe import LearnerName, Refit
 from edrcore.solver.search import Starts
 
 OWN = "own"  # the value of `example` for data that a link cannot carry
@@ -75,7 +75,9 @@ SETTINGS = {
     "refit": Parameter("refit", Settings.refit, options=get_args(Refit)),
     "loss": Parameter("loss", Settings.loss, options=get_args(RegressionLoss)),
     "starts": Parameter("starts", Settings.starts, options=get_args(Starts)),
+    "learner": Parameter("learner", Settings.learner, options=get_args(LearnerName)),
 }
+LINEAR_ONLY = ("refit", "loss")
 # Each task has its own parameter, so that a change of data is not taken for a bad link.
 MEASURES: dict[Task, Parameter] = {
     task: Parameter("metric" if task == "regression" else "class_metric", metrics[0], options=metrics)
@@ -98,7 +100,21 @@ def read_link(link: Mapping[str, str], notices: list[str]) -> tuple[Source | Non
         source = ExampleSource(name, **read(SAMPLE))
     elif name in BUNDLED:
         source = bundled_source(name, Induced(**read(SHIFT)))
-    return source, Settings(**read(SETTINGS))
+    given = Settings(**read(SETTINGS))
+    settings = applicable(given)
+    notices += [
+        f"The link gives {field}, which applies to the linear learner only, so it is left out."
+        for field in LINEAR_ONLY
+        if getattr(given, field) != getattr(settings, field)
+    ]
+    return source, settings
+
+
+def applicable(settings: Settings) -> Settings:
+    """Without the settings that its learner does not have, which the library would refuse."""
+    if settings.learner == "linear":
+        return settings
+    return replace(settings, **{field: SETTINGS[field].default for field in LINEAR_ONLY})
 
 
 def write_link(source: Source, settings: Settings) -> dict[str, str]:

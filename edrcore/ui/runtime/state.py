@@ -10,7 +10,15 @@ from edrcore.analysis import Settings
 from edrcore.data.datasets.sources import ExampleSource, Source
 from edrcore.data.problem import Problem, Task
 from edrcore.evaluation.metrics import Metric
-from edrcore.ui.runtime.links import SHARED_NAMES, read_link, read_measures, travels, write_link, write_measures
+from edrcore.ui.runtime.links import (
+    SHARED_NAMES,
+    applicable,
+    read_link,
+    read_measures,
+    travels,
+    write_link,
+    write_measures,
+)
 
 NOT_IN_LINKS = (
     "Uploads and choices of columns do not travel in links, or outlast a reload, so built-in data is shown instead. "
@@ -77,8 +85,13 @@ def current_problem() -> Problem:
 
 
 def set_source(source: Source) -> None:
-    """Raises InputError, and changes nothing, if the source gives no problem."""
+    """Raises InputError, and changes nothing, if the source gives no problem.
+
+    Uploads start on the flexible learner, and built-in data on the linear one, as in the paper.
+    """
     _draw(source)
+    if source.private != current_source().private:
+        visit().settings = applicable(replace(current_settings(), learner="flexible" if source.private else "linear"))
     visit().source = source
     if not travels(source):
         visit().own = source
@@ -86,7 +99,7 @@ def set_source(source: Source) -> None:
 
 
 def change_settings(**changes: Any) -> None:
-    visit().settings = replace(current_settings(), **changes)
+    visit().settings = applicable(replace(current_settings(), **changes))
     write_address()
 
 
