@@ -12,7 +12,7 @@ from edrcore.diagnostics.diagnose import diagnose
 from edrcore.diagnostics.report import Report
 from edrcore.diagnostics.simulation import Draw, Truth, simulate
 from edrcore.estimators import DEFAULT_LAM, DEFAULT_RESTARTS, EDRClassifier, EDREstimator, EDRRegressor
-from edrcore.evaluation.metrics import METRICS, Metric, mean_error
+from edrcore.evaluation.metrics import METRICS, Metric, mean_error, metric_for
 from edrcore.learners.recipe import REWEIGHTED, UNWEIGHTED, LearnerName, Refit
 from edrcore.progress import Progress, part_of, silent
 from edrcore.solver.search import Starts
@@ -127,6 +127,6 @@ def diagnose_analysis(analysis: Analysis, progress: Progress = silent, model: ED
     )
 
 
-def simulate_analysis(analysis: Analysis, draw: Draw, progress: Progress = silent) -> Truth:
+def simulate_analysis(analysis: Analysis, draw: Draw, progress: Progress = silent, metric: str | None = None) -> Truth:
     problem, rng = analysis.problem, analysis.training.rng("simulation")
-    return simulate(draw, analysis.estimator.model_, METRICS[problem.task][0], len(problem.y), rng)
+    return simulate(draw, analysis.estimator.model_, metric_for(problem.task, metric), len(problem.y), rng)

@@ -50,6 +50,11 @@ def with_labels(answer: Answer, labels: pd.Series, progress: Progress = silent) 
     return Answer(analysis, report, {**answer.models, **models}, {**answer.rows, **_rows(analysis, models)}, labels)
 
 
+def importances_of(model: EDREstimator, progress: Progress = silent) -> pd.Series:
+    """As a task for a worker, since a flexible model on a wide table takes seconds."""
+    return model.importances_
+
+
 def _rows(analysis: Analysis, models: Mapping[str, EDREstimator]) -> dict[str, pd.DataFrame]:
     X_test, training = analysis.problem.X_test, analysis.training
     support = training.support.check(X_test)

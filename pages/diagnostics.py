@@ -1,39 +1,62 @@
 import streamlit as st
 
 from edrcore import ui
+from edrcore.answer import Answer
 from edrcore.data.datasets.sources import ExampleSource
 from edrcore.diagnostics.wording import BLIND_SPOT
-from edrcore.figures.evidence import bias_panels, loss_panel, shift_panels, variance_panels
+from edrcore.figures.errors import errors_details, errors_figure, real_errors
+from edrcore.figures.evidence import bias_panels, shift_panels, variance_panels
 from edrcore.ui.panels.tradeoff import show_tradeoff, show_truth
-from edrcore.ui.panels.verdict import current_report, show_panels, show_verdict
+from edrcore.ui.panels.verdict import show_panels, show_reasons, show_verdict
+
+TABS = {
+    "reasons": "Reasons",
+    "shift": "Shift",
+    "variance": "Variance",
+    "bias": "Bias",
+    "tradeoff": "Trade-off",
+    "truth": "Truth",
+}
+
+
+@st.fragment
+def evidence(answer: Answer) -> None:
+    analysis, report, source = answer.analysis, answer.report, ui.current_source()
+    tab, place = ui.linked_tabs("tab", TABS)
+    with place:
+        if tab == "reasons":
+            show_reasons(report)
+            if real := real_errors(report):
+                st.markdown(ui.plain(real))
+            if report.labels is None:
+                st.markdown(f"**What this cannot see.** {BLIND_SPOT}")
+            st.expander("More figures").markdown(ui.plain(errors_details(report)))
+        elif tab == "shift":
+            show_panels(*shift_panels(report))
+        elif tab == "variance":
+            spread, steadiness, heaviest = variance_panels(analysis, report)
+            show_panels(spread, steadiness)
+            show_panels(heaviest)
+        elif tab == "bias":
+            show_panels(*bias_panels(report))
+        elif tab == "tradeoff":
+            show_tradeoff(analysis, report)
+        elif isinstance(source, ExampleSource):
+            show_truth(analysis, report, source)
+        else:
+            st.markdown("The truth is known only for the made-up examples, from which fresh rows can be drawn.")
+            ui.link_to("predictions", "Label test rows to measure the real error", ":material/edit_note:")
+
 
 ui.begin("Can I trust it?")
 ui.data_line()
 
 analysis = ui.current_analysis()
-if analysis is not None and (report := current_report(analysis)) is not None:
-    show_verdict(analysis, report)
-    show_panels(loss_panel(analysis, report))
-    st.caption(f"**What this cannot see.** {BLIND_SPOT}")
-
-    source = ui.current_source()
-    topics = ["Shift", "Variance", "Bias", "Trade-off"] + ["Truth"] * isinstance(source, ExampleSource)
-    # Only the open tab runs, since the last two start work of their own.
-    shift, variance, bias, tradeoff, *truth = st.tabs(topics, key="evidence", on_change="rerun")
-    if shift.open:
-        with shift:
-            show_panels(*shift_panels(report))
-    if variance.open:
-        with variance:
-            spread, steadiness, heaviest = variance_panels(analysis, report)
-            show_panels(spread, steadiness)
-            show_panels(heaviest)
-    if bias.open:
-        with bias:
-            show_panels(*bias_panels(report))
-    if tradeoff.open:
-        with tradeoff:
-            show_tradeoff(analysis, report)
-    if isinstance(source, ExampleSource) and truth[0].open:
-        with truth[0]:
-            show_truth(analysis, report, source)
+if analysis is not None and (answer := ui.current_answer(analysis)) is not None:
+    words, picture = st.columns([2, 3], gap="medium")
+    with words:
+        show_verdict(answer.report, advise=False)
+        ui.measure_choice()
+    with picture:
+        ui.show_chart_of(errors_figure, answer.report)
+    evidence(answer)

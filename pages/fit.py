@@ -2,52 +2,54 @@ import streamlit as st
 
 from edrcore import ui
 from edrcore.ui.data_page.draft import upload_button
-from edrcore.ui.panels import fit_results
-from edrcore.ui.panels.settings_panel import settings_panel
-from edrcore.ui.panels.verdict import current_report, show_verdict
+from edrcore.ui.fit_page import details, headline
+from edrcore.ui.fit_page.replies import show_replies
+from edrcore.ui.fit_page.settings import settings_panel
+from edrcore.ui.panels.downloads import show_downloads
+from edrcore.ui.panels.verdict import labelling_link, show_reasons, show_verdict
 
 ui.begin("Fit a model for the test population")
-heading = st.container()
+heading = st.container(horizontal=True, vertical_alignment="center")
 
-# The results come first so that a phone opens on the picture.
-results, controls = st.columns([3, 1], gap="medium")
+# The results come first so that a phone opens on the verdict and the picture.
+results, controls = st.columns([7, 2], gap="medium")
 with controls:
-    upload_button()
-    download = st.container()
-    settings_panel()
+    places = settings_panel()
 
 with results:
-    fit = ui.current_fit()
-    analysis, stale = fit.latest, fit.stale
-    source = fit.data.source if fit.data else ui.current_source()
+    with st.container(key="verdict", gap="xsmall"):
+        fit = ui.current_fit()
+        analysis, answer = fit.latest, None
+        source = fit.data.source if fit.data else ui.current_source()
+        with st.container():
+            if fit.stale:
+                ui.show_stale(source)
+        if analysis is not None and (answer := ui.current_answer(analysis, fit.data)) is not None:
+            show_verdict(answer.report)
+            with st.container(horizontal=True, vertical_alignment="center"):
+                show_downloads(answer, source, fit.stale)
+                labelling_link(answer.report)
+                ui.link_to("diagnostics", "Can I trust it?", ":material/stethoscope:")
     with heading:
         ui.data_line(source, None if analysis is None else analysis.problem)
-    report = None
-    with st.container():
-        if stale:
-            ui.show_stale(source)
-    with st.container():
-        if analysis is not None and (report := current_report(analysis, fit.data)) is not None:
-            verdict, link = st.columns([3, 1], vertical_alignment="center")
-            with verdict:
-                show_verdict(analysis, report, brief=True)
-            with link:
-                ui.link_to("diagnostics", "Why, and what to do", ":material/stethoscope:")
+        upload_button()
     if analysis is not None:
-        fit_results.show_headline(analysis, report)
-        fit_results.show_projection(analysis)
-        fit_results.show_form(analysis)
+        headline.show_numbers(analysis, None if answer is None else answer.report)
+        headline.show_pictures(analysis, answer)
         ui.show_notes(note for note in analysis.notes if note.warning)
 
-with download:
-    fit_results.show_downloads(analysis, report, source, stale)
-
 if analysis is not None:
+    if not fit.stale:
+        show_replies(analysis, answer, fit.data, places)
     ui.end_first_screen()
-    fit_results.show_details(analysis)
+    with st.container():
+        if answer is not None:
+            st.subheader("Why this verdict", anchor=False)
+            show_reasons(answer.report)
+    details.show_search(analysis)
+    details.show_model(analysis, answer, fit.data)
     if analysis.scores:
-        fit_results.show_scores(analysis)
-    fit_results.show_predictions(analysis)
+        details.show_scores(analysis, answer)
     if remarks := [note for note in analysis.notes if not note.warning]:
         st.subheader("What was done to the data", anchor=False)
         ui.show_notes(remarks)

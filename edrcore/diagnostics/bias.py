@@ -9,7 +9,7 @@ from sklearn.neighbors import NearestNeighbors
 from edrcore.arrays import Floats
 from edrcore.core.losses import Logistic
 from edrcore.core.sample import Sample
-from edrcore.evaluation.metrics import Metric, mean_and_influence, row_errors
+from edrcore.evaluation.metrics import Metric, mean_and_influence, row_errors, row_metric
 from edrcore.learners.recipe import REWEIGHTED
 from edrcore.solver.ridge import Validation
 from edrcore.training import Training
@@ -41,7 +41,7 @@ def check_bias(training: Training, metric: Metric, divergence: float) -> Bias:
 
     The lemmas are about a mean over rows, so AUC gives way to the share misclassified.
     """
-    evaluation, metric = training.evaluation, "zero_one" if metric == "auc" else metric
+    evaluation, metric = training.evaluation, row_metric(metric)
     losses = row_errors(metric, evaluation.target, evaluation.predictions[REWEIGHTED], evaluation.y)
     projected, influence = mean_and_influence(losses, training.fold_weights)
     coordinates, weights = training.sample.train @ training.projection, training.weighting.weights[training.rows]

@@ -9,7 +9,7 @@ from edrcore.core.target import RegressionLoss
 from edrcore.data.problem import Problem
 from edrcore.diagnostics.bias import check_bias
 from edrcore.diagnostics.simulation import Draw, Truth, simulate
-from edrcore.evaluation.metrics import METRICS
+from edrcore.evaluation.metrics import Metric
 from edrcore.learners.projected import Projected
 from edrcore.learners.recipe import Recipe
 from edrcore.model import Model
@@ -39,9 +39,15 @@ def settings_to_try(settings: SearchSettings, n_features: int) -> list[tuple[Kno
 
 
 def trade_off(
-    problem: Problem, loss: RegressionLoss, knob: Knob, settings: SearchSettings, draw: Draw | None, seed: int
+    problem: Problem,
+    loss: RegressionLoss,
+    knob: Knob,
+    settings: SearchSettings,
+    draw: Draw | None,
+    seed: int,
+    metric: Metric,
 ) -> TradeOff:
-    rng, metric = stream(seed, "trade-off"), METRICS[problem.task][0]
+    rng = stream(seed, "trade-off")
     coding, sample = encode(problem, loss)
     training = train(coding, sample.thinned(MAX_ROWS, rng), Recipe(Projected(), settings.quick()), seed)
     bias = check_bias(training, metric, divergence=0.0)

@@ -41,6 +41,11 @@ def in_sentence(metric: Metric) -> str:
     return LABELS[metric] if metric in ("auc", "brier") else LABELS[metric].lower()
 
 
+def row_metric(metric: Metric) -> Metric:
+    """For work that needs each row's error, AUC gives way to the share misclassified."""
+    return "zero_one" if metric == "auc" else metric
+
+
 def row_errors(metric: Metric, target: Target, predicted: Floats, y: ArrayLike) -> Floats:
     """Each row's error, for every metric but AUC, which is no mean over rows.
 

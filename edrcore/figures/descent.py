@@ -5,8 +5,20 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from edrcore.analysis import Analysis
+from edrcore.data.names import counted
+from edrcore.figures.loadings import columns_in
 from edrcore.figures.style import MODEL, NEUTRAL, finish
+from edrcore.learners.projection import SAME_SPAN
+from edrcore.solver.descent import Stop
+from edrcore.solver.subspaces import similarity
 
+ORIGINS = {
+    "feature": "a single column",
+    "unweighted model": "the unweighted model",
+    "curvature": "the target's curvature",
+    "slices": "slices of the target",
+    "random": "a random guess",
+}
 DESCENT_CAPTION = (
     "Each line is one search for the projection; lower is better. A jump is where the kernel's width and the "
     "penalties were chosen again."
@@ -37,11 +49,22 @@ def descent_figure(analysis: Analysis) -> go.Figure:
     nearest = np.linalg.norm(search.best.projection.T @ path, axis=(1, 2)).argmax()
     star = {"symbol": "star", "size": 14, "color": MODEL}
     figure.add_scatter(x=[nearest], y=[search.best.value], mode="markers", name="Kept", marker=star, hoverinfo="y")
-    return finish(figure, x="Step", y="Objective", height=340)
+    return finish(figure, x="Step", y="Objective", height=320)
 
 
 def descent_caption(analysis: Analysis) -> str:
     return f"{DESCENT_CAPTION} {SPARSE_CAPTION}" if analysis.settings.starts == "screened" else DESCENT_CAPTION
+
+
+def winning_start(analysis: Analysis) -> str:
+    search = analysis.training.search
+    won = search.restarts[search.winner]
+    if won.stop is Stop.NO_FREEDOM:
+        return "K is the number of columns, so there is nothing to search for."
+    opening = f"Start {search.winner + 1} of {len(search.restarts)} won, from {ORIGINS.get(won.origin, won.origin)}"
+    ends = [restart.result.projection for restart in search.restarts if restart.result is not None]
+    n_alike = sum(similarity(end, search.best.projection) >= SAME_SPAN for end in ends) - 1
+    return f"{opening}; {counted(n_alike, 'other')} agreed." if n_alike else f"{opening}."
 
 
 def restarts_table(analysis: Analysis) -> pd.DataFrame:
@@ -49,6 +72,8 @@ def restarts_table(analysis: Analysis) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Restart": f"{number + 1} (kept)" if number == search.winner else f"{number + 1}",
+            "From": ORIGINS.get(restart.origin, restart.origin),
+            "Found": "" if restart.result is None else columns_in(restart.result.projection, analysis),
             "Steps": max(len(restart.objectives) - 1, 0),
             "Objective": np.nan if restart.result is None else restart.result.value,
             "Stop": f"{restart.stop}: {restart.error}" if restart.error else str(restart.stop),

@@ -9,36 +9,23 @@ from edrcore.analysis import Analysis
 from edrcore.diagnostics.report import Report
 from edrcore.diagnostics.rivals import Rival
 from edrcore.diagnostics.tradeoff import Knob, TradeOff
-from edrcore.evaluation.metrics import LABELS
+from edrcore.evaluation.metrics import LABELS, row_metric
 from edrcore.figures.style import MODEL, NEUTRAL, SERIES, TEST, TEST_SYMBOL, finish, literal, name_rows, short
 
 MAX_COLUMNS = 15
 
 
-def loss_figure(analysis: Analysis, report: Report) -> go.Figure:
-    figure = go.Figure()
-    names = ["Reweighted", "Unweighted"]
-    for name, interval, colour in zip(names, (report.test_loss, report.unweighted_loss), (MODEL, NEUTRAL), strict=True):
-        reach = {"array": [interval.high - interval.estimate], "arrayminus": [interval.estimate - interval.low]}
-        figure.add_scatter(
-            x=[interval.estimate],
-            y=[name],
-            mode="markers",
-            name="Estimate, with its 90% interval",
-            showlegend=colour == MODEL,
-            marker={"color": colour, "size": 14},
-            error_x={**reach, "thickness": 3, "width": 8},
-            hovertemplate="%{x:.3g}<extra></extra>",
-        )
-    if analysis.scores:
-        score = analysis.scores[0]
-        marker = {"color": TEST, "symbol": f"{TEST_SYMBOL}-open", "size": 16, "line": {"width": 3}}
-        figure.add_scatter(
-            x=[score.final, score.unweighted], y=names, mode="markers", name="Real, from the test labels", marker=marker
-        )
-    figure.update_xaxes(rangemode="tozero")
-    figure.update_yaxes(range=[1.5, -0.5])
-    return finish(figure, x=f"{LABELS[report.metric]} on the test rows", height=230)
+def bias_figure(report: Report) -> go.Figure:
+    bias = report.bias
+    sizes = {
+        "Weighted error": bias.projected_estimate,
+        "Its bias": bias.estimate,
+        "Its standard error": bias.standard_error,
+    }
+    colours = {"marker_color": [MODEL, SERIES[1], SERIES[2]], "hovertemplate": "%{x:.3g}<extra></extra>"}
+    figure = go.Figure(go.Bar(x=list(sizes.values()), y=list(sizes), orientation="h", **colours))
+    figure.update_yaxes(autorange="reversed")
+    return finish(figure, x=LABELS[row_metric(report.metric)], height=240)
 
 
 def balance_figure(report: Report) -> go.Figure:
@@ -132,4 +119,4 @@ def tradeoff_figure(points: Sequence[TradeOff], knob: Knob, report: Report) -> g
     figure.update_xaxes(type="log" if knob == "lam" else "linear", tickvals=x)
     figure.update_yaxes(rangemode="tozero")
     title = "Directions (K)" if knob == "k" else "Price of uneven weights (λ)"
-    return finish(figure, x=title, y=LABELS[report.metric], height=340)
+    return finish(figure, x=title, y=LABELS[row_metric(report.metric)], height=340)

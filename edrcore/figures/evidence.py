@@ -9,8 +9,9 @@ import plotly.graph_objects as go
 from edrcore.analysis import Analysis
 from edrcore.data.names import counted, listing, number, quote
 from edrcore.diagnostics.report import Report
-from edrcore.diagnostics.wording import p_text
-from edrcore.figures.diagnostics import balance_figure, histogram_figure, loss_figure, rival_figure, stability_figure
+from edrcore.diagnostics.wording import ASSUMING, p_text
+from edrcore.figures.diagnostics import balance_figure, bias_figure, histogram_figure, rival_figure, stability_figure
+from edrcore.figures.errors import errors_details, errors_figure, real_errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,26 +20,12 @@ class Panel:
     reading: str  # plain text, which may quote the user's names
     figure: go.Figure | None = None
     table: pd.DataFrame | None = None
+    details: str = ""  # for a reader of the paper; the app puts it behind a disclosure, with the table
 
 
 def loss_panel(analysis: Analysis, report: Report) -> Panel:
-    ours, base, gap = report.test_loss, report.unweighted_loss, report.difference
-    reading = (
-        f"Estimated without test labels: {number(ours.estimate)} ({number(ours.low)} to {number(ours.high)}), against "
-        f"{number(base.estimate)} ({number(base.low)} to {number(base.high)}) unweighted. The difference is "
-        f"{number(gap.estimate)} ({number(gap.low)} to {number(gap.high)}), and below zero is a gain. Plain "
-        f"cross-validation, which ignores the shift, says {number(report.cross_validated_loss)}."
-    )
-    if report.n_rows_checked < report.variance.n_rows:
-        reading += f" The checks used a sample of {report.n_rows_checked:,} training rows."
-    if analysis.scores:
-        score = analysis.scores[0]
-        place = "inside the interval" if score.final in ours else "outside the interval, so the estimate missed"
-        reading += (
-            f" By the test labels, used for scoring only, the real error is {number(score.final)}, {place}. "
-            f"The unweighted model's is {number(score.unweighted)}."
-        )
-    return Panel("How large will the error be?", reading, loss_figure(analysis, report))
+    reading = f"{report.expectation} {real_errors(report)}".rstrip()
+    return Panel("How large will the error be?", reading, errors_figure(report), details=errors_details(report))
 
 
 def shift_panels(report: Report) -> tuple[Panel, Panel]:
@@ -93,10 +80,11 @@ def variance_panels(analysis: Analysis, report: Report) -> tuple[Panel, Panel, P
         Panel(
             "How many rows carry the fit?",
             f"The effective sample size is {variance.ess:,.0f}: the {variance.n_rows:,} weighted rows are worth that "
-            f"many equal ones. Weighting on all features leaves {variance.ess_all_features:,.0f}. Exact weights on a "
-            "projection never leave fewer (Lemma 3.1), but estimated ones can. Flat weights score full marks and "
-            "correct nothing, so check too that they closed the gap.",
+            f"many equal ones. Weighting on all features leaves {variance.ess_all_features:,.0f}. Flat weights "
+            "score full marks and correct nothing, so check too that they closed the gap.",
             histogram_figure(analysis),
+            details="Exact weights on a projection never leave fewer rows than exact weights on all features "
+            "(Lemma 3.1), but estimated ones can.",
         ),
         Panel(
             "Is the projection steady?",
@@ -121,7 +109,7 @@ def bias_panels(report: Report) -> tuple[Panel, ...]:
     table = pd.DataFrame(
         [
             ("Error under the projection's weights", number(bias.projected_estimate)),
-            ("Error estimated from all features", number(report.test_loss.estimate)),
+            ("Error estimated from all features", number(bias.projected_estimate - bias.estimate)),
             ("Bias, their difference (Lemma 3.2)", number(bias.estimate)),
             ("Shift left out (Pearson divergence)", number(bias.divergence)),
             ("Error's variance, given the projection", number(bias.loss_variance)),
@@ -129,13 +117,16 @@ def bias_panels(report: Report) -> tuple[Panel, ...]:
         ],
         columns=["Quantity", "Estimate"],
     )
+    side = "flatters the model" if bias.estimate < 0 else "overstates the error"
+    reading = f"{ASSUMING}, what they leave out {side} by about {number(abs(bias.estimate))}."
+    if not report.evidence.evaluation.can_rank:
+        reading = "These data cannot settle how much that hides: the true bias may be far larger than this estimate."
     lemmas = Panel(
         "What does the projection hide?",
-        "The weights correct the shift along the projection only. What they leave out biases their estimate of the "
-        f"error by about {number(bias.estimate)}; below zero flatters the model. The paper's bound is {bound}."
-        + " The rival shows that the true bias may be far larger."
-        * any(rival.contradicts for rival in report.rivals),
-        table=table,
+        f"The weights correct the shift along the projection only. {reading}",
+        bias_figure(report),
+        table,
+        details=f"The paper's bound on the bias (Lemma 3.3) is {bound}.",
     )
     if not report.rivals:
         return lemmas, Panel("Are there rival projections?", "None that the search found does nearly as well.")

@@ -11,6 +11,7 @@ TRAIN_SYMBOL = "circle"
 TEST_SYMBOL = "diamond"
 NEUTRAL = "#8A8F98"  # baselines and reference lines
 MODEL = "#009E73"  # our fitted model, and whatever else the picture is about
+PAPER = "#A868D6"  # the paper's JP(K)
 SERIES = (MODEL, "#E69F00", "#A868D6", "#56B4E9", "#CC79A7", "#A6761D", "#B5B52A", "#5F7F8C")
 MAX_NAME = 27  # characters; a longer label would squeeze the picture out of a phone
 
@@ -23,7 +24,7 @@ METHOD_COLOURS = {
     "boosting": "#B0563C",
     "own": "#C2569B",
     "adapted": "#D55E00",
-    "jp": "#A868D6",
+    "jp": PAPER,
     "ulsif": "#E69F00",
     "lsif": "#C7B26B",
     "kliep": "#A6761D",

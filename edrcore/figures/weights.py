@@ -23,4 +23,4 @@ def weights_figure(analysis: Analysis) -> go.Figure:
         hover = "%{x:,} rows carry %{y:.0%}"
         figure.add_scatter(x=counts, y=carried[counts], mode="lines", name=name, line=line, hovertemplate=hover)
     figure.update_yaxes(tickformat=".0%")
-    return finish(figure, x="Training rows, heaviest first", y="Share of all weight", height=340)
+    return finish(figure, x="Training rows, heaviest first", y="Share of all weight", height=320)

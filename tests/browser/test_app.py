@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
@@ -10,6 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from edrcore.analysis import Settings, analyse
+from edrcore.answer import answer_for
 from edrcore.data.datasets.bundled import sample_files
 from edrcore.data.reading.table import read_table
 from edrcore.data.schema.prepare import prepare
@@ -35,9 +37,13 @@ def test_an_inner_link_as_a_fresh_servers_first_visit_and_workers_that_die_with_
     assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in left)
 
 
-def test_the_first_screen_shows_a_picture_and_back_undoes_a_change(page, server):
+def test_the_first_screen_holds_the_answer_and_back_undoes_a_change(page, server):
+    page.set_viewport_size({"width": 1366, "height": 768})
     page.goto(server.url)
-    expect(picture(page)).to_be_in_viewport(ratio=0.7)
+    expect(page.get_by_text("Reweighting helps")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_text("Effective sample size", exact=True)).to_be_in_viewport(ratio=1)
+    expect(picture(page)).to_be_in_viewport(ratio=1)
+    expect(page.locator(".js-plotly-plot", has_text="Loading in the projection")).to_be_in_viewport(ratio=1)
     page.get_by_text("Projection only").click()
     expect(page.get_by_text("on the projection alone")).to_be_visible()
     page.go_back()
@@ -71,17 +77,24 @@ def test_from_two_files_to_downloaded_predictions(page, server):
     expect(page.get_by_test_id("stMetric").first).to_be_visible()
     expect(picture(page)).to_contain_text(target[:13])
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download predictions").click()
+        page.get_by_role("button", name=re.compile(r"Download \w+ predictions")).click()
     predictions = pd.read_csv(download.value.path())
     problem = prepare(read_table(io.BytesIO(train)), read_table(io.BytesIO(test)), target)
-    np.testing.assert_allclose(predictions["prediction"], analyse(problem, Settings()).predictions["prediction"])
+    assert "learner=flexible" in page.url
+    answer = answer_for(analyse(problem, Settings(learner="flexible")))
+    np.testing.assert_allclose(predictions["prediction"], answer.advised["prediction"])
+    name = download.value.suggested_filename
     assert list(predictions["patient_id"]) == [f"'{name}" for name in problem.test_ids]
+    page.get_by_role("button", name="More files").click()
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download everything").click()
+        page.get_by_role("button", name="Workbook").click()
+    assert "Summary" in pd.ExcelFile(download.value.path()).sheet_names
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Everything").click()
     with zipfile.ZipFile(download.value.path()) as archive:
-        tables = {f"{name}.csv" for name in ("unweighted_predictions", "weights", "loadings", "coefficients")}
+        tables = {f"{name}.csv" for name in ("unweighted_predictions", "weights", "loadings", "importances")}
         assert tables | {"summary.json", "report.html", "reproduce.py"} <= set(archive.namelist())
-        pd.testing.assert_frame_equal(pd.read_csv(archive.open("predictions.csv")), predictions)
+        pd.testing.assert_frame_equal(pd.read_csv(archive.open(name)), predictions)
     go_to(page, "Data")
     expect(page.get_by_text("Ready:")).to_contain_text(target)
 

@@ -6,10 +6,12 @@ import pytest
 
 from edrcore.analysis import Settings, analyse
 from edrcore.data.datasets.examples import make_example
-from edrcore.figures import projection
+from edrcore.figures import scene
 from edrcore.figures.descent import descent_figure, restarts_table
+from edrcore.figures.lam_path import lam_path_figure
 from edrcore.figures.loadings import loadings_figure
 from edrcore.figures.projection import projection_caption, projection_figure
+from edrcore.figures.smoothing import local_mean
 from edrcore.figures.style import MAX_NAME
 from edrcore.figures.weights import weights_figure
 
@@ -25,14 +27,33 @@ def analysis():
 
 def test_the_drawn_line_gives_the_papers_predictions(analysis):
     figure = projection_figure(analysis)
-    line, test = trace(figure, "Model, JP(1)"), trace(figure, "Test")
+    line, test = trace(figure, "Paper's JP(1)"), trace(figure, "Test, labelled")
     np.testing.assert_allclose(np.interp(test.x, line.x, line.y), analysis.predictions["prediction"], atol=1e-9)
     assert np.trapezoid(trace(figure, "Training, weighted").y, line.x) == pytest.approx(1, abs=0.01)
 
 
+def test_the_local_mean_keeps_a_plane_follows_a_curve_and_stops_where_the_rows_do():
+    points = np.random.default_rng(0).uniform(-1, 1, (1000, 2))
+    places = np.array([[0.0, 0.0], [0.7, -0.5], [5.0, 0.0]])
+    plane = local_mean(points, points @ [[2.0], [-1.0]], places)
+    np.testing.assert_allclose(plane[:, 0], [0, 1.9, np.nan], atol=1e-9)
+    curve = local_mean(points[:, :1], points[:, :1] ** 2, places[:, :1])
+    np.testing.assert_allclose(curve[:, 0], [0, 0.49, np.nan], atol=0.03)
+
+
+def test_the_papers_model_is_drawn_from_its_own_projection_when_the_weights_come_from_another():
+    analysis = analyse(make_example(1), Settings(lam=10.0))
+    assert scene.overruled(analysis)
+    assert "another projection (X2)" in projection_caption(analysis)
+    figure, training = projection_figure(analysis), analysis.training
+    predicted = analysis.target.labels(training.paper_model.predict(training.sample.test))
+    assert np.nanmean(trace(figure, "Paper's JP(1)").y) == pytest.approx(predicted.mean(), abs=0.03)
+    assert np.nanstd(trace(figure, "Reweighted model").y) > 3 * np.nanstd(trace(figure, "Paper's JP(1)").y)
+
+
 def test_a_large_table_is_sampled_and_says_so(analysis, monkeypatch):
     assert "sample" not in projection_caption(analysis)
-    monkeypatch.setattr(projection, "MAX_POINTS", 25)
+    monkeypatch.setattr(scene, "MAX_POINTS", 25)
     assert len(trace(projection_figure(analysis), "Training").x) == 25
     assert "sample of up to 25" in projection_caption(analysis)
 
@@ -65,8 +86,8 @@ def test_every_task_and_k_draws_all_rows_with_names_as_text(k, n_classes):
     if n_classes:
         classes = pd.qcut(problem.y, n_classes, [f"<b>{at}" for at in range(n_classes)]).astype(str)
         problem = replace(problem, y=classes, task="classification")
-    analysis = analyse(problem, Settings(k, n_restarts=1, refit="projected"))
+    analysis = analyse(problem, Settings(k, n_restarts=1, refit="all" if n_classes else "projected"))
     figure = projection_figure(analysis)
-    assert len(trace(figure, "Training").x) == len(trace(figure, "Test").x) == 40
-    for each in figure, loadings_figure(analysis), descent_figure(analysis):
+    assert len(trace(figure, "Training").x) == len(trace(figure, "Test, predicted" if k == 1 else "Test").x) == 40
+    for each in figure, loadings_figure(analysis), descent_figure(analysis), lam_path_figure(analysis):
         assert "<b>" not in str(each.to_dict())

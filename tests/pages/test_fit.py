@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -5,6 +6,8 @@ from streamlit.testing.v1 import AppTest
 
 from edrcore.analysis import Settings, analyse
 from edrcore.data.datasets.examples import make_example
+from edrcore.data.datasets.sources import ExampleSource
+from edrcore.diagnostics.wording import ASSUMING
 
 APP = Path(__file__).parents[2] / "app.py"
 
@@ -14,7 +17,11 @@ def texts(elements):
 
 
 def headline(app):
-    return float(app.metric[0].value)
+    return float(app.metric[0].value.split()[0])
+
+
+def downloads(app):
+    return [button.label for button in app.get("download_button")]
 
 
 def is_stale(app):
@@ -26,7 +33,11 @@ def test_the_app_opens_on_example_1_already_fitted(settle):
     score = analyse(make_example(), Settings()).scores[0]
     assert headline(app) == pytest.approx(score.final, rel=0.005)
     assert f"{score.unweighted:.3g}" in app.metric[0].delta
-    assert len(app.get("plotly_chart")) == 4
+    assert len(app.get("plotly_chart")) == 5
+    assert ASSUMING in app.success[0].value
+    assert "of that gain from the weights" in texts(app.markdown)
+    assert downloads(app)[0] == "Download reweighted predictions"
+    assert "Each coefficient" in texts(app.caption)
     assert "scoring only" in texts(app.caption)
 
 
@@ -42,7 +53,7 @@ def test_controls_refit_and_are_kept_in_the_link_and_across_pages(open_page, set
     settle(app.switch_page("pages/data.py"))
     settle(app.switch_page("pages/fit.py"))
     expected = analyse(make_example(1, 60, random_state=3), Settings(2, refit="projected", random_state=3))
-    assert headline(app) == pytest.approx(expected.scores[0].final, rel=0.005)
+    assert f"{expected.scores[0].final:.3g}" in app.metric[0].value + app.metric[0].delta
     assert "the paper's JP(2)" in texts(app.markdown)
 
 
@@ -61,6 +72,7 @@ def test_an_impossible_setting_keeps_the_last_result_as_stale(open_page, settle)
     assert "Choose K from 1 to 12" in texts(app.error)
     assert is_stale(app)
     assert headline(app) == before
+    assert downloads(app)[0] == "Download stale reweighted predictions"
     settle(app.number_input(key="k").set_value(1).run())
     assert not is_stale(app)
 
@@ -80,6 +92,45 @@ def test_cancel_stops_the_fit_and_offers_to_start_again(open_page):
 
 def test_classes_and_three_directions(open_page, settle):
     app = open_page(example="wine", k=3, restarts=1)
-    assert "misclassified" in app.metric[0].label
-    settle(app.selectbox[0].set_value(2).run())
+    assert app.selectbox(key="class_metric").value == "zero_one"
+    settle(app.selectbox(key="fit.axes").set_value("2-3").run())
+    assert app.query_params["axes"] == "2-3"
     assert "Direction 3" in app.get("plotly_chart")[0].proto.spec
+    settle(app.number_input(key="k").set_value(2).run())
+    assert "axes" not in app.query_params
+
+
+def test_the_flexible_learner_hides_and_drops_the_linear_ones_settings(open_page, settle):
+    app = open_page(size=60, refit="projected", loss="huber")
+    settle(app.button_group(key="learner").set_value("flexible").run())
+    assert app.query_params == {"example": "1", "size": "60", "learner": "flexible"}
+    assert not app.error
+    assert [radio.key for radio in app.radio] == ["starts"]
+    assert "when a column is shuffled" in texts(app.caption)
+
+
+def test_a_change_that_leaves_the_weights_as_they_were_says_why(open_page, settle):
+    app = open_page()
+    assert "did not change" not in texts(app.caption)
+    settle(app.select_slider(key="lam").set_value(0.3).run())
+    assert "λ acts only by changing the projection, which is still X2" in texts(app.caption)
+    settle(app.number_input(key="k").set_value(2).run())
+    assert "did not change" not in texts(app.caption)
+
+
+def test_the_measure_changes_the_verdicts_sentence_and_the_headline(open_page, settle):
+    app = settle(open_page().selectbox(key="metric").set_value("squared").run())
+    assert "mean squared error" in app.success[0].value
+    assert headline(app) == pytest.approx(analyse(make_example(), Settings()).scores[1].final, rel=0.005)
+
+
+def test_without_labels_an_unreliable_fit_shows_a_range_and_offers_the_fallback(open_page, monkeypatch):
+    draw = ExampleSource.draw
+    monkeypatch.setattr(ExampleSource, "draw", lambda *given: replace(draw(*given), y_test=None))
+    app = open_page(example="no-overlap", size=61)
+    assert "cannot settle" in app.warning[0].value
+    assert " to " in app.metric[0].value
+    assert "either model" in app.metric[0].delta
+    assert not app.metric[2].value.startswith("0 ")
+    assert downloads(app)[0] == "Download unweighted predictions"
+    assert "Unweighted model" in app.get("plotly_chart")[0].proto.spec

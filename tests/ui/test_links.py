@@ -23,6 +23,7 @@ from edrcore.ui.runtime.links import SHARED_NAMES, read_link, write_link
             bundled_source("wine", Induced(0.2, 0.5)),
             Settings(1, 0.0, 17, "projected", "huber", "random"),
         ),
+        ({"example": "1", "learner": "flexible"}, ExampleSource(), Settings(learner="flexible")),
     ],
 )
 def test_published_links_keep_their_meaning(link, source, settings):
@@ -33,7 +34,7 @@ def test_published_links_keep_their_meaning(link, source, settings):
 
 
 @pytest.mark.parametrize("text", ["", "nan", "inf", "-1", "1e99", "two"])
-@pytest.mark.parametrize("name", ["example", "size", "noise", "seed", "k", "lam", "refit"])
+@pytest.mark.parametrize("name", ["example", "size", "noise", "seed", "k", "lam", "refit", "learner"])
 def test_a_bad_value_falls_back_with_a_notice(name, text):
     notices = []
     assert read_link({name: text, "restarts": "2"}, notices) == (ExampleSource(), Settings(n_restarts=2))
@@ -51,3 +52,10 @@ def test_any_link_settles_on_one_that_needs_no_notice(link):
 def test_chosen_columns_stay_out_of_the_link():
     source = OneTable(bundled_table("diabetes"), Roles("bmi"), ByColumn("sex", ("1",)))
     assert write_link(source, Settings()) == {"example": "own"}
+
+
+def test_a_setting_that_the_learner_lacks_is_left_out_with_a_notice():
+    notices = []
+    assert read_link({"learner": "flexible", "loss": "huber"}, notices)[1] == Settings(learner="flexible")
+    assert len(notices) == 1
+    assert "loss" in notices[0]

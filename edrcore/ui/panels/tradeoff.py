@@ -15,6 +15,7 @@ from edrcore.diagnostics.simulation import POPULATION, Draw
 from edrcore.diagnostics.tradeoff import Knob
 from edrcore.figures.diagnostics import tradeoff_figure
 from edrcore.figures.examples import example_figure, reweighted_figure
+from edrcore.learners.recipe import REWEIGHTED
 from edrcore.studies.tradeoff import tradeoff_plan
 from edrcore.ui.charts import show_chart
 from edrcore.ui.runtime.state import current_source
@@ -28,23 +29,33 @@ def show_tradeoff(analysis: Analysis, report: Report) -> None:
         "More directions, or a smaller λ, can correct more of the shift (less bias) but rest on fewer rows (more "
         "standard error). If one direction is enough, more of them only blur the weights, and both rise."
     )
-    points = background_plan("Trying other settings", analysis.settings, partial(tradeoff_plan, analysis, draw)).value
+    plan = partial(tradeoff_plan, analysis, report.metric, draw)
+    points = background_plan("Trying other settings", (analysis.settings, report.metric), plan).value
     for column, knob in zip(st.columns(2, gap="large"), get_args(Knob), strict=True):
         if points and any(point.knob == knob for point in points):
             with column:
                 show_chart(tradeoff_figure(points, knob, report), knob)
     st.caption(
         "Lower is better. Both belong to the weighted error estimate of the paper's model, refitted at each setting, "
-        "so they can differ from the Bias tab's. On a few hundred rows the estimates are rough."
+        "so they can differ from the Bias tab's. The estimates assume an unchanged rule, and on a few hundred rows "
+        "they are rough."
     )
 
 
 def show_truth(analysis: Analysis, report: Report, source: ExampleSource) -> None:
-    st.markdown(f"These data are synthetic, so {POPULATION:,} fresh rows of each population give the true figures.")
-    truth = background("Simulating", analysis.settings, partial(simulate_analysis, analysis, _draw(source))).value
+    st.markdown(
+        f"These data are synthetic, so {POPULATION:,} fresh rows of each population give the true figures. The "
+        "estimates use no test labels, and assume that the target follows the same rule in both tables."
+    )
+    work = partial(simulate_analysis, analysis, _draw(source), metric=report.metric)
+    truth = background("Simulating", (analysis.settings, report.metric), work).value
     if truth is not None:
         rows = [
-            ("Error on the test rows", report.test_loss.estimate, truth.test_loss),
+            (
+                "The reweighted model's error",
+                report.evidence.evaluation.error(REWEIGHTED, report.metric),
+                truth.test_loss,
+            ),
             ("Bias of the weighted error", report.bias.estimate, truth.bias),
             ("Its standard error (√ variance)", report.bias.standard_error, truth.standard_error),
         ]

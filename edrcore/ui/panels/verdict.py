@@ -1,16 +1,13 @@
 """The verdict on the current fit, and the panels of evidence behind it."""
 
-from functools import partial
-
 import streamlit as st
 
-from edrcore.analysis import Analysis, diagnose_analysis
 from edrcore.diagnostics.report import Report
 from edrcore.diagnostics.verdict import Verdict
+from edrcore.diagnostics.wording import own_model
 from edrcore.figures.evidence import Panel
 from edrcore.ui.charts import show_chart
-from edrcore.ui.runtime.state import Data
-from edrcore.ui.runtime.waiting import background
+from edrcore.ui.shell import link_to
 from edrcore.ui.text import plain
 
 LOOKS = {
@@ -21,21 +18,29 @@ LOOKS = {
 }
 
 
-def current_report(analysis: Analysis, data: Data | None = None) -> Report | None:
-    """The report on a fit of `data`, or else of the current data. While it is None, its progress is shown here."""
-    # Not quick: in a class, everyone's picture comes before anyone's verdict.
-    check = partial(diagnose_analysis, analysis)
-    return background("Checking the fit", analysis.settings, check, quick=False, data=data).value
+def show_verdict(report: Report, *, advise: bool = True) -> None:
+    """The headline, the error with its assumption, and any objection. `advise` adds what to use."""
+    found = report.labels
+    doubtful = report.objection or (found is not None and found.rule_changed)
+    kind, icon = LOOKS[Verdict.UNRELIABLE if doubtful else report.verdict]
+    text = f"**{plain(report.headline)}.** {plain(report.expectation)}"
+    if report.objection:
+        text += f" **{plain(report.objection)}**"
+    if advise:
+        own = own_model(report.evidence, report.use if found is None else found.adapted_from, report.metric)
+        text += f" {plain(' '.join([report.advice, *own]))}"
+    getattr(st, kind)(text, icon=icon)
 
 
-def show_verdict(analysis: Analysis, report: Report, *, brief: bool = False) -> None:
-    objection = report.objection
-    kind, icon = LOOKS[Verdict.UNRELIABLE if objection else report.verdict]
-    reasons = "\n".join(f"- {plain(reason)}" for reason in report.reasons)
-    details = "" if brief else f"\n\n{reasons}\n\n**Next:** {plain(report.next_step)}"
-    if report.verdict in (Verdict.NO_SHIFT, Verdict.KEEP_UNWEIGHTED):
-        details += f" The unweighted predictions are in *Download everything*{'' if brief else ', on the Fit page'}."
-    getattr(st, kind)(f"**{report.headline}.** {objection}{details}", icon=icon)
+def show_reasons(report: Report) -> None:
+    """Every reason but the first, which `show_verdict` gives, and then the next step."""
+    st.markdown("\n".join(f"- {plain(reason)}" for reason in report.reasons[1:]))
+    st.markdown(f"**Next:** {plain(report.next_step)}")
+    labelling_link(report)
+
+
+def labelling_link(report: Report) -> None:
+    link_to("predictions", "Label test rows" if report.labels is None else "Label more rows", ":material/edit_note:")
 
 
 def show_panels(*panels: Panel) -> None:
@@ -45,5 +50,8 @@ def show_panels(*panels: Panel) -> None:
             st.markdown(plain(panel.reading))
             if panel.figure is not None:
                 show_chart(panel.figure, panel.title)
-            if panel.table is not None:
-                st.dataframe(panel.table, hide_index=True, width="content")
+            with st.expander("In the paper's terms") if panel.details else st.container():
+                if panel.details:
+                    st.markdown(plain(panel.details))
+                if panel.table is not None:
+                    st.dataframe(panel.table, hide_index=True, width="content")

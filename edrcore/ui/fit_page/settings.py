@@ -1,0 +1,95 @@
+"""The controls for a fit's settings."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from edrcore.analysis import Settings
+from edrcore.ui.controls import bound, limits, seed_input, setting
+from edrcore.ui.runtime.links import SETTINGS, as_text
+from edrcore.ui.runtime.state import change_settings, current_problem, current_settings, page_link
+
+LAMS = sorted({0.0, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, float(Settings.lam)})
+FORMS = {
+    "auto": "Automatic: our default",
+    "all": "All features, weighted",
+    "projected": "Projection only: the paper's JP(K)",
+}
+STARTS = {"screened": "Screened", "random": "Random, as in the paper"}
+
+
+def settings_panel() -> dict[str, DeltaGenerator]:
+    """Returns the place under each control where the fit can answer it, by the setting's name."""
+    places: dict[str, DeltaGenerator] = {}
+
+    def place(field: str) -> DeltaGenerator:
+        return places.setdefault(field, st.container(gap="xxsmall"))
+
+    linear = current_settings().learner == "linear"
+    with place("learner"):
+        _learner()
+    _directions()
+    with place("lam"):
+        _lam()
+    with place("n_restarts"):
+        text = "Searches from different starts. More is slower, and less likely to get stuck."
+        setting(st.number_input, "Restarts", "n_restarts", help=text, **limits(SETTINGS["n_restarts"]))
+    with st.container():
+        if linear:
+            text = "What makes the predictions, once the projection has given the weights."
+            setting(st.radio, "Final model", "refit", options=FORMS, format_func=FORMS.get, help=text)
+    seed_input()
+    with st.expander("More settings"):
+        with place("starts"):
+            text = "Screening tries many cheap guesses first, and prefers projections that use few columns."
+            setting(st.radio, "Starts", "starts", options=STARTS, format_func=STARTS.get, help=text)
+        if linear and current_problem().task == "regression":
+            text, losses = "Huber loss resists outliers in the target.", SETTINGS["loss"].options
+            setting(st.radio, "Loss", "loss", options=losses, format_func=str.capitalize, help=text)
+    return places
+
+
+def _learner() -> None:
+    setting(
+        st.segmented_control,
+        "Learner",
+        "learner",
+        options=SETTINGS["learner"].options,
+        format_func=str.capitalize,
+        required=True,
+        width="stretch",
+        help="Linear is quick, and has coefficients. Flexible adds curves and trees, and usually predicts better.",
+    )
+
+
+def _directions() -> None:
+    def store(k: int) -> None:
+        page_link().pop("axes", None)  # they may be gone
+        change_settings(n_components=k)
+
+    text, parameter = "How many directions the weights may depend on. Fewer is steadier.", SETTINGS["n_components"]
+    k = current_settings().n_components
+    bound(st.number_input, "Directions (K)", parameter.name, k, store, help=text, **limits(parameter))
+
+
+def _lam() -> None:
+    lam = current_settings().lam
+    shown = Settings.lam if lam == "cv" else lam
+    bound(
+        st.select_slider,
+        "Price of uneven weights (λ)",
+        "lam",
+        shown,
+        lambda new: change_settings(lam=new),
+        options=sorted({*LAMS, shown}),  # a link may give any value
+        format_func=as_text,
+        disabled=lam == "cv",
+        help="Higher keeps more training rows in play; lower follows the test rows more closely.",
+    )
+    bound(
+        st.checkbox,
+        "Choose λ for me",
+        "choose lam",
+        lam == "cv",
+        lambda chosen: change_settings(lam="cv" if chosen else Settings.lam),
+        help="By 5-fold weighted validation on the training rows. It takes several times as long.",
+    )
