@@ -3,6 +3,8 @@ import streamlit as st
 from edrcore import ui
 from edrcore.ui.labelling import results
 from edrcore.ui.labelling.panel import labelling_panel, phone_link
+from edrcore.ui.panels.downloads import show_downloads
+from edrcore.ui.panels.verdict import show_verdict
 
 ui.begin("Predictions for the test rows")
 heading = st.container()
@@ -21,9 +23,9 @@ if analysis is not None and fit.data is not None:
     with left:
         if (answer := ui.current_answer(analysis, fit.data)) is not None:
             with st.container():
-                results.show_advice(answer)
+                show_verdict(answer.report)
             with st.container(horizontal=True, vertical_alignment="center"):
-                results.download_button(answer, fit.stale)
+                show_downloads(answer, source, fit.stale)
                 ui.measure_choice(analysis.problem.task, label_visibility="collapsed", width=190)
             with st.container():
                 phone_link("Label some rows", "labels", "arrow_downward")

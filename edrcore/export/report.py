@@ -31,7 +31,7 @@ def report_html(contents: Contents) -> str:
         "What your labels show": [] if answer.labels is None else [_labels_panel(answer)],
         "The error to expect": [loss_panel(analysis, report)],
         "The model": [
-            Panel("The projection", projection_caption(analysis), projection_figure(analysis)),
+            Panel("The projection", projection_caption(answer), projection_figure(answer)),
             Panel("What the projection uses", loadings_caption(analysis), loadings_figure(analysis)),
             _columns_panel(answer),
         ],

@@ -24,8 +24,8 @@ DESCENT_CAPTION = (
     "penalties were chosen again."
 )
 SPARSE_CAPTION = (
-    "The star is the projection that was kept. It need not be the lowest point, since screened starts charge for "
-    "each column that a projection uses. A star at step 0 means that no descent gained enough to pay that charge."
+    "After a few steps only the leaders go on. The star is the projection that was kept. It need not be the lowest "
+    "point, since screened starts charge for each column that a projection uses."
 )
 
 

@@ -77,7 +77,7 @@ def test_from_two_files_to_downloaded_predictions(page, server):
     expect(page.get_by_test_id("stMetric").first).to_be_visible()
     expect(picture(page)).to_contain_text(target[:13])
     with page.expect_download() as download:
-        page.get_by_role("button", name=re.compile(r"Download \w+ predictions")).click()
+        page.get_by_role("button", name=re.compile(r"Download the \w+ predictions")).click()
     predictions = pd.read_csv(download.value.path())
     problem = prepare(read_table(io.BytesIO(train)), read_table(io.BytesIO(test)), target)
     assert "learner=flexible" in page.url

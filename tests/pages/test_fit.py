@@ -36,7 +36,7 @@ def test_the_app_opens_on_example_1_already_fitted(settle):
     assert len(app.get("plotly_chart")) == 5
     assert ASSUMING in app.success[0].value
     assert "of that gain from the weights" in texts(app.markdown)
-    assert downloads(app)[0] == "Download reweighted predictions"
+    assert downloads(app)[0] == "Download the reweighted predictions"
     assert "Each coefficient" in texts(app.caption)
     assert "scoring only" in texts(app.caption)
 
@@ -132,5 +132,5 @@ def test_without_labels_an_unreliable_fit_shows_a_range_and_offers_the_fallback(
     assert " to " in app.metric[0].value
     assert "either model" in app.metric[0].delta
     assert not app.metric[2].value.startswith("0 ")
-    assert downloads(app)[0] == "Download unweighted predictions"
+    assert downloads(app)[0] == "Download the unweighted predictions"
     assert "Unweighted model" in app.get("plotly_chart")[0].proto.spec

@@ -10,7 +10,7 @@ from edrcore.answer import Answer, importances_of
 from edrcore.data.names import number
 from edrcore.diagnostics.wording import OWN
 from edrcore.evaluation.metrics import LABELS
-from edrcore.export.tables import coefficients_table
+from edrcore.export.tables import coefficients_table, is_linear
 from edrcore.figures.descent import descent_caption, descent_figure, restarts_table, winning_start
 from edrcore.figures.lam_path import PATH_CAPTION, lam_path_figure, lam_path_reading
 from edrcore.figures.loadings import importances_figure
@@ -40,10 +40,11 @@ def show_model(analysis: Analysis, answer: Answer | None, data: Data | None) -> 
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("What the model relies on", anchor=False)
-        if analysis.settings.learner == "linear":
-            _coefficients(analysis, adapted=answer is not None and answer.labels is not None)
-        elif answer is not None:
-            _importances(answer, data)
+        with st.container():
+            if answer is not None and is_linear(answer):
+                _coefficients(answer)
+            elif answer is not None:
+                _importances(answer, data)
         st.markdown(f"**The reweighted model:** {analysis.form}.")
     with right:
         st.subheader("How even the weights are", anchor=False)
@@ -51,13 +52,13 @@ def show_model(analysis: Analysis, answer: Answer | None, data: Data | None) -> 
         st.caption(WEIGHTS_CAPTION)
 
 
-def _coefficients(analysis: Analysis, adapted: bool) -> None:
-    table = coefficients_table(analysis).rename(columns={"coefficient": "reweighted"}).rename(columns=str.capitalize)
-    digits = dict.fromkeys(("Reweighted", "Unweighted"), st.column_config.NumberColumn(format="%.3g"))
-    st.dataframe(table, hide_index=True, column_config=digits, height=min(320, 33 * (len(table) + 1)))
-    what = "target" if analysis.problem.task == "regression" else "class's log-odds"
-    before = ", before the correction from your labels" * adapted
-    st.caption(f"Each coefficient is the change in the {what} for one unit of its column{before}.")
+def _coefficients(answer: Answer) -> None:
+    table = coefficients_table(answer).rename(columns={"coefficient": "reweighted"}).rename(columns=str.capitalize)
+    digits = {name.capitalize(): st.column_config.NumberColumn(format="%.3g") for name in answer.models}
+    st.dataframe(table, hide_index=True, column_config=digits, height=320 if len(table) > 8 else "auto")
+    what = "target" if answer.analysis.problem.task == "regression" else "class's log-odds"
+    missing = " The adapted model is not a line, and has none." * (answer.labels is not None and "Adapted" not in table)
+    st.caption(f"Each coefficient is the change in the {what} for one unit of its column.{missing}")
 
 
 def _importances(answer: Answer, data: Data | None) -> None:

@@ -9,39 +9,12 @@ from edrcore.data.labels import SheetColumns, row_numbers
 from edrcore.data.names import counted
 from edrcore.diagnostics.wording import ASSUMING
 from edrcore.evaluation.estimates import LEVEL
-from edrcore.export.spreadsheet import safe_csv
-from edrcore.export.tables import PREDICTION_FILES, as_written, predictions_table
+from edrcore.export.tables import as_written
 from edrcore.figures.labels import adaptation_caption, adaptation_figure
 from edrcore.ui.charts import show_chart_of
-from edrcore.ui.text import plain, show_notes
+from edrcore.ui.text import plain
 
 MAX_ROWS = 1_000  # shown
-
-
-def show_advice(answer: Answer) -> None:
-    report, found = answer.report, answer.report.labels
-    text = f"**{plain(report.headline)}.** {plain(report.objection)} {plain(report.expectation)} {plain(report.advice)}"
-    if report.objection or report.verdict == "unreliable":
-        st.warning(text, icon=":material/help:")
-    elif found is not None or report.verdict == "reweight":
-        st.success(text, icon=":material/check_circle:")
-    else:
-        st.info(text, icon=":material/balance:")
-    show_notes(answer.models[report.use].model_.label_notes)
-
-
-def download_button(answer: Answer, stale: bool) -> None:
-    use = answer.report.use
-    st.download_button(
-        f"Download {'stale' if stale else 'the'} {use} predictions",
-        lambda: safe_csv(predictions_table(answer, use)),
-        PREDICTION_FILES[use],
-        "text/csv",
-        key="download predictions",
-        on_click="ignore",
-        type="primary",
-        icon=":material/download:",
-    )
 
 
 def show_findings(answer: Answer) -> None:

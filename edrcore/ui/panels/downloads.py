@@ -20,7 +20,11 @@ def show_downloads(answer: Answer, source: Source, stale: bool = False) -> None:
     """The predictions that the verdict advises, and a menu of the rest. Each file is made when it is asked for."""
     use = answer.report.use
     _predictions(
-        answer, use, f"Download {'stale ' * stale}{use} predictions", type="primary", icon=":material/download:"
+        answer,
+        use,
+        f"Download {'stale' if stale else 'the'} {use} predictions",
+        type="primary",
+        icon=":material/download:",
     )
     with st.popover("More files"):
         for name in answer.rows:

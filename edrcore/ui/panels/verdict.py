@@ -8,7 +8,7 @@ from edrcore.diagnostics.wording import own_model
 from edrcore.figures.evidence import Panel
 from edrcore.ui.charts import show_chart
 from edrcore.ui.shell import link_to
-from edrcore.ui.text import plain
+from edrcore.ui.text import plain, show_notes
 
 LOOKS = {
     Verdict.REWEIGHT: ("success", ":material/check_circle:"),
@@ -21,8 +21,9 @@ LOOKS = {
 def show_verdict(report: Report, *, advise: bool = True) -> None:
     """The headline, the error with its assumption, and any objection. `advise` adds what to use."""
     found = report.labels
-    doubtful = report.objection or (found is not None and found.rule_changed)
-    kind, icon = LOOKS[Verdict.UNRELIABLE if doubtful else report.verdict]
+    kind, icon = LOOKS[
+        Verdict.UNRELIABLE if report.objection else report.verdict if found is None else Verdict.REWEIGHT
+    ]
     text = f"**{plain(report.headline)}.** {plain(report.expectation)}"
     if report.objection:
         text += f" **{plain(report.objection)}**"
@@ -30,11 +31,13 @@ def show_verdict(report: Report, *, advise: bool = True) -> None:
         own = own_model(report.evidence, report.use if found is None else found.adapted_from, report.metric)
         text += f" {plain(' '.join([report.advice, *own]))}"
     getattr(st, kind)(text, icon=icon)
+    show_notes(report.evidence.model.label_notes)
 
 
 def show_reasons(report: Report) -> None:
-    """Every reason but the first, which `show_verdict` gives, and then the next step."""
-    st.markdown("\n".join(f"- {plain(reason)}" for reason in report.reasons[1:]))
+    """The reasons that `show_verdict` leaves out, and then the next step."""
+    said = {report.expectation, *(note.text for note in report.evidence.model.label_notes)}
+    st.markdown("\n".join(f"- {plain(reason)}" for reason in report.reasons if reason not in said))
     st.markdown(f"**Next:** {plain(report.next_step)}")
     labelling_link(report)
 
