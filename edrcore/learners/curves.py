@@ -58,6 +58,13 @@ class Additive:
         straight = straight_design(rows, self.columns, scores_of(rows, self.ridge.coef))
         return self.line.predict(np.hstack([straight, *(curve.basis(rows) for curve in self.curves)]))
 
+    def curved_part(self, rows: Floats) -> Floats:
+        """What the curves add to the scores, which stays bounded; with no columns if there are none."""
+        if not self.curves:
+            return np.empty((len(rows), 0))
+        bases = np.hstack([curve.basis(rows) for curve in self.curves])
+        return bases @ self.line.coef[-1 - bases.shape[1] : -1]
+
 
 def straight_design(rows: Floats, columns: Ints, ridge_scores: Floats) -> Floats:
     return rows if len(columns) == rows.shape[1] else np.hstack([rows[:, columns], ridge_scores])

@@ -34,7 +34,8 @@ N_TREES, N_TREES_IN_FOLDS = 64, 24
 HEAVY_TAILS = 1.35  # root mean square over mean absolute miss; 1.25 for normal noise
 FAR_LINE_SHARE = 0.55
 USEFUL_LINE = 0.7  # of what the blend explains
-REMOTE = (0.8, 1.2)  # a row's distance over the usual one: where it begins to count as far, and where it wholly does
+TOLERABLE_LINE = 2  # times the blend's squared error
+RAMP = 0.4  # of the usual distance, over which a row goes from near to far
 MAX_REFERENCE_ROWS = 1000
 N_NEIGHBOURS = 5
 
@@ -45,20 +46,23 @@ class Remoteness:
 
     scale: Floats
     neighbours: NearestNeighbors
-    usual: float  # the distance within which nine training rows in ten have their neighbours
+    near: float  # the distance to its neighbours at which a row begins to count as far
+    far: float
 
     @classmethod
     def fit(cls, train: Floats, relevance: Floats, rng: np.random.Generator) -> "Remoteness":
         scale = np.sqrt(relevance)
         reference = np.unique(train[sample_rows(len(train), MAX_REFERENCE_ROWS, rng)] * scale, axis=0)
         if len(reference) <= N_NEIGHBOURS:
-            return cls(scale, NearestNeighbors(n_neighbors=1).fit(reference), np.inf)
+            return cls(scale, NearestNeighbors(n_neighbors=1).fit(reference), 1e300, 2e300)
         neighbours = NearestNeighbors(n_neighbors=N_NEIGHBOURS, algorithm="brute").fit(reference)
-        return cls(scale, neighbours, float(np.quantile(neighbours.kneighbors()[0].mean(axis=1), 0.9)) + 1e-9)
+        median, usual = np.quantile(neighbours.kneighbors()[0].mean(axis=1), [0.5, 0.9])
+        near = 0.4 * median + 0.6 * usual
+        return cls(scale, neighbours, near, near + RAMP * usual + 1e-9)
 
     def __call__(self, rows: Floats) -> Floats:
         distances = self.neighbours.kneighbors(rows * self.scale)[0].mean(axis=1, keepdims=True)
-        return np.interp(distances / self.usual, REMOTE, (0, 1))
+        return np.interp(distances, (self.near, self.far), (0, 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,11 +181,11 @@ def _shares(held_out: Floats, sample: Sample, weights: Floats) -> Floats:
 
 
 def _far_shares(shares: Floats, held_out: Floats, y: Floats) -> Floats:
-    """Far from the training rows the line takes over, as far as it explains what the blend does near them."""
-    by_line, by_blend = (
-        y.var(axis=0).mean() - ((each - y) ** 2).mean() for each in (held_out[0], np.tensordot(shares, held_out, 1))
-    )
-    merit = np.clip(by_line / (USEFUL_LINE * by_blend), 0, 1) if by_blend > 0 else 1.0
+    """Far from the training rows the line takes over, unless it is far worse than the blend near them."""
+    line, blend = (((each - y) ** 2).mean() + 1e-12 for each in (held_out[0], np.tensordot(shares, held_out, 1)))
+    spread = y.var(axis=0).mean()
+    explains = (spread - line) / (USEFUL_LINE * (spread - blend)) if blend < spread else 1.0
+    merit = np.clip(min(explains, TOLERABLE_LINE * blend / line), 0, 1)
     # Trees that earned no share near the training rows get none far from them.
     trees = min(1 - FAR_LINE_SHARE, shares[2:].sum())
     return shares + merit * (np.array([1 - trees, 0, trees / 2, trees / 2]) - shares)

@@ -16,8 +16,8 @@ TREE_ROWS = 16_000  # trees times rows: with more rows, the linear fit averages 
 MAX_SPLIT_FEATURES = 30
 MAX_IMPUTED_ROWS = 20_000
 PRECISE = (
-    0.17,
-    0.33,
+    0.15,
+    0.28,
 )  # the curves' held-out miss over y's own spread: where they take over, and where they stop counting
 
 
@@ -46,8 +46,12 @@ def _impute(fitting: Fitting, guides: tuple[Floats, ...]) -> Imputation:
     # Trees cannot extrapolate. Where one line explains nearly everything, they only correct its residuals.
     trust = max(1 - ((y - trend) ** 2).mean() / (y.var(axis=0).mean() + 1e-12), 0.0)
 
+    # Curves that merely improve on the line would draw the forest's splits away from what extrapolates well.
+    mostly_curved = ((y - additive.held_out) ** 2).sum() < ((y - trend) ** 2).sum() / 2
+
     def features(rows: Floats, scores: Floats) -> Floats:
-        return np.column_stack([rows, scores, *(rows @ each for each in guides if np.count_nonzero(each) > 1)])
+        slanted = (rows @ each for each in guides if np.count_nonzero(each) > 1)
+        return np.column_stack([rows, scores, *slanted, *(additive.curved_part(rows).T if mostly_curved else ())])
 
     known = features(part.train, ridge.held_out_scores)
     forest = ExtraTreesRegressor(

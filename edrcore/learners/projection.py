@@ -16,7 +16,7 @@ from edrcore.solver.subspaces import canonical, orthonormal, similarity
 from edrcore.weights.kernel import effective_sample_size, mean_one
 from edrcore.weights.ulsif import KernelRatio
 
-CLEARLY_BETTER = 0.8  # times the error of the objective's winner
+CLEARLY_BETTER = 0.6  # times the error of the objective's winner
 SAME_SPAN = 0.98
 MAX_GUIDES = 3
 
