@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.neighbors import NearestNeighbors
 
 from edrcore.arrays import Floats
 from edrcore.learners.recipe import REWEIGHTED
@@ -14,7 +15,8 @@ from edrcore.training import Training
 
 TIE = 1.5  # an objective up to this many times the chosen one's
 ROUGH_TIE = 1.7  # the same before tuning, past which a projection is not worth tuning
-HIDDEN = 2  # times their disagreement on the training rows
+UNSEEN_SHARE = 0.65  # of a disagreement; on real tables, rivals mostly differ on the training rows too
+UNSEEN_SIZE = 0.85  # of the claimed error
 SAME_SUBSPACE = 0.8
 N_FRESH_STARTS = 6
 MAX_RIVALS = 3
@@ -37,12 +39,13 @@ class Rival:
     objective_ratio: float
     disagreement: float  # root mean square, between the two models on the test rows
     claimed_error: float  # root mean square, on the weighted training rows: the larger of the two
-    training_disagreement: float  # the same as `disagreement`, on the training rows to which both give weight
+    unseen_disagreement: float  # the part of `disagreement` that no training row shares
 
     @property
     def contradicts(self) -> bool:
         """They differ by more than either claims to differ from the truth, and where no training row can decide."""
-        return self.disagreement > max(self.claimed_error, HIDDEN * self.training_disagreement)
+        enough = max(UNSEEN_SHARE * self.disagreement, UNSEEN_SIZE * self.claimed_error)
+        return self.disagreement > self.claimed_error and self.unseen_disagreement > enough
 
 
 def find_rivals(training: Training) -> tuple[Rival, ...]:
@@ -76,26 +79,25 @@ def find_rivals(training: Training) -> tuple[Rival, ...]:
         loadings = canonical(found.projection)
         return Candidate(describe(loadings, names), loadings, predicted(found, sample.test[:N_DRAWN])[:, -1])
 
+    def as_rival(found: Assessment) -> Rival:
+        on_train, on_test = (
+            [predicted(each, rows) for each in (chosen, found)] for rows in (sample.train, sample.test)
+        )
+        apart = float(np.sqrt(((on_test[0] - on_test[1]) ** 2).sum(axis=1).mean()))
+        # In the plane of the two predictions, a disagreement of d lies d / √2 from agreement.
+        distances = NearestNeighbors(n_neighbors=1).fit(np.hstack(on_train)).kneighbors(np.hstack(on_test))[0]
+        unseen = float(np.sqrt(2 * (distances**2).mean()))
+        error = max(claimed(found), claimed(chosen), 1e-9 * target.scale)
+        ratio = found.criterion / (chosen.criterion or 1.0)
+        return Rival(candidate(chosen), candidate(found), ratio, apart, error, unseen)
+
     rivals: list[Rival] = []
     for found in sorted(evaluated, key=lambda each: each.criterion):
-        seen = (A, *(rival.other.loadings for rival in rivals))
-        if found.criterion <= TIE * chosen.criterion and all(
-            similarity(found.projection, b) < SAME_SUBSPACE for b in seen
-        ):
-            on_train, on_test = (
-                ((predicted(found, rows) - predicted(chosen, rows)) ** 2).sum(axis=1)
-                for rows in (sample.train, sample.test)
-            )
-            seen_apart = np.average(on_train, weights=found.weights * chosen.weights + 1e-12)
-            ratio = found.criterion / (chosen.criterion or 1.0)
-            error = max(claimed(found), claimed(chosen), 1e-9 * target.scale)
-            apart = float(np.sqrt(on_test.mean())), error, float(np.sqrt(seen_apart))
-            rivals.append(Rival(candidate(chosen), candidate(found), ratio, *apart))
-    return tuple(
-        sorted(rivals, key=lambda rival: (not rival.contradicts, -rival.disagreement / rival.claimed_error))[
-            :MAX_RIVALS
-        ]
-    )
+        is_new = all(similarity(found.projection, rival.other.loadings) < SAME_SUBSPACE for rival in rivals)
+        if is_new and found.criterion <= TIE * chosen.criterion:
+            rivals.append(as_rival(found))
+    rivals.sort(key=lambda rival: (not rival.contradicts, -rival.disagreement / rival.claimed_error))
+    return tuple(rivals[:MAX_RIVALS])
 
 
 def describe(loadings: Floats, names: tuple[str, ...]) -> str:
