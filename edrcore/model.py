@@ -84,7 +84,10 @@ class Model:
         bounds = low if coded.min() >= low else -np.inf, high if coded.max() <= high else np.inf
         groups = copy_numbers(rows, coded, self.coding.encoder.sources)
         labelled = replace(sample, train=rows, y=coded, test=rows, groups=groups, shifted=False, bounds=bounds)
-        corrector = Corrector(self.base, np.vstack([sample.test[:1000], rows[:1000]]), sample.loss, bounds)
+        population = np.vstack(
+            [sample.test[sample_rows(len(sample.test), 1000, training.rng("population"))], rows[:30]]
+        )
+        corrector = Corrector(self.base, population, training.support.shares, sample.loss, bounds)
         return replace(self, adaptation=Adaptation(labelled, corrector, training.recipe.learner, training.seed))
 
     def other_population(self, rows: Floats) -> str | None:

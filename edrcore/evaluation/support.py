@@ -39,11 +39,11 @@ class RowSupport:
 class Support:
     coding: Coding
     line: Line  # the unweighted one, so that every model of one fit gets the same answer
-    low: Floats  # this and the next three are per encoded column
+    low: Floats  # this and the next four are per encoded column
     high: Floats
     effect: Floats  # how far y moves for one standard deviation
     pool_effect: Floats  # how far the pooled rare categories differ among themselves, on the pool's indicator
-    relevance: Floats  # per input column: its share of what a forest learns about y
+    shares: Floats  # of what a forest learns about y
     column_effect: Floats  # per input column: the standard deviation of its effect on y
     source: Ints  # each encoded column's input column
     noise: float
@@ -79,11 +79,16 @@ class Support:
             high,
             effect,
             pool_effect,
-            np.bincount(source, shares).astype(float),
+            shares,
             column_effect,
             source,
             noise,
         )
+
+    @property
+    def relevance(self) -> Floats:
+        """Each input column's share."""
+        return np.bincount(self.source, self.shares).astype(float)
 
     def check(self, X: Table) -> RowSupport:
         encoder, features = self.coding.encoder, self.coding.features(X)
