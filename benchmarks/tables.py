@@ -1,4 +1,4 @@
-"""The public tables that the accuracy and verdict benchmarks run on. docs/results.md says where they come from."""
+"""The public tables that real_shifts.py runs on. docs/results.md says where they come from."""
 
 import argparse
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from edrcore.data.datasets.splits import InducedShift
 from edrcore.data.problem import Problem, Task
 from edrcore.data.schema.roles import Roles
 
-N_TRAIN, N_TEST = 200, 300
+N_TEST = 500
 
 
 @dataclass(frozen=True)
@@ -28,13 +28,13 @@ class Case:
         shift = f", {self.split[1]} to {self.split[2]}" if self.split else ""
         return f"{self.file}: {self.target}{shift}"
 
-    def replicates(self, folder: Path, seeds: range) -> Iterator[Problem]:
-        table = read_table(folder / f"{self.file}.csv").drop(columns=list(self.leave_out))
+    def replicates(self, folder: str, seeds: range, size: int) -> Iterator[Problem]:
+        table = read_table(Path(folder) / f"{self.file}.csv").drop(columns=list(self.leave_out))
         roles = Roles(self.target, self.task)
         if self.split is None:
             shift = InducedShift(table, roles)
             for seed in seeds:
-                n_train = min(N_TRAIN, len(table) // 3)
+                n_train = min(size, len(table) // 3)
                 n_test = min(N_TEST, (len(table) - n_train) // 4)
                 yield shift.draw(seed, position=(0.1, 0.9)[seed % 2], n_train=n_train, n_test=n_test)
             return
@@ -42,30 +42,51 @@ class Case:
         table = table.dropna(subset=self.target)
         for seed in seeds:
             shuffled = table.iloc[np.random.default_rng(seed).permutation(len(table))]
-            sizes = np.where(shuffled[column] == train_value, N_TRAIN, N_TEST)
+            sizes = np.where(shuffled[column] == train_value, size, N_TEST)
             some = shuffled[shuffled.groupby(column).cumcount() < sizes].reset_index(drop=True)
             yield split_by_column(some, roles, column=column, train_values=[train_value], test_values=[test_value])
 
 
-REGRESSIONS = (
+VOICE = {"leave_out": ("subject#", "motor_UPDRS")}
+HEART = ("heart_disease", "disease", "classification", ("ca", "thal"))
+CASES = (
     Case("abalone", "rings"),
+    Case("abalone", "shell_weight"),
     Case("auto_mpg", "mpg", leave_out=("car_name",)),
+    Case("auto_mpg", "horsepower", leave_out=("car_name",)),
     Case("bike_sharing_hourly", "cnt", leave_out=("dteday",)),
     Case("california_housing", "median_house_value"),
     Case("communities", "ViolentCrimesPerPop", leave_out=("state",)),
     Case("concrete", "compressive_strength"),
     Case("cpusmall", "usr"),
     Case("diabetes", "progression"),
-    Case("parkinsons_telemonitoring", "total_UPDRS", leave_out=("subject#", "motor_UPDRS")),
+    Case("parkinsons_telemonitoring", "total_UPDRS", **VOICE),
     Case("wine_quality", "quality"),
+    Case("wine_quality", "alcohol"),
+    Case("breast_cancer", "malignant", "classification"),
+    Case("german_credit", "bad_credit", "classification"),
+    Case("heart_disease", "disease", "classification"),
+    Case("ionosphere", "class", "classification"),
+    Case("spambase", "spam", "classification"),
+    Case("abalone", "rings", split=("sex", "F", "I")),
+    Case("abalone", "shell_weight", split=("sex", "I", "M")),
+    Case("auto_mpg", "mpg", leave_out=("car_name",), split=("cylinders", 4, 8)),
+    Case("bike_sharing_hourly", "cnt", leave_out=("dteday",), split=("weathersit", 1, 3)),
+    Case("bike_sharing_hourly", "cnt", leave_out=("dteday", "weekday"), split=("workingday", 1, 0)),
+    Case("california_housing", "median_house_value", split=("ocean_proximity", "<1H OCEAN", "NEAR OCEAN")),
+    Case("california_housing", "median_house_value", split=("ocean_proximity", "INLAND", "NEAR BAY")),
+    Case("german_credit", "bad_credit", "classification", split=("personal_status_sex", "A93", "A92")),
+    Case(*HEART, split=("hospital", "Cleveland", "Hungary")),
+    Case(*HEART, split=("hospital", "Hungary", "Cleveland")),
+    Case("parkinsons_telemonitoring", "total_UPDRS", **VOICE, split=("sex", 0, 1)),
+    Case("wine_quality", "quality", split=("color", "white", "red")),
+    Case("wine_quality", "quality", split=("color", "red", "white")),
+    Case("wine_quality", "alcohol", split=("color", "white", "red")),
 )
 
 
-def parse_arguments(description: str | None, repeats: int) -> argparse.Namespace:
+def argument_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--data", type=Path, help="folder of the public tables; without it, synthetic data only")
-    parser.add_argument("--repeats", type=int, default=repeats, help="seeds for each real table")
-    parser.add_argument("--seeds", type=int, default=50, help="seeds for each synthetic case")
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=-1)
-    return parser.parse_args()
+    return parser
