@@ -66,7 +66,8 @@ class Huber:
 @dataclass(frozen=True)
 class Logistic:
     def value(self, scores: Floats, y: Floats) -> Floats:
-        return (np.logaddexp(0, scores) - y * scores)[:, 0]
+        # `logaddexp` gives the same, several times more slowly.
+        return (np.maximum(scores, 0) + np.log1p(np.exp(-np.abs(scores))) - y * scores)[:, 0]
 
     def gradient(self, scores: Floats, y: Floats) -> Floats:
         return expit(scores) - y

@@ -1,7 +1,7 @@
 """Whether two sets of encoded rows differ: column by column, and jointly."""
 
 import numpy as np
-from scipy.stats import ks_2samp, permutation_test
+from scipy.stats import ks_2samp
 
 from edrcore.arrays import Floats, sample_rows
 from edrcore.weights.kernel import squared_distances
@@ -38,15 +38,13 @@ def joint_p_value(first: Floats, second: Floats, rng: np.random.Generator) -> fl
     pooled = np.vstack([first, without_rounding(first, second)])
     pooled = (pooled - pooled.mean(axis=0)) / (pooled.std(axis=0) + 1e-12)
     distances = squared_distances(pooled, pooled)
-    distances /= np.median(distances) or 1.0
-    kernel = np.exp(-distances) + np.exp(-4 * distances)
-    sides = np.r_[np.full(len(first), 1 / len(first)), np.full(len(second), -1 / len(second))]
-
-    def discrepancy(sides: Floats, axis: int) -> Floats:
-        return ((sides @ kernel) * sides).sum(axis=axis)
-
-    options = {"permutation_type": "pairings", "n_resamples": N_PERMUTATIONS, "alternative": "greater", "rng": rng}
-    return float(permutation_test((sides,), discrepancy, vectorized=True, **options).pvalue)
+    distances /= np.median(distances.ravel()[:: len(pooled) // 50 * 2 + 1]) or 1.0
+    wide = np.exp(-distances.clip(max=15).astype(np.float32))  # the cap keeps single precision from underflowing
+    kernel = wide + np.square(np.square(wide))
+    sides = np.r_[np.full(len(first), 1 / len(first)), np.full(len(second), -1 / len(second))].astype(np.float32)
+    splits = np.vstack([sides, rng.permuted(np.tile(sides, (N_PERMUTATIONS, 1)), axis=1)])
+    discrepancies = np.einsum("ij,ij->i", splits @ (kernel - kernel.mean()), splits)
+    return float(np.mean(discrepancies >= discrepancies[0] - 1e-4 * abs(discrepancies[0])))
 
 
 def clearest_difference(reference: Floats, rows: Floats, min_distance: float, significance: float) -> int | None:

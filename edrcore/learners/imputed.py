@@ -14,7 +14,7 @@ from edrcore.core.losses import is_classification
 from edrcore.learners.base import Fitting, Weighting
 from edrcore.learners.imputation import impute
 from edrcore.learners.ridge import Line, Ridge
-from edrcore.solver.linear import fit_linear
+from edrcore.solver.krylov import fit_ridge
 from edrcore.solver.ridge import Validated
 from edrcore.weights.kernel import mean_one
 
@@ -41,7 +41,7 @@ class Imputed:
         # The penalty of a standard normal prior on each coefficient.
         noise = 0.5 if is_classification(loss) else np.mean(weights * loss.value(weighted.held_out_scores, part.y))
         penalty = trust * noise / len(weighting.weights) + 1e-10
-        return Line(fit_linear(np.vstack([test, part.train]), labels, shares, loss, penalty, weighted.coef), loss)
+        return Line(fit_ridge(np.vstack([test, part.train]), labels, shares, loss, penalty, weighted.coef), loss)
 
 
 def weighted_line(fitting: Fitting, weighting: Weighting) -> Validated:

@@ -130,7 +130,7 @@ def _sparser(objective: Objective, dense: Assessment, to_beat: float) -> list[As
         kept = np.zeros((n_features, 1))
         kept[order[: k + extra]] = 1
         if k + extra < n_features and (A := orthonormal(dense.projection * kept)) is not None:
-            copies.append(objective.evaluate(A, dense.tuning))
+            copies.append(objective.evaluate(A, dense.tuning, dense.coef))
     if not copies:
         return []
     best = min(copies, key=lambda evaluation: evaluation.criterion)

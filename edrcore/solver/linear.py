@@ -16,6 +16,7 @@ from edrcore.core.losses import Loss, Squared
 # Softmax ignores a constant added to every intercept, and a fold may lack a class. This much keeps both finite.
 INTERCEPT_PENALTY = 1e-9
 MAX_NEWTON_SIZE = 400
+STEP_LENGTHS = 0.5 ** np.arange(50)
 
 
 def scores_of(X: Floats, coef: Floats) -> Floats:
@@ -33,24 +34,19 @@ def penalty_per_row(penalty: float | Floats, n_features: int) -> Floats:
     return per_row
 
 
-def hessian(
-    X: Floats, y: Floats, shares: Floats, coef: Floats, loss: Loss, penalties: Floats, offset: Floats | None = None
-) -> Floats:
+def hessian(X: Floats, scores: Floats, y: Floats, shares: Floats, loss: Loss, penalties: Floats) -> Floats:
     """Second derivative in the flattened coefficients. `shares` are the weights divided by their sum."""
-    size, n_outputs = coef.shape
+    size, n_outputs = X.shape[1] + 1, y.shape[1]
     total = np.zeros((size, n_outputs, size, n_outputs))
     for rows in row_blocks(len(X), size):
-        design = np.ones((size, len(X[rows])))
-        design[:-1] = X[rows].T
-        curvature = (
-            loss.curvature(design.T @ coef + (0 if offset is None else offset[rows]), y[rows])
-            * shares[rows, None, None]
-        )
+        design, curvature = np.empty((size, len(shares[rows]))), loss.curvature(scores[rows], y[rows])
+        design[:-1], design[-1] = X[rows].T, 1
         for a, b in combinations_with_replacement(range(n_outputs), 2):
-            total[:, a, :, b] += (design * curvature[:, a, b]) @ design.T
-            total[:, b, :, a] = total[:, a, :, b]
-    square = total.reshape(coef.size, coef.size)
-    square.flat[:: coef.size + 1] += 2 * penalties.repeat(n_outputs)
+            total[:, a, :, b] += np.dot(design * (curvature[:, a, b] * shares[rows]), design.T)
+            if a != b:
+                total[:, b, :, a] = total[:, a, :, b]
+    square = total.reshape(size * n_outputs, -1)
+    square.flat[:: len(square) + 1] += 2 * penalties.repeat(n_outputs)
     return square
 
 
@@ -75,33 +71,40 @@ def fit_linear(
         return _least_squares(X, y if offset is None else y - offset, shares, penalties, prior)
     coef = np.zeros((X.shape[1] + 1, y.shape[1])) if start is None else start
 
-    def value_and_gradient(coef: Floats) -> tuple[float, Floats]:
-        scores = scores_of(X, coef) if offset is None else scores_of(X, coef) + offset
-        gradient = pull_back(X, loss.gradient(scores, y) * shares[:, None]) + 2 * penalties[:, None] * (coef - prior)
-        return float(shares @ loss.value(scores, y) + penalties @ ((coef - prior) ** 2).sum(axis=1)), gradient
+    def scores_at(coef: Floats) -> Floats:
+        return scores_of(X, coef) if offset is None else scores_of(X, coef) + offset
 
+    def value_at(coef: Floats, scores: Floats) -> float:
+        return float(shares @ loss.value(scores, y) + (penalties @ (coef - prior) ** 2).sum())
+
+    def gradient_at(coef: Floats, scores: Floats) -> Floats:
+        return (pull_back(X, loss.gradient(scores, y) * shares[:, None]) + ridges * (coef - prior)).ravel()
+
+    ridges = 2 * penalties[:, None]
     if coef.size > MAX_NEWTON_SIZE:
 
         def flat(vector: Floats) -> tuple[float, Floats]:
-            value, gradient = value_and_gradient(vector.reshape(coef.shape))
-            return value, gradient.ravel()
+            point = vector.reshape(coef.shape)
+            scores = scores_at(point)
+            return value_at(point, scores), gradient_at(point, scores)
 
         options = {"maxiter": 300, "ftol": tolerance / 100}
         return minimize(flat, coef.ravel(), jac=True, method="L-BFGS-B", options=options).x.reshape(coef.shape)
 
-    value, gradient = value_and_gradient(coef)
+    scores, value = scores_at(coef), None
     for _ in range(100):
-        step = np.linalg.solve(hessian(X, y, shares, coef, loss, penalties, offset), gradient.ravel()).reshape(
-            coef.shape
-        )
-        gain = float((step * gradient).sum())
+        gradient = gradient_at(coef, scores)
+        step = np.linalg.solve(hessian(X, scores, y, shares, loss, penalties), gradient)
+        gain = float(step @ gradient)
         if not gain > tolerance:
-            return coef - step
-        for length in 0.5 ** np.arange(50):
-            new_value, new_gradient = value_and_gradient(coef - length * step)
-            if new_value <= value - 1e-4 * length * gain:
+            return coef - step.reshape(coef.shape)
+        value = value_at(coef, scores) if value is None else value
+        for length in STEP_LENGTHS:
+            moved = coef - length * step.reshape(coef.shape)
+            scores = scores_at(moved)
+            if (new_value := value_at(moved, scores)) <= value - 1e-4 * length * gain:
                 break
-        coef, value, gradient = coef - length * step, new_value, new_gradient
+        coef, value = moved, new_value
     return coef
 
 

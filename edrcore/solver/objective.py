@@ -25,7 +25,7 @@ from edrcore.solver.primitives import (
     weighted_fit,
     weighted_loss,
 )
-from edrcore.solver.subspaces import free_loadings
+from edrcore.solver.subspaces import free_loadings, project
 from edrcore.weights.kernel import effective_sample_size, spread
 from edrcore.weights.ulsif import choose_settings
 
@@ -97,17 +97,18 @@ class Objective:
         vjp, _ = make_vjp(traced)(A)
         return found[0], lambda: vjp(1.0)
 
-    def rough_tuning(self, A: Floats) -> Tuning:
-        """Middling settings, for screening many projections without validating each."""
-        return Tuning(0.5 * spread(np.dot(self.sample.train, A), np.dot(self.sample.test, A)), 0.03, 1e-3)
-
     def screen(self, A: Floats) -> float:
-        return self.evaluate(A, self.rough_tuning(A)).value
+        """The value at middling settings, for comparing many projections without validating each."""
+        y, loss = self.sample.y, self.sample.loss
+        train, test = project(self.sample.train, A), project(self.sample.test, A)
+        weights = self._weights(train, test, 0.5 * spread(train, test), 0.03)
+        coef = fit_linear(train, y, weights, loss, 1e-3, tolerance=3e-3)
+        return weighted_loss(train, coef, weights, y, loss) + weight_variance(weights, self.lam)
 
     def tune(self, A: Floats) -> Tuning:
         """σ and γ by uLSIF's own 3-fold criterion, then c by 3-fold weighted validation."""
         rng = np.random.default_rng(self.fold_seed)
-        train, test = np.dot(self.sample.train, A), np.dot(self.sample.test, A)
+        train, test = project(self.sample.train, A), project(self.sample.test, A)
         sigma, gamma = choose_settings(train, test, test[self.centre_rows], rng)
         weights = self._weights(train, test, sigma, gamma)
         return Tuning(sigma, gamma, self._penalty(train, weights))
@@ -116,14 +117,15 @@ class Objective:
         """Each fold's fit is one Newton step from the fit on all the rows, which for the squared loss is exact."""
         y, loss = self.sample.y, self.sample.loss
         coef = fit_linear(train, y, weights, loss, PENALTY_GRID[1], tolerance=1e-3)
-        gradient = loss.gradient(scores_of(train, coef), y)
+        scores = scores_of(train, coef)
+        gradient = loss.gradient(scores, y)
         ridges = 2 * np.array([penalty_per_row(each, train.shape[1]).repeat(y.shape[1]) for each in PENALTY_GRID])
         held_out = np.zeros(len(PENALTY_GRID))
         for held in self.folds:
             if not (rest := weights * ~held).any():
                 continue
             shares = rest / rest.sum()
-            curvature = hessian(train, y, shares, coef, loss, np.zeros(len(coef)))
+            curvature = hessian(train, scores, y, shares, loss, np.zeros(len(coef)))
             slopes = pull_back(train, gradient * shares[:, None]).ravel() + ridges * coef.ravel()
             steps = np.linalg.solve(curvature + ridges[:, None] * np.eye(coef.size), slopes[..., None])
             rows, labels, counts = train[held], y[held], weights[held]

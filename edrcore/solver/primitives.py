@@ -8,6 +8,7 @@ from autograd.extend import defvjp, defvjp_argnums, primitive
 from edrcore.arrays import Floats, Ints
 from edrcore.core.losses import Loss
 from edrcore.solver.linear import fit_linear, hessian, penalty_per_row, pull_back, scores_of
+from edrcore.solver.subspaces import project
 from edrcore.weights.kernel import gaussian_kernel, mean_one, rough_kernel
 
 # From here on `exp` is most of the work, and single precision errs far less than sampling does.
@@ -60,7 +61,7 @@ def _times(vectors: Floats, kernel: Floats) -> Floats:
 @primitive
 def projected(A: Floats, rows: Floats) -> Floats:
     """autograd's own `dot` spends more time on shapes than on the product."""
-    return np.dot(rows, A)
+    return project(rows, A)
 
 
 @primitive
@@ -81,17 +82,17 @@ def _ulsif_vjp(argnums: tuple[int, ...], _: Floats, args: tuple, __: dict) -> Ca
 
 @primitive
 def weighted_fit(X: Floats, weights: Floats, y: Floats, loss: Loss, penalty: float, start: Floats | None) -> Floats:
-    return fit_linear(X, y, weights, loss, penalty, start)
+    return fit_linear(X, y, weights, loss, penalty, start, tolerance=1e-7)
 
 
 def _fit_vjp(argnums: tuple[int, ...], coef: Floats, args: tuple, _: dict) -> Callable[[Floats], tuple[Floats, ...]]:
     X, weights, y, loss, penalty, _ = args
 
     def vjp(d_coef: Floats) -> tuple[Floats, ...]:
-        shares = weights / weights.sum()
-        curvature = hessian(X, y, shares, coef, loss, penalty_per_row(penalty, X.shape[1]))
+        shares, scores = weights / weights.sum(), scores_of(X, coef)
+        curvature = hessian(X, scores, y, shares, loss, penalty_per_row(penalty, X.shape[1]))
         adjoint = np.linalg.solve(curvature, d_coef.ravel()).reshape(coef.shape)
-        scores, moved = scores_of(X, coef), scores_of(X, adjoint)
+        moved = scores_of(X, adjoint)
         gradient = loss.gradient(scores, y)
         curved = np.einsum("iab,ib->ia", loss.curvature(scores, y), moved)
         d_X = -shares[:, None] * (np.dot(gradient, adjoint[:-1].T) + np.dot(curved, coef[:-1].T))

@@ -9,12 +9,14 @@ import numpy as np
 from edrcore.arrays import Floats, sample_rows
 from edrcore.core.losses import Loss, Squared, is_classification
 from edrcore.core.sample import Sample
+from edrcore.solver.krylov import Krylov, fit_ridge, is_wide
 from edrcore.solver.linear import fit_linear, scores_of
 from edrcore.weights.kernel import effective_sample_size, mean_one
 
 PENALTIES = np.logspace(1.5, -6.5, 17)
 N_FOLDS = 5
 MAX_VALIDATION_ROWS = 5000
+PATH_TOLERANCE = 1e-3  # each fit starts from the last, so one Newton step is mostly enough
 HOPELESS = 8.0  # log-likelihood below the best, past which smaller penalties are not tried
 
 
@@ -51,26 +53,26 @@ class Validation:
         X, y, loss = self.part.train, self.part.y, self.part.loss
         w = mean_one(weights[self.rows])
         priors = np.zeros((len(self.folds), X.shape[1] + 1, y.shape[1])) if towards is None else towards.fold_coefs
-        paths = [_path(X, y, mean_one(w * ~held), loss, prior) for held, prior in zip(self.folds, priors, strict=True)]
-        coefs, risks = [], []
+        table = X.astype(np.float32) if is_wide(X, y) else X  # a pass over a wide table waits on memory
+        paths = [
+            _path(table[~held], y[~held], mean_one(w[~held]), loss, prior)
+            for held, prior in zip(self.folds, priors, strict=True)
+        ]
+        held_rows, order = [X[held] for held in self.folds], np.argsort(np.nonzero(self.folds)[1])
+        coefs, scores, risks = [], [], []
         for fold_coefs in zip(*paths, strict=True):
             coefs.append(fold_coefs)
-            risks.append(w @ loss.value(self._held_out_scores(fold_coefs), y) / len(y))
+            scores.append(np.concatenate(list(map(scores_of, held_rows, fold_coefs)))[order])
+            risks.append(w @ loss.value(scores[-1], y) / len(y))
             if self._shortfall(np.array(risks), w)[-1] > HOPELESS:
                 break
         shares = np.exp(-self._shortfall(np.array(risks), w))
         shares /= shares.sum()
         penalty = np.exp(shares @ np.log(PENALTIES[: len(shares)])) * len(y) / len(weights)
         averaged = np.tensordot(shares, np.array(coefs), 1)
-        prior = 0.0 if towards is None else towards.coef
-        coef = fit_linear(self.sample.train, self.sample.y, weights, loss, penalty, averaged.mean(axis=0), prior)
-        return Validated(coef, averaged, self._held_out_scores(tuple(averaged)), float(penalty))
-
-    def _held_out_scores(self, fold_coefs: tuple[Floats, ...]) -> Floats:
-        scores = np.empty_like(self.part.y)
-        for held, coef in zip(self.folds, fold_coefs, strict=True):
-            scores[held] = scores_of(self.part.train[held], coef)
-        return scores
+        prior = None if towards is None else towards.coef
+        coef = fit_ridge(self.sample.train, self.sample.y, weights, loss, penalty, averaged.mean(axis=0), prior)
+        return Validated(coef, averaged, np.tensordot(shares, np.array(scores), 1), float(penalty))
 
     def _shortfall(self, risks: Floats, weights: Floats) -> Floats:
         """How far each risk's log-likelihood falls below the best one's."""
@@ -90,19 +92,27 @@ def widen(projection: Floats, coef: Floats) -> Floats:
 
 def _path(X: Floats, y: Floats, weights: Floats, loss: Loss, prior: Floats) -> Iterator[Floats]:
     """The fit at each of `PENALTIES` in turn."""
-    if not isinstance(loss, Squared):
-        coef = prior
-        for penalty in PENALTIES:
-            coef = fit_linear(X, y, weights, loss, penalty, coef, prior, tolerance=1e-4)
+    coef, left = prior, list(PENALTIES)
+    if is_wide(X, y):
+        krylov = Krylov(X, y, weights, loss, prior)
+        while left and (found := krylov.fit(left[0], 1e-3)) is not None:
+            coef, left = found, left[1:]
             yield coef
-        return
-    # One eigendecomposition serves every penalty.
+    X = X.astype(float, copy=False)
+    if not isinstance(loss, Squared):
+        for penalty in left:
+            coef = fit_linear(X, y, weights, loss, penalty, coef, prior, tolerance=PATH_TOLERANCE)
+            yield coef
+    elif left:
+        yield from _squared_path(X, y, weights, prior, np.array(left))
+
+
+def _squared_path(X: Floats, y: Floats, weights: Floats, prior: Floats, penalties: Floats) -> Floats:
+    """One eigendecomposition serves every penalty."""
     shares, residual = weights / weights.sum(), y - scores_of(X, prior)
     centre, offset = shares @ X, shares @ residual
     rooted = (X - centre) * np.sqrt(shares)[:, None]
     values, vectors = np.linalg.eigh(rooted.T @ rooted)
     pull = vectors.T @ (rooted.T @ ((residual - offset) * np.sqrt(shares)[:, None]))
-    del rooted
-    for penalty in PENALTIES:
-        slopes = vectors @ (pull / (values + penalty)[:, None])
-        yield prior + np.vstack([slopes, offset - centre @ slopes])
+    slopes = vectors @ (pull / (values[:, None] + penalties))
+    return prior + np.vstack([slopes, offset - centre @ slopes]).T[:, :, None]

@@ -19,6 +19,13 @@ def orthonormal(columns: Floats) -> Floats | None:
     return basis
 
 
+def project(rows: Floats, basis: Floats) -> Floats:
+    """The rows' coordinates. Most starts use a few columns, and then the rest of a wide table is not read."""
+    if len(basis) > 50 and len(used := np.flatnonzero(basis.any(axis=1))) < len(basis) / 20:
+        return np.dot(rows[:, used], basis[used])
+    return np.dot(rows, basis)
+
+
 def random_basis(n_features: int, n_components: int, rng: np.random.Generator) -> Floats:
     return np.linalg.qr(rng.standard_normal((n_features, n_components)))[0]
 

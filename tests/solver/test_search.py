@@ -75,8 +75,8 @@ def test_screening_a_wide_table_finds_the_feature_in_few_evaluations(make_sample
     sample = make_sample(Squared(), n=300, n_features=500)
     sample.y[:, 0] = np.abs(sample.train[:, 123])
     sample.test[:, 123] = np.abs(sample.test[:, 123])
-    real, calls = Objective.evaluate, []
-    monkeypatch.setattr(Objective, "evaluate", lambda *args: calls.append(1) or real(*args))
+    real, calls = Objective.screen, []
+    monkeypatch.setattr(Objective, "screen", lambda *args: calls.append(1) or real(*args))
     rng = np.random.default_rng(0)
     starts = screened_starts(Objective.build(sample, 1, 0.15, rng), None, 1, 3, rng)
     assert any(start.projection[123, 0] == 1 for start in starts)
