@@ -1,26 +1,28 @@
-"""The solver's speed, each figure beside its yardstick, on one thread.
+"""The library's speed on Example 1, each figure beside its yardstick, in processor time on one thread.
 
-Run: python benchmarks/speed.py [fit] [gradient] [rows] [width]
+Run: python benchmarks/speed.py [fit] [gradient] [verdict] [width] [flexible] [rows] [--beside CHECKOUT]
 """
 
 import argparse
-import multiprocessing
-import resource
+import json
+import os
+import subprocess
+import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import autograd.numpy as anp
 import numpy as np
 from autograd import value_and_grad
 from threadpoolctl import threadpool_limits
 
-from edrcore import EDRClassifier, EDRRegressor, diagnose, make_example
+from edrcore import EDRRegressor, make_example
 from edrcore.core.coding import encode
 from edrcore.solver.objective import Objective, Tuning
-from edrcore.solver.starts import screened_starts
 from edrcore.solver.subspaces import random_basis
 
+HERE = Path(__file__).resolve().parent
 TUNING = Tuning(sigma=0.5, gamma=0.01, penalty=1e-3)
 
 
@@ -91,44 +93,74 @@ def time_gradient():
     print(f"  {ours / double:.1f} times np.exp on its kernels in double precision, and {ours / single:.1f} in single")
 
 
-def fit_alone(n_rows, width, classes):
-    """In a process of its own, so that the peak memory is this fit's."""
-    threadpool_limits(1)
-    X, y, X_test = example(n_rows, width)
-    model, y = (EDRClassifier(), y > 0.6) if classes else (EDRRegressor(), y)
-    fit = seconds(lambda: model.fit(X, y, X_test).predict(X_test))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return fit, peak, seconds(lambda: diagnose(model, X, y, X_test))
+def alone(steps, n_rows, width=12, checkout=HERE.parent, rounds=1, **options):
+    """Each step's seconds, and the peak memory up to its end, from a fresh process."""
+    case = json.dumps({"steps": steps, "n_rows": n_rows, "width": width, "rounds": rounds, **options})
+    command, environment = [sys.executable, HERE / "one_fit.py", case], os.environ | {"PYTHONPATH": str(checkout)}
+    return json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout)
 
 
-def report_fit(n_rows, width, classes=False):
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        fit, peak, checks = pool.submit(fit_alone, n_rows, width, classes).result()
-    kind = "classes" if classes else "regression"
-    print(f"{n_rows:,} + {n_rows:,} rows x {width}, {kind}: fit {fit:.1f} s, {peak:.0f} MB; diagnose {checks:.1f} s")
-    return fit
+def fit_and_verdict(n_rows, **options):
+    found = alone(["fit", "verdict"], n_rows, **options)
+    return found["fit"] + found["verdict"]
 
 
-def time_rows():
-    for classes in (False, True):
-        small, large = (report_fit(n_rows, 50, classes) for n_rows in (10_000, 100_000))
-        print(f"Ten times the rows takes {large / small:.1f} times as long")
+def time_verdict(beside=None):
+    for kind, classes in (("regression", False), ("classes", True)):
+        theirs = beside and fit_and_verdict(1000, classes=classes, checkout=beside, rounds=3)
+        for learner in ("linear", "flexible"):
+            ours = fit_and_verdict(1000, classes=classes, learner=learner, rounds=3)
+            ratio = f"; {ours / theirs:.2f} times the other checkout's linear {theirs:.2f} s" if theirs else ""
+            print(f"Fit and verdict, 1,000 rows, {kind}, {learner}: {ours:.2f} s{ratio}")
 
 
 def time_width():
-    for width in (100, 1000):
-        objective, _ = objective_on(2000, width)
-        rng = np.random.default_rng(0)
-        screen = seconds(partial(screened_starts, objective, None, 1, 4, rng), 3)
-        print(f"Screening {width} features: {screen:.2f} s")
-        report_fit(2000, width)
+    narrow, wide = (fit_and_verdict(2000, width=width) for width in (200, 2000))
+    print(f"Fit and verdict, 2,000 rows: {narrow:.1f} s at 200 columns and {wide:.1f} s at 2,000")
+    print(f"  Ten times the columns takes {wide / narrow:.1f} times as long")
 
 
-PARTS = {"fit": time_fit, "gradient": time_gradient, "rows": time_rows, "width": time_width}
+def time_flexible():
+    for n_rows, rounds in ((2000, 3), (100_000, 1)):
+        yardstick = alone(["fit", "boosting"], n_rows, 50, rounds=rounds)
+        ours = alone(["fit"], n_rows, 50, learner="flexible", rounds=rounds)
+        print(
+            f"Flexible fit, {n_rows:,} rows x 50: {ours['fit']:.1f} s and {ours['fit MB']:.0f} MB; "
+            f"{ours['fit'] / (yardstick['fit'] + yardstick['boosting']):.1f} times the linear fit "
+            f"({yardstick['fit']:.1f} s) plus default boosting ({yardstick['boosting']:.1f} s)"
+        )
+
+
+def time_rows():
+    for name, options, steps in (
+        ("Linear", {}, ["fit", "intervals", "adapt"]),
+        ("Linear, classes", {"classes": True}, ["fit", "adapt"]),
+        ("Flexible", {"learner": "flexible"}, ["fit", "intervals", "adapt"]),
+    ):
+        small, large = (alone(steps, n_rows, 50, **options) for n_rows in (10_000, 100_000))
+        print(f"{name}, 50 columns, from 10,000 to 100,000 rows")
+        for step in steps:
+            print(
+                f"  {step}: {small[step]:.2f} to {large[step]:.2f} s ({large[step] / small[step]:.1f} times), "
+                f"{small[f'{step} MB']:.0f} to {large[f'{step} MB']:.0f} MB"
+            )
+
+
+PARTS = {
+    "fit": time_fit,
+    "gradient": time_gradient,
+    "verdict": time_verdict,
+    "width": time_width,
+    "flexible": time_flexible,
+    "rows": time_rows,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("--beside", type=Path, metavar="CHECKOUT", help="another checkout, for the part 'verdict'")
+    args = parser.parse_args()
+    parts = PARTS | {"verdict": partial(time_verdict, args.beside)}
     with threadpool_limits(1):
-        for part in parser.parse_args().parts or PARTS:
-            PARTS[part]()
+        for part in args.parts or parts:
+            parts[part]()
