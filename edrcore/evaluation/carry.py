@@ -6,9 +6,9 @@ can then be scored, and paired, by one common estimate.
 """
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesRegressor
 
 from edrcore.arrays import Floats, sample_rows
+from edrcore.core.forest import ExtraTrees
 
 N_TREES = 60
 MAX_TEST_ROWS = 5000
@@ -16,13 +16,10 @@ MAX_TEST_ROWS = 5000
 
 def carry_weights(train: Floats, test: Floats, losses: Floats, rng: np.random.Generator) -> Floats:
     """Mean-1 weights on the training rows. `losses` is (n, models): each model's out-of-fold loss on each row."""
-    forest = ExtraTreesRegressor(
-        N_TREES, min_samples_leaf=max(5, len(train) // 200), max_features=min(train.shape[1], 30)
-    )
-    forest.set_params(random_state=int(rng.integers(2**31)), n_jobs=1).fit(train, losses.squeeze())
+    forest = ExtraTrees.fit(train, losses, N_TREES, min_leaf=max(5, len(train) // 200), max_features=30, rng=rng)
     test = test[sample_rows(len(test), MAX_TEST_ROWS, rng)]
     weights = np.zeros(len(train))
-    for train_leaves, test_leaves in zip(forest.apply(train).T, forest.apply(test).T, strict=True):
+    for train_leaves, test_leaves in zip(forest.leaves(train), forest.leaves(test), strict=True):
         in_train = np.bincount(train_leaves)
         weights += np.bincount(test_leaves, minlength=len(in_train))[train_leaves] / in_train[train_leaves]
     return weights / weights.mean()

@@ -128,7 +128,7 @@ class Corrector:
             misfit = weights @ self.loss.value(scores + scores_of(design, coef), y) + total * penalties @ (coef**2).sum(
                 1
             )
-            curvature = hessian(design, y, weights / total, coef, self.loss, penalties, scores)
+            curvature = hessian(design, scores + scores_of(design, coef), y, weights / total, self.loss, penalties)
             complexity = np.linalg.slogdet(curvature)[1] - y.shape[1] * np.log(2 * penalties).sum()
             # For a number, the noise's variance is unknown, and is integrated out.
             likelihood = -misfit if classes else -len(y) / 2 * np.log(misfit + 1e-12)

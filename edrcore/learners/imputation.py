@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesRegressor
 
 from edrcore.arrays import Floats, sample_rows
+from edrcore.core.forest import ExtraTrees
 from edrcore.core.losses import Huber, is_classification
 from edrcore.core.sample import as_probabilities
 from edrcore.learners.base import Fitting
@@ -54,14 +54,11 @@ def _impute(fitting: Fitting, guides: tuple[Floats, ...]) -> Imputation:
         return np.column_stack([rows, scores, *slanted, *(additive.curved_part(rows).T if mostly_curved else ())])
 
     known = features(part.train, ridge.held_out_scores)
-    forest = ExtraTreesRegressor(
-        int(np.clip(TREE_ROWS // len(y), 16, 50)),
-        min_samples_leaf=max(3, round(np.sqrt(len(y)) / 5)),
-        max_features=min(known.shape[1], MAX_SPLIT_FEATURES),
-        random_state=int(rng.integers(2**31)),
-        n_jobs=1,
-    ).fit(known, (y - trust * trend).squeeze())
-    remainder = forest.predict(features(test, scores_of(test, ridge.coef))).reshape(len(test), -1)
+    n_trees, min_leaf = int(np.clip(TREE_ROWS // len(y), 16, 50)), max(3, round(np.sqrt(len(y)) / 5))
+    forest = ExtraTrees.fit(
+        known, y - trust * trend, n_trees, min_leaf=min_leaf, max_features=MAX_SPLIT_FEATURES, rng=rng
+    )
+    remainder = forest.predict(features(test, scores_of(test, ridge.coef)))
     labels = remainder + trust * part.loss.mean(scores_of(test, ridge.coef))
     if is_classification(part.loss):
         return Imputation(test, as_probabilities(labels), additive, 0.0)

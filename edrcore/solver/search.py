@@ -63,6 +63,8 @@ def search(
     sample: Sample, settings: SearchSettings, unweighted: Floats, rng: np.random.Generator, progress: Progress = silent
 ) -> Search:
     """`unweighted` holds the validated unweighted model's coefficients, which supply one of the starts."""
+    if settings.n_components == sample.train.shape[1]:
+        rng = np.random.default_rng(0)  # there is one projection, so the seed has no reason to move its weights
     objective = Objective.build(sample, settings.n_components, settings.lam, rng)
     starts = _starts(objective, settings, unweighted, rng, progress)
     screened = settings.starts == "screened"

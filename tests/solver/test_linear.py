@@ -7,6 +7,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 
 from edrcore.core.losses import Huber, Logistic, Multinomial, Squared
 from edrcore.solver import linear
+from edrcore.solver.krylov import Krylov, fit_ridge
 from edrcore.solver.linear import fit_linear, scores_of
 from edrcore.solver.ridge import PENALTIES, Validation, _path
 
@@ -61,6 +62,26 @@ def test_the_penalty_path_equals_separate_fits(sample):
     for penalty, coef in zip(PENALTIES[:8], path, strict=False):
         alone = fit_linear(sample.train, sample.y, WEIGHTS, sample.loss, penalty, prior=prior)
         assert_allclose(coef[:-1], alone[:-1], atol=2e-3)
+
+
+@pytest.mark.parametrize("loss", [Squared(), Huber(), Logistic()])
+def test_a_wide_path_equals_separate_fits_before_and_after_it_runs_out_of_directions(make_sample, loss):
+    s = make_sample(loss, n=200, n_features=160)
+    weights, prior = np.random.default_rng(1).gamma(2, size=200), np.random.default_rng(0).normal(0, 0.03, (161, 1))
+    krylov = Krylov(s.train, s.y, weights, loss, prior)
+    assert krylov.fit(PENALTIES[3], 1e-3) is not None
+    assert krylov.fit(PENALTIES[-1], 1e-3) is None
+    for penalty, coef in zip(PENALTIES[:10], _path(s.train, s.y, weights, loss, prior), strict=False):
+        alone = fit_linear(s.train, s.y, weights, loss, penalty, prior=prior)
+        assert np.linalg.norm(coef - alone) < 0.03 * np.linalg.norm(alone)
+
+
+@pytest.mark.parametrize("penalty", [1, 1e-5])
+def test_a_wide_fit_is_weighted_ridge(make_sample, penalty):
+    s = make_sample(Squared(), n_features=200)
+    coef = fit_ridge(s.train, s.y, WEIGHTS, s.loss, penalty, np.zeros((201, 1)))
+    ridge = Ridge(penalty * WEIGHTS.sum()).fit(s.train, s.y[:, 0], sample_weight=WEIGHTS)
+    assert_allclose(coef[:, 0], [*ridge.coef_, ridge.intercept_], atol=1e-3)
 
 
 def test_held_out_scores_do_not_depend_on_their_own_rows(make_sample):

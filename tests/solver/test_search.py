@@ -8,7 +8,7 @@ from edrcore.solver import descent
 from edrcore.solver.descent import Stop
 from edrcore.solver.objective import Objective
 from edrcore.solver.ridge import validated_fit
-from edrcore.solver.search import SearchSettings, search
+from edrcore.solver.search import HEAT_STEPS, SearchSettings, search
 from edrcore.solver.starts import SHORTLIST, screened_starts
 
 
@@ -34,6 +34,20 @@ def test_descent_lowers_the_objective(sample):
     assert np.mean([r.objectives[-1] for r in found.restarts]) < 0.9 * np.mean(
         [r.objectives[0] for r in found.restarts]
     )
+
+
+def test_only_the_leader_goes_on_after_the_first_steps(make_sample):
+    restarts = run(make_sample(Squared())).restarts
+    leader = min(restarts, key=lambda restart: restart.objectives[: HEAT_STEPS + 1][-1])
+    assert [r.stop is Stop.BEHIND for r in restarts] == [r is not leader for r in restarts]
+    assert all(len(r.path) <= HEAT_STEPS + 1 for r in restarts if r is not leader)
+
+
+def test_with_every_column_kept_the_seed_does_not_move_the_weights(make_sample):
+    sample, settings = make_sample(Squared()), SearchSettings(5, 0.15, 3)
+    first, second = (search(sample, settings, np.ones((6, 1)), np.random.default_rng(seed)) for seed in (1, 2))
+    assert first.best.weights.std() > 0
+    assert_array_equal(first.best.weights, second.best.weights)
 
 
 def test_parallel_restarts_equal_serial_ones(make_sample):
