@@ -108,6 +108,11 @@ def test_sheets_add_up_bad_ones_lose_nothing_and_labels_outlast_other_features(w
     settle(app.switch_page("pages/predictions.py"))
     assert "Measured on 5 labelled test rows" in texts(app.success, app.warning, app.info)
 
+    app.query_params.update(example="1", size="120")
+    assert "0 of these 30 rows" in texts(settle(app).markdown)
+    assert "You gave 5 labels for earlier data" in texts(app.info)
+    assert "Download the earlier labels" in downloads(app)
+
 
 def test_classes_show_their_probabilities_and_take_labels(open_page, settle):
     app = open_page("predictions", example="wine", restarts=1, class_metric="brier")

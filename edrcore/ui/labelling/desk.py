@@ -65,7 +65,9 @@ class Desk:
         self.keep(labels.with_given(found.labels, (Note(f"{text}.", warning=found.labels.empty), *found.notes)))
 
     def take(self, given: pd.Series) -> None:
-        self.keep(self.labels.with_given(given))
+        """Rows that have a label keep it."""
+        labels = self.labels
+        self.keep(labels.with_given(given[~given.index.isin(labels.series.index)]))
 
     def clear(self) -> None:
         self.keep(Labels(cleared=self.labels))

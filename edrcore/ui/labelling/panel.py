@@ -14,7 +14,8 @@ from edrcore.estimators import N_TO_LABEL
 from edrcore.export.spreadsheet import safe_csv
 from edrcore.labels.adaptation import MIN_LABELS
 from edrcore.ui.labelling.desk import Desk, sheet_of
-from edrcore.ui.labelling.table import label_table
+from edrcore.ui.labelling.store import left_behind
+from edrcore.ui.labelling.table import guard_open_cell, label_table
 from edrcore.ui.runtime.state import Data
 from edrcore.ui.runtime.visitors import forget_after_visit
 from edrcore.ui.text import plain, show_error, show_warning
@@ -48,13 +49,14 @@ def labelling_panel(analysis: Analysis, data: Data) -> None:
     st.markdown(_count(desk))
     with st.container():
         _show_warnings(list(desk.labels.doubts.values()))
-        if len(desk.labels.values) >= MIN_LABELS:
-            phone_link("See what the labels show", "masthead", "arrow_upward")
+    phone_link("Back to the results", "masthead", "arrow_upward")
     _buttons(desk)
     _sheet_upload(desk)
+    _earlier_labels(desk)
     st.caption(
         "Labels stay with these rows through a refit or a change of page, but not a reload. Download them to keep them."
     )
+    guard_open_cell()
 
 
 def phone_link(text: str, anchor: str, icon: str) -> None:
@@ -73,7 +75,7 @@ def _own_labels_button(desk: Desk) -> None:
     new = known[~known.index.isin(labels.series.index)]
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         icon = ":material/visibility:"
-        st.button(text, key="use own labels", icon=icon, on_click=desk.take, args=(new,), disabled=new.empty)
+        st.button(text, key="use own labels", icon=icon, on_click=desk.take, args=(known,), disabled=new.empty)
         st.caption("They are in use." if new.empty else "Until then, they only score.", width="content")
 
 
@@ -145,6 +147,24 @@ def _sheet_upload(desk: Desk) -> None:
                     for mark in ("point", "comma"):
                         st.button(f"Decimal {mark}", on_click=take, args=(*refused.unread, mark))
     st.file_uploader("Upload the filled-in sheet (CSV or Excel)", key=key, on_change=uploaded)
+
+
+def _earlier_labels(desk: Desk) -> None:
+    if desk.labels.values or (earlier := left_behind(desk.problem, desk.data)) is None:
+        return
+    labels, problem = earlier
+    st.info(
+        f"You gave {counted(len(labels.values), 'label')} for earlier data, which are not used here. If these are "
+        "the same rows, download them and upload that sheet."
+    )
+    st.download_button(
+        "Download the earlier labels",
+        lambda: safe_csv(sheet_of(labels, problem, whole=True)),
+        "labels.csv",
+        "text/csv",
+        on_click="ignore",
+        icon=":material/download:",
+    )
 
 
 def _show_receipt(notes: Sequence[Note]) -> None:

@@ -71,7 +71,18 @@ def labels_for(problem: Problem, data: Data | None = None) -> Labels:
 
 
 def keep_labels(labels: Labels, problem: Problem, data: Data) -> None:
-    _kept()[_rows_key(problem, data)] = labels
+    key = _rows_key(problem, data)
+    _kept()[key] = labels
+    if labels.typed or labels.receipt:
+        st.session_state["last labelled"] = key, problem
+
+
+def left_behind(problem: Problem, data: Data) -> tuple[Labels, Problem] | None:
+    """The labels that were last given by hand, if those were for other rows, as a corrected test file has."""
+    key, earlier = st.session_state.get("last labelled", (None, None))
+    if key in (None, _rows_key(problem, data)) or not _kept()[key].values:
+        return None
+    return _kept()[key], earlier
 
 
 def _kept() -> dict[Hashable, Labels]:

@@ -1,5 +1,7 @@
 """The table into which a visitor types labels."""
 
+from pathlib import Path
+
 import pandas as pd
 import streamlit as st
 
@@ -9,6 +11,7 @@ from edrcore.ui.labelling.desk import Desk, sheet_of
 
 MAX_FEATURES = 40  # shown; the sheet has them all
 HEIGHT = 283  # a header and seven rows
+HOLD_CLICK = f"<script>{Path(__file__).with_name('hold_click.js').read_text()}</script>"
 
 
 def label_table(desk: Desk) -> None:
@@ -40,8 +43,12 @@ def label_table(desk: Desk) -> None:
     )
 
 
+def guard_open_cell() -> None:
+    st.html(HOLD_CLICK, unsafe_allow_javascript=True)
+
+
 def _text(cell: object) -> str:
     """For display only: the label itself keeps all its digits."""
     if isinstance(cell, float):
         return label(round(cell, 2) if abs(cell) >= 1000 else float(f"{cell:.5g}"))
-    return label(cell)
+    return str(cell)
