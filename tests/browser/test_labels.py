@@ -49,7 +49,7 @@ def test_nothing_typed_is_lost_to_background_work_or_a_change_of_page(page, serv
     page.goto(f"{server.url}/predictions?example=1&size=60")
     table = page.locator("[class*=st-key-labels-] .dvn-scroller")
     expect(page.get_by_text("0 of these 30 rows")).to_be_visible()
-    table.click(position={"x": 100, "y": 52})
+    table.click(position={"x": 100, "y": 52}, delay=100)
     typed = ["0.1", "0,2", "ten", *(f"0.{n}5" for n in range(5))]
     for row, text in enumerate(typed):
         expect(page.locator(f"[class*=st-key-labels-] #glide-cell-1-{row}")).to_be_focused()
