@@ -27,6 +27,7 @@ MAX_TABLE_ROWS = 40
 def report_html(contents: Contents) -> str:
     answer = contents.answer
     analysis, report = answer.analysis, answer.report
+    hidden_bias, rivals = bias_panels(report)
     sections = {
         "What your labels show": [] if answer.labels is None else [_labels_panel(answer)],
         "The error to expect": [loss_panel(analysis, report)],
@@ -37,7 +38,8 @@ def report_html(contents: Contents) -> str:
         ],
         "The shift": shift_panels(report),
         "What the weights cost": variance_panels(analysis, report),
-        "What could mislead": bias_panels(report),
+        # The bias rests on point estimates of the error, which mislead where the data cannot rank the models.
+        "What could mislead": [hidden_bias, rivals] if report.evidence.evaluation.can_rank else [rivals],
     }
     chart_numbers, template = count(), pio.templates["plotly_white"].to_plotly_json()
 

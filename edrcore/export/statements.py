@@ -47,4 +47,6 @@ def row_columns(answer: Answer) -> str:
     if "low" not in answer.advised:
         return support
     basis = ASSUMING if answer.labels is None else f"Going by your {len(answer.labels):,} labels"
-    return f'{basis}, the real value lies between "low" and "high" for about {LEVEL:.0%} of the rows. {support}'
+    is_doubtful = answer.labels is None and not answer.report.evidence.evaluation.can_rank
+    share = f"about {LEVEL:.0%} of the rows" + ", though with these data it may be far fewer" * is_doubtful
+    return f'{basis}, the real value lies between "low" and "high" for {share}. {support}'

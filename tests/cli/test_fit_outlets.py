@@ -70,9 +70,9 @@ def test_an_unreliable_verdict_gives_no_gain_and_flags_the_rows(capsys):
     assert not figures["can_rank"]
     assert figures["gain_from_weights"] is None
     assert figures["difference"]["low"] < 0 < figures["difference"]["high"]
-    for text in outlets(capsys)[:2]:
+    for text in outlets(capsys):
         assert "as a fallback" in text
-        assert f" {number(figures['test_loss']['estimate'])}" not in text
+        assert not re.search(rf"[ >]{number(figures['test_loss']['estimate'])}\b", text)
     rows = pd.read_csv("out/unweighted_predictions.csv")
     assert list(rows) == ["prediction", "low", "high", "in support", "column at fault"]
     assert not rows["in support"].any()
