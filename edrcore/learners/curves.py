@@ -30,18 +30,20 @@ class Curve:
     @classmethod
     def along(cls, direction: Floats, values: Floats, n_knots: int) -> "Curve | None":
         span = float(values.min()), float(values.max())
-        knots = np.unique(np.quantile(values, np.linspace(0.5, n_knots - 0.5, n_knots) / n_knots, method="nearest"))
+        knots = np.unique(
+            np.sort(values)[np.rint((np.arange(n_knots) + 0.5) / n_knots * (len(values) - 1)).astype(int)]
+        )
         knots = knots[(span[0] < knots) & (knots < span[1])]
         if not len(knots):
             return None
-        hinges, centred = np.maximum(values[:, None] - knots, 0), values - values.mean()
-        slopes = centred @ hinges / (centred @ centred)
-        trend = np.array([slopes, hinges.mean(axis=0) - slopes * values.mean()])
-        return cls(direction, knots, span, trend, (hinges - centred[:, None] * slopes).std(axis=0) + 1e-6)
+        hinges, centred = np.maximum(values - knots[:, None], 0), values - values.mean()
+        slopes = hinges @ centred / (centred @ centred)
+        trend = np.array([slopes, hinges.mean(axis=1) - slopes * values.mean()])
+        return cls(direction, knots, span, trend, (hinges - slopes[:, None] * centred).std(axis=1) + 1e-6)
 
     def basis(self, rows: Floats) -> Floats:
-        values = (rows @ self.direction).clip(*self.span)[:, None]
-        return (np.maximum(values - self.knots, 0) - values * self.trend[0] - self.trend[1]) / self.scale
+        values, (slopes, intercepts) = (rows @ self.direction).clip(*self.span), self.trend[:, :, None]
+        return (np.maximum(values - self.knots[:, None], 0) - slopes * values - intercepts).T / self.scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,26 +101,28 @@ def _select(bases: list[Floats], straight: Floats, residuals: Floats, n_independ
         return chosen
     ends = np.cumsum([basis.shape[1] for basis in bases])
     spans = [slice(end - basis.shape[1], end) for end, basis in zip(ends, bases, strict=True)]
-    rest, n_outputs = np.hstack([*bases, residuals]), residuals.shape[1]
-    used = np.column_stack([straight, np.ones(len(straight))])
+    columns = np.vstack([*(basis.T for basis in bases), residuals.T, straight.T, np.ones(len(straight))])
+    # The inner products of what is left of every column, once those in use are regressed out.
+    gram, n_rows, n_outputs = columns @ columns.T, *residuals.shape
+    left, used = slice(ends[-1], ends[-1] + n_outputs), slice(ends[-1] + n_outputs, None)
     while len(chosen) < min(MAX_CURVES, len(bases)):
-        rest -= used @ _least_squares(used, rest)
-        left = rest[:, -n_outputs:]
-        total, margins = (left**2).sum() + 1e-12, np.zeros(len(bases))
+        gram -= _explained(gram, used, slice(None), n_rows)
+        total, margins = gram[left, left].trace() + 1e-12, np.zeros(len(bases))
         for at in set(range(len(bases))) - set(chosen):
-            basis = rest[:, spans[at]]
-            explained = min((_least_squares(basis, left) * (basis.T @ left)).sum() / total, 1 - 1e-12)
-            needed = chdtri(basis.shape[1] * n_outputs, SIGNIFICANCE / len(bases))
-            margins[at] = -(free - basis.shape[1]) * n_outputs * np.log1p(-explained) - needed
+            explained = min(_explained(gram, spans[at], left, n_rows).trace() / total, 1 - 1e-12)
+            size = bases[at].shape[1]
+            needed = chdtri(size * n_outputs, SIGNIFICANCE / len(bases))
+            margins[at] = -(free - size) * n_outputs * np.log1p(-explained) - needed
         if margins.max() <= 0:
             break
         chosen.append(int(margins.argmax()))
-        used = rest[:, spans[chosen[-1]]].copy()
-        free -= used.shape[1]
+        used = spans[chosen[-1]]
+        free -= bases[chosen[-1]].shape[1]
     return chosen
 
 
-def _least_squares(design: Floats, targets: Floats) -> Floats:
-    gram = design.T @ design
-    gram.flat[:: len(gram) + 1] += 1e-9 * max(len(design), gram.max())  # indicators and hinges may be collinear
-    return np.linalg.solve(gram, design.T @ targets)
+def _explained(gram: Floats, by: slice, of: slice, n_rows: int) -> Floats:
+    """The part of some columns' inner products that a regression on others accounts for."""
+    own = gram[by, by]
+    ridge = 1e-9 * max(n_rows, own.max()) * np.eye(len(own))  # indicators and hinges may be collinear
+    return gram[of, by] @ np.linalg.solve(own + ridge, gram[by, of])

@@ -26,7 +26,7 @@ class Tolerance:
 
 
 FINE = Tolerance(1e-3, 1e-4, 10)
-ROUGH = Tolerance(1e-2, 3e-3, 5)  # where small loadings will be dropped anyway
+ROUGH = Tolerance(3e-2, 5e-3, 4)  # where small loadings will be dropped anyway
 
 
 class Stop(StrEnum):
@@ -71,7 +71,8 @@ def run_heat(objective: Objective, start: Start, max_steps: int) -> Restart:
 
     def descend(steps: Steps) -> tuple[Assessment, Stop]:
         first = _begin(objective, start, steps)
-        steps.extend(_conjugate_gradient(objective, first, max_steps, ROUGH)[0][1:])
+        if max_steps:
+            steps.extend(_conjugate_gradient(objective, first, max_steps, ROUGH)[0][1:])
         return first, Stop.BEHIND
 
     return _recorded(start, descend)

@@ -18,6 +18,7 @@ from edrcore.solver.linear import scores_of
 from edrcore.solver.objective import Assessment, Objective
 from edrcore.solver.ridge import validated_fit
 from edrcore.solver.starts import Start, random_starts, screened_starts
+from edrcore.solver.subspaces import similarity
 from edrcore.weights.ulsif import KernelRatio, fit_ulsif
 
 Starts = Literal["screened", "random"]
@@ -27,6 +28,8 @@ LAM_GRID = (0.01, 0.03, 0.1, 0.3, 1.0)
 SCHEDULES = {"screened": (4, 8), "random": (10, 20, 30)}
 HEAT_STEPS = 2
 STARTS_PER_LEADER = 4
+FAR_BEHIND = 1.6  # times a better start's objective
+SAME_START = 0.98
 MAX_GROWN = 3
 QUICK_RESTARTS = 2
 MAX_SEARCH_ROWS = 4000  # of each table
@@ -81,8 +84,11 @@ def search(
 
 
 def _race(objective: Objective, starts: list[Start], n_jobs: int | None, progress: Progress) -> list[Restart]:
-    """Every start takes a few steps, and only the leaders go on."""
-    heats = [partial(run_heat, objective, start, HEAT_STEPS) for start in starts]
+    """The starts, which come best first, take a few steps each, and only the leaders go on."""
+    heats = [
+        partial(run_heat, objective, start, HEAT_STEPS * _has_chance(start, starts[:i]))
+        for i, start in enumerate(starts)
+    ]
     restarts = _run_all(heats, n_jobs, part_of(progress, 0, 0.5))
     standing = sorted((heat.objectives[-1], i) for i, heat in enumerate(restarts) if heat.result is not None)
     leaders = [i for _, i in standing[: math.ceil(len(starts) / STARTS_PER_LEADER)]]
@@ -90,6 +96,14 @@ def _race(objective: Objective, starts: list[Start], n_jobs: int | None, progres
     for i, final in zip(leaders, _run_all(finals, n_jobs, part_of(progress, 0.5, 1)), strict=True):
         restarts[i] = final
     return restarts
+
+
+def _has_chance(start: Start, better: list[Start]) -> bool:
+    """It has none if it is far behind a better start, or would only retrace that one's steps."""
+    return all(
+        start.screened <= FAR_BEHIND * other.screened and similarity(start.projection, other.projection) < SAME_START
+        for other in better
+    )
 
 
 def _run_all(runs: Sequence[Callable[[], Restart]], n_jobs: int | None, progress: Progress) -> list[Restart]:

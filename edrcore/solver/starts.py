@@ -23,6 +23,7 @@ class Start:
     origin: str  # "feature", "unweighted model", "curvature" (pHd), "slices" (SIR) or "random"
     projection: Floats
     n_free: int | None = None  # the loadings to charge for, if not all that it uses
+    screened: float = np.inf  # its objective at middling settings
 
 
 def random_starts(n_features: int, n_components: int, count: int, rng: np.random.Generator) -> list[Start]:
@@ -113,8 +114,8 @@ def _rank(objective: Objective, guesses: list[Start]) -> list[Start]:
     starts = [
         replace(each, projection=basis) for each in guesses if (basis := orthonormal(each.projection)) is not None
     ]
-    values = [objective.screen(start.projection) for start in starts]
-    return [starts[i] for i in np.argsort(values, kind="stable")]
+    screened = [replace(start, screened=objective.screen(start.projection)) for start in starts]
+    return [screened[i] for i in np.argsort([start.screened for start in screened], kind="stable")]
 
 
 def _fill(basis: Floats, spare: Floats, n_components: int) -> Floats:
