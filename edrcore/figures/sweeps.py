@@ -115,7 +115,7 @@ def _add_lines(
             x=rows[x],
             y=rows[y],
             error_y={"array": rows["above"], "thickness": 2, "width": 3} if bars and method != BASELINE else None,
-            mode="lines+markers",
+            mode="markers" if bars and method == BASELINE else "lines+markers",
             line={"color": colour, "width": 2.5, "dash": dash},
             name=label(str(method), n_components),
             legendgroup=method,

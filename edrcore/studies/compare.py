@@ -60,13 +60,15 @@ class Comparison:
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
-        """The columns of `summarise`, with `loss_low` and `loss_high`, by method. The best is first, if one can be."""
-        whole = {name: self._outcome(name) for name in self.downloadable if name != ADAPTED}
-        fits = {name: [whole[name]] if name in whole else [] for name in self.scored}
-        table = summarise(self.errors, fits, [self.metric], self.baseline).set_index("method")
+        """The figures of `summarise`, with `loss_low` and `loss_high`, by method, the best first."""
+        table = summarise(self.errors, dict.fromkeys(self.scored, ()), [self.metric], self.baseline).set_index("method")
+        table["ess"] = self.effective_sizes().reindex(table.index)
         losses = [self.errors.loss(name, self.metric) for name in table.index]
         table = table.assign(loss_low=[each.low for each in losses], loss_high=[each.high for each in losses])
-        return table.sort_values("difference", kind="stable") if self.bench.can_rank else table
+        return table.sort_values("difference", kind="stable")
+
+    def effective_sizes(self) -> pd.Series:
+        return pd.Series({name: self._outcome(name).ess for name in self.downloadable if name != ADAPTED}, name="ess")
 
     def predictions(self, method: str) -> pd.DataFrame:
         """A row for each test row. For the answer's own models it is the answer's own table."""
@@ -104,7 +106,7 @@ def comparison_plan(bench: Bench) -> Plan[Part, tuple[Part, ...]]:
         left_out.add("subgroup")
     others, search = tuple(name for name in LABELS if name not in left_out), bench.training.recipe.search
     tasks = [partial(_run, True, bench.whole_fit(Lineup(others, search)))]
-    if bench.scoring in ("estimate", "draws"):
+    if bench.scoring in ("estimate", "draws") and bench.can_rank:
         names = (*bench.pair, *others) if bench.scoring == "draws" else others
         tasks += [partial(_run, False, task) for task in bench.scoring_tasks(Lineup(names, search))]
     return Plan(tasks, tuple)

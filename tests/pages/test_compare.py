@@ -18,6 +18,7 @@ def test_without_overlap_nothing_is_ranked(open_page):
     assert "cannot settle" in app.warning[0].value
     assert not app.success
     assert list(app.dataframe[0].value.columns) == ["Method", "ess"]
+    assert "Plain boosting" in set(app.dataframe[0].value["Method"])
     assert len(app.get("plotly_chart")) == 1  # the weights
     assert app.get("download_button")[0].label == "Download predictions: The paper's JP(1)"
 
@@ -26,3 +27,12 @@ def test_a_sweep_without_labels_says_that_it_is_an_estimate(open_page):
     app = open_page("compare", example="no-shift", size=24, restarts=1, view="n", score="estimate")
     assert len(app.get("plotly_chart")) == 1
     assert any("Estimated without test labels" in each.value and "same rule" in each.value for each in app.markdown)
+
+
+def test_labels_that_were_handed_over_rank_the_methods_beside_the_adapted_model(open_page, settle):
+    app = open_page("predictions", example="no-overlap", size=60, restarts=1)
+    settle(app.button(key="use own labels").click().run())
+    settle(app.switch_page("pages/compare.py"))
+    assert {"Adapted to your labels", "Plain boosting"} <= set(app.dataframe[0].value.dropna(subset="loss")["Method"])
+    assert any("Scored with your 30 test labels" in each.value for each in app.markdown)
+    assert app.get("download_button")[0].label == "Download predictions: Adapted to your labels"

@@ -106,14 +106,15 @@ def _show_numbers(comparison: Comparison) -> None:
         "ess": number("Effective sample size", format="%.0f", help="How many equal rows the weighted ones are worth."),
     }
     st.subheader("The numbers", anchor=False)
+    table = comparison.ranking
     if not bench.can_rank:
-        columns = {"ess": columns["ess"]}
+        table, columns = comparison.effective_sizes().to_frame(), {"ess": columns["ess"]}
         st.markdown("How many training rows each method's weights are worth. That does not say which predicts best.")
     elif bench.scoring == "estimate":
         st.markdown(f"{ASSUMING}, these are the errors to expect on the test rows.")
     else:
         st.markdown(f"{bench.basis(comparison.errors)}.")
-    table = comparison.ranking[list(columns)].rename(index=comparison.label).rename_axis("Method")
+    table = table[list(columns)].rename(index=comparison.label).rename_axis("Method")
     if comparison.metric == "zero_one":
         table = table.round(12)  # or an exact tie shows as 1e-17
     width: Literal["stretch", "content"] = "stretch" if bench.can_rank else "content"
