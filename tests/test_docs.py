@@ -1,7 +1,11 @@
+import doctest
+import inspect
 import re
 from pathlib import Path
 
 import pytest
+
+import edrcore
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -30,3 +34,14 @@ def test_links_lead_somewhere(page):
         linked = page.parent / path if path else page
         assert linked.exists()
         assert not anchor or anchor in anchors(linked)
+
+
+@pytest.mark.parametrize("name", edrcore.__all__)
+def test_every_public_name_has_an_example_that_runs_and_names_each_parameter(name):
+    public = getattr(edrcore, name)
+    example = doctest.DocTestParser().get_doctest(inspect.getdoc(public), {}, name, None, None)
+    outcome = doctest.DocTestRunner().run(example)
+    assert outcome.attempted
+    assert not outcome.failed
+    if not (isinstance(public, type) and issubclass(public, Exception | str)):
+        assert all(parameter in public.__doc__ for parameter in inspect.signature(public).parameters)

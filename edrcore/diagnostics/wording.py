@@ -31,6 +31,10 @@ def span(interval: Interval) -> str:
     return f"{number(interval.estimate)} (90%: {number(interval.low)} to {number(interval.high)})"
 
 
+def percent(share: float) -> str:
+    return f"{share:+z.1%}" if abs(share) < 0.1 else f"{share:+.0%}"
+
+
 def p_text(p_value: float) -> str:
     return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
 
@@ -54,7 +58,7 @@ def gain(evidence: Evidence, verdict: Verdict, metric: Metric, from_weights: flo
     if not base > 0:
         return []
     share, low, high = (each / base for each in (gap.estimate, gap.low, gap.high))
-    change = f"{ASSUMING}, reweighting changes the error by {share:+.0%} (90%: {low:+.0%} to {high:+.0%})"
+    change = f"{ASSUMING}, reweighting changes the error by {percent(share)} (90%: {percent(low)} to {percent(high)})"
     if verdict is not Verdict.REWEIGHT:
         if gap.low > 0:
             return [f"{change}, which is a loss."]

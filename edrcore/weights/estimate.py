@@ -40,11 +40,28 @@ METHODS = {
 
 
 def importance_weights(X_train: Table, X_test: Table, method: str = "ulsif", random_state: int | None = 0) -> Floats:
-    """Weights that make the training rows resemble the test rows: one for each training row, at least 0, with mean 1.
+    """Weights that make the training rows resemble the test rows, estimated on all columns.
 
-    The tables are arrays or DataFrames with the same columns, in any units. `method` is "ulsif", "lsif", "kliep",
-    "kmm", "nearest", "gaussian" or "classifier"; each chooses its own settings from the data. A column that is constant
-    in the training rows is left out, because no weights can move it.
+    Parameters
+    ----------
+    X_train, X_test : arrays or tables
+        With the same columns, in any units. A column that is constant in training is left out: no weights can move it.
+    method : str, default="ulsif"
+        "ulsif", "lsif", "kliep", "kmm", "nearest", "gaussian" or "classifier". Each chooses its own settings.
+    random_state : int, RandomState or None, default=0
+
+    Returns
+    -------
+    weights : ndarray of shape (n_training_rows,)
+        At least 0, with mean 1. They are all 1 where no shift shows.
+
+    Examples
+    --------
+    >>> from edrcore import importance_weights, make_example
+    >>> data = make_example(1, n_nuisance=0)
+    >>> weights = importance_weights(data.X, data.X_test)
+    >>> print(round(weights.mean(), 6), (weights * data.X["X2"]).mean() > 0.3)
+    1.0 True
     """
     encoder = Encoder.fit(X_train)
     rng = generator(random_state)

@@ -40,7 +40,35 @@ def make_example(
     n_test: int | None = None,
     random_state: int = 0,
 ) -> Problem:
-    """Example 1 or 2: `n_rows` training rows, as many labelled test rows, and noise of standard deviation `noise`."""
+    """One of Wang & Rudin's two synthetic examples, in which y = 0.2|X1| + |X2| + noise.
+
+    Training has X1 and X2 between -1 and 1, and the test rows have them between 0 and 1.
+
+    Parameters
+    ----------
+    number : {1, 2}, default=1
+        In Example 1 a projection helps. In Example 2 training has X2 = ±X1, so two projections tie.
+    n_rows : int, default=200
+        Training rows.
+    noise : float, default=0.1
+        Its standard deviation.
+    n_nuisance : int, default=10
+        Further columns, which are shifted too but say nothing about y.
+    n_test : int, optional
+        Test rows; by default as many as training rows.
+    random_state : int, default=0
+
+    Returns
+    -------
+    data : Problem
+        With `X`, `y`, `X_test` and `y_test`.
+
+    Examples
+    --------
+    >>> from edrcore import make_example
+    >>> make_example(1, n_rows=50).X_test.shape
+    (50, 12)
+    """
     if number not in (1, 2):
         raise InputError(f"There is no Example {number}. Choose 1 or 2.")
     rng = np.random.default_rng(random_state)

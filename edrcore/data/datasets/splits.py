@@ -32,7 +32,34 @@ def split_by_column(
     test_values: Iterable[object],
     train_values: Iterable[object] | None = None,
 ) -> Problem:
-    """Rows with one of `test_values` are the test set. Training takes those with `train_values`, or all the others."""
+    """Split one table by a column, such as a hospital or a year, which is then no feature.
+
+    Parameters
+    ----------
+    table : DataFrame
+        Labelled rows.
+    roles : Roles or str
+        The columns' roles, or just the target's name.
+    column : str
+    test_values : iterable
+        The column's values that make a test row.
+    train_values : iterable, optional
+        Those that make a training row. By default, all the others.
+
+    Returns
+    -------
+    data : Problem
+        As from `prepare`, with the test rows' labels in `y_test`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> from edrcore import split_by_column
+    >>> table = load_diabetes(as_frame=True, scaled=False).frame
+    >>> data = split_by_column(table, "target", column="sex", test_values=[2])
+    >>> data.X.shape, data.X_test.shape
+    ((235, 9), (207, 9))
+    """
     table, roles = checked_table(table, roles)
     by = _defining_column(table, roles, column)
     in_test = _has_value(by, test_values)
@@ -69,7 +96,39 @@ def split_subgroup(
     n_train: int | None = None,
     random_state: int = 0,
 ) -> Problem:
-    """Train on a sample of everyone, and test on the subgroup's other rows (section 5.2). See `Subgroup`."""
+    """Train on a sample of everyone, and test on a subgroup's other rows (Wang & Rudin, section 5.2).
+
+    Parameters
+    ----------
+    table : DataFrame
+        Labelled rows.
+    roles : Roles or str
+        The columns' roles, or just the target's name.
+    column : str
+        Defines the subgroup, with either `values` or `between`.
+    values : iterable, optional
+    between : (float, float), optional
+        The ends of a range, both included.
+    group_column : str, optional
+        A person or a site, whose rows all stay on one side.
+    n_train : int, optional
+        The number of training rows.
+    random_state : int, default=0
+
+    Returns
+    -------
+    data : Problem
+        As from `prepare`, with the test rows' labels in `y_test`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> from edrcore import split_subgroup
+    >>> table = load_diabetes(as_frame=True, scaled=False).frame
+    >>> data = split_subgroup(table, "target", column="age", between=(19, 35), n_train=200)
+    >>> print(len(data.X), data.X_test["age"].max())
+    200 35.0
+    """
     subgroup = Subgroup(table, roles, column=column, values=values, between=between, group_column=group_column)
     return subgroup.draw(random_state, n_train=n_train)
 
@@ -84,7 +143,38 @@ def induce_shift(
     n_test: int | None = None,
     random_state: int = 0,
 ) -> Problem:
-    """Train on a uniform sample, and test on rows from one part of the table (section 5.1.1). See `InducedShift`."""
+    """Train on a uniform sample, and test on rows from one part of the table (Wang & Rudin, section 5.1.1).
+
+    The part lies along a direction that predicts the target. The rule for y is the same on both sides.
+
+    Parameters
+    ----------
+    table : DataFrame
+        Labelled rows.
+    roles : Roles or str
+        The columns' roles, or just the target's name.
+    position : float, default=0.9
+        Where the test rows lie along that direction, from 0 to 1.
+    strength : float, default=1.0
+        How closely they gather there; 0 is no shift.
+    n_train, n_test : int, optional
+        The numbers of rows.
+    random_state : int, default=0
+
+    Returns
+    -------
+    data : Problem
+        As from `prepare`, with the test rows' labels in `y_test`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> from edrcore import induce_shift
+    >>> table = load_diabetes(as_frame=True, scaled=False).frame
+    >>> data = induce_shift(table, "target", n_train=150, n_test=60)
+    >>> len(data.X), len(data.X_test)
+    (150, 60)
+    """
     shift = InducedShift(table, roles)
     return shift.draw(random_state, position=position, strength=strength, n_train=n_train, n_test=n_test)
 

@@ -27,10 +27,29 @@ def read_table(
 ) -> pd.DataFrame:
     """A CSV, .xlsx or .xls file as a DataFrame. Each option is worked out from the file unless given.
 
-    `separator` is one character, or "comma", "semicolon", "tab", "bar" or "space". `decimal` is "point" or "comma", or
-    the mark itself. `header` is True, False (or 0), or the line that holds the names, counting from 1. `sheet` is a
-    name, or a number counting from 1. `encoding` is a name such as "cp1250" or "shift_jis", for text that is not in
-    UTF-8, UTF-16 or Windows-1252.
+    Parameters
+    ----------
+    path_or_buffer : path, bytes or open file
+    separator : str, optional
+        One character, or "comma", "semicolon", "tab", "bar" or "space".
+    decimal : str, optional
+        "point" or "comma", or the mark itself.
+    header : bool or int, optional
+        True, False (or 0), or the line that holds the names, counting from 1.
+    sheet : str or int, optional
+        A workbook's sheet: its name, or its number counting from 1.
+    encoding : str, optional
+        A name such as "cp1250" or "shift_jis", for text that is not in UTF-8, UTF-16 or Windows-1252.
+
+    Returns
+    -------
+    table : DataFrame
+
+    Examples
+    --------
+    >>> from edrcore import read_table
+    >>> read_table(b"kind;price\\nflat;1,5\\nhouse;2,25\\n")["price"].tolist()
+    [1.5, 2.25]
     """
     return read_table_with_notes(
         path_or_buffer, separator=separator, decimal=decimal, header=header, sheet=sheet, encoding=encoding

@@ -25,7 +25,32 @@ from edrcore.data.schema.written import ids_as_written, skipped_rows
 
 
 def prepare(train: pd.DataFrame, test: pd.DataFrame, roles: Roles | str) -> Problem:
-    """`roles` may be just the target's name."""
+    """From two tables as read to the features and target that an estimator takes.
+
+    The training table decides each column's type and spelling. The test table's labels, if any, decide nothing.
+
+    Parameters
+    ----------
+    train, test : pandas, Polars or Arrow tables
+        Their columns are matched by name.
+    roles : Roles or str
+        The columns' roles, or just the target's name.
+
+    Returns
+    -------
+    data : Problem
+        `X`, `y`, `X_test`, `groups` and `schema` are `fit`'s arguments. It also has `task`, `y_test`, `train_ids`,
+        `test_ids`, `own_predictions`, and `notes` on everything that was done or doubted.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from edrcore import prepare
+    >>> train = pd.DataFrame({"kind": ["flat", "house"] * 6, "price": range(9, 21)})
+    >>> data = prepare(train, pd.DataFrame({"Kind": ["FLAT"] * 5}), "price")
+    >>> print(data.task, data.y[0], data.X_test["kind"][0])
+    regression 9.0 flat
+    """
     empty_train_rows, empty_test_rows = skipped_rows(train), skipped_rows(test)
     train, test = with_plain_axes(train), with_plain_axes(test)
     check_enough_rows(len(train), len(test))

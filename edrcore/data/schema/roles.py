@@ -15,14 +15,42 @@ from edrcore.errors import InputError
 
 @dataclass(frozen=True)
 class Roles:
+    """What each column is for, where `prepare` and the splits should not work it out themselves.
+
+    Parameters
+    ----------
+    target : str
+        The column to predict.
+    task : {"regression", "classification"}, optional
+        By default it is told from the training target.
+    features : sequence of str, optional
+        By default, every number and category that has no other role.
+    id_column : str, optional
+        Copied to the output. By default, the first column that looks like an identifier.
+    types : mapping or pairs, optional
+        A column's type, in place of the detected one: "number", "category", "date", "identifier" or "free text".
+    group_column : str, optional
+        A person or a site, whose rows are always held out together. It is no feature, and may be in training only.
+    prediction_column : str, optional
+        Another model's held-out predictions, in both tables, to be judged beside ours. It is no feature.
+    gap_codes : sequence of float, optional
+        Numbers such as -999 that stand for a gap, in the features and the target.
+
+    Examples
+    --------
+    >>> from edrcore import Roles
+    >>> Roles("price", features=["size", "zip"], types={"zip": "category"}).features
+    ('size', 'zip')
+    """
+
     target: str
-    task: Task | None = None  # None: inferred from the training target
-    features: tuple[str, ...] | None = None  # None: every number and category
-    id_column: str | None = None  # None: the first identifier found
-    types: tuple[tuple[str, ColumnType], ...] = ()  # (column, type), in place of the detected type
-    group_column: str | None = None  # a person or a site, whose rows stay together in every split; never a feature
-    prediction_column: str | None = None  # another model's held-out predictions, in both tables; never a feature
-    gap_codes: tuple[float, ...] = ()  # numbers such as -999 that stand for a gap, in the features and the target
+    task: Task | None = None
+    features: tuple[str, ...] | None = None
+    id_column: str | None = None
+    types: tuple[tuple[str, ColumnType], ...] = ()
+    group_column: str | None = None
+    prediction_column: str | None = None
+    gap_codes: tuple[float, ...] = ()
 
     def __post_init__(self) -> None:
         # Lists are welcome, but roles are cache keys and must hash.
