@@ -16,9 +16,9 @@ LEVEL = 0.9
 # The carrying forest pulls its estimate towards the training mean. Intervals allow this share of its move again.
 CORRECTION_DOUBT = 0.5
 MIN_GAIN = 0.05  # of the unweighted model's error: a smaller gain is not worth the risk that the rule has changed
-# An error's standard deviation over its mean, when misses have Laplace's tails. A few rows seldom show the tail.
-USUAL_VARIATION: dict[Metric, float] = {"absolute": 1.0, "squared": 2.0, "log_loss": 1.2, "brier": 1.4}
-USUAL_ROWS = 15  # that this knowledge counts for
+# An error's standard deviation over its mean, for tails between the normal and Laplace's. Few rows hide the tail.
+USUAL_VARIATION: dict[Metric, float] = {"absolute": 0.9, "squared": 1.9, "log_loss": 1.2, "brier": 1.4}
+USUAL_ROWS = 30  # that this knowledge counts for
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ class Evaluation(Errors):
             usual = USUAL_VARIATION[metric] ** 2 * (1 / self._n_rows + 1 / self.n_test)
             relative = np.average([variance / estimate**2, usual], weights=[self._n_rows, USUAL_ROWS])
             correction = min(abs(np.log(estimate / plain)), 0.5)
-            half = self._quantile * np.sqrt(relative + (CORRECTION_DOUBT * correction) ** 2)
+            half = _quantile(self._n_rows + USUAL_ROWS) * np.sqrt(relative + (CORRECTION_DOUBT * correction) ** 2)
             low, high = estimate * np.exp(-half), estimate * np.exp(half)
         return Interval(estimate, float(low), self._with_unvouched(float(high), metric))
 
@@ -111,7 +111,7 @@ class Evaluation(Errors):
         gap, variance = error - other_error, self._variance(influence - other_influence)
         if metric == "zero_one":
             variance += 1 / self._n_rows**2  # or a handful of disagreements, all one way, would look certain
-        half = self._quantile * np.sqrt(variance)
+        half = _quantile(self._n_rows) * np.sqrt(variance)
         if not self.can_rank:
             half += abs(gap)
         return Interval(gap, float(gap - half), float(gap + half))
@@ -134,18 +134,14 @@ class Evaluation(Errors):
         by_group = self.weights if self.groups is None else np.bincount(self.groups, self.weights).astype(float)
         return effective_sample_size(by_group)
 
-    @property
-    def _quantile(self) -> float:
-        return float(stdtrit(max(self._n_rows - 1, 2), (1 + LEVEL) / 2))
-
     def _wilson(self, share: float, variance: float) -> tuple[float, float]:
-        """Wilson's interval, which stays honest when no row was misclassified."""
+        """Wilson's interval, which stays honest when no row was misclassified, with a correction for whole counts."""
         rows = share * (1 - share) / variance if 0 < share < 1 and variance > 0 else self._n_rows
-        share = min(max(share, 0), 1)
-        pad = self._quantile**2 / rows
-        half = np.sqrt(pad * share * (1 - share) + pad**2 / 4)
-        low, high = ((share + pad / 2 + side * half) / (1 + pad) for side in (-1, 1))
-        return min(max(low, 0), share), max(min(high, 1), share)
+        pad, ends = _quantile(self._n_rows) ** 2 / rows, []
+        for side in (-1, 1):
+            edge = np.clip(share + side * 0.25 / self._n_rows, 0, 1)
+            ends.append((edge + pad / 2 + side * np.sqrt(pad * edge * (1 - edge) + pad**2 / 4)) / (1 + pad))
+        return min(max(ends[0], 0), share), max(min(ends[1], 1), share)
 
     def _with_unvouched(self, high: float, metric: Metric) -> float:
         off = self.unvouched * self.target.scale
@@ -156,3 +152,7 @@ class Evaluation(Errors):
         # At worst, such a row's class is a coin toss.
         toss = {"log_loss": np.log(2), "brier": 0.25}.get(metric, 0.5)
         return float(high + np.minimum(2 * off, 1).mean() * max(toss - high, 0))
+
+
+def _quantile(n_rows: float) -> float:
+    return float(stdtrit(max(n_rows - 1, 2), (1 + LEVEL) / 2))
