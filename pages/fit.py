@@ -1,6 +1,7 @@
 import streamlit as st
 
 from edrcore import ui
+from edrcore.data.names import counted
 from edrcore.ui.data_page.draft import upload_button
 from edrcore.ui.fit_page import details, headline
 from edrcore.ui.fit_page.replies import show_replies
@@ -30,6 +31,8 @@ with results:
                 show_downloads(answer, source, fit.stale)
                 labelling_link(answer.report)
                 ui.link_to("diagnostics", "Can I trust it?", ":material/stethoscope:")
+                if n_warnings := sum(note.warning for note in analysis.notes):
+                    st.badge(f"{counted(n_warnings, 'warning')} below", icon=":material/warning:", color="orange")
     with heading:
         ui.data_line(source, None if analysis is None else analysis.problem)
         upload_button()
@@ -38,9 +41,8 @@ with results:
         headline.show_pictures(analysis, answer)
         ui.show_notes(note for note in analysis.notes if note.warning)
 
+show_replies(fit, answer, places)
 if analysis is not None:
-    if not fit.stale:
-        show_replies(analysis, answer, fit.data, places)
     ui.end_first_screen()
     with st.container():
         if answer is not None:

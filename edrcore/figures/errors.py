@@ -7,7 +7,7 @@ from edrcore.diagnostics.report import Report
 from edrcore.diagnostics.wording import ASSUMING, OWN, span
 from edrcore.evaluation.estimates import Interval
 from edrcore.evaluation.metrics import LABELS, in_sentence
-from edrcore.figures.style import MODEL, NEUTRAL, TEST, TEST_SYMBOL, finish
+from edrcore.figures.style import MODEL, NEUTRAL, TEST, TEST_SYMBOL, finish, name_rows
 from edrcore.labels.findings import ADAPTED
 from edrcore.learners.recipe import REWEIGHTED, UNWEIGHTED
 
@@ -51,7 +51,9 @@ def errors_figure(report: Report) -> go.Figure:
             hovertemplate="%{x:.3g}<extra></extra>",
         )
     figure.update_xaxes(rangemode="tozero")
-    figure.update_yaxes(autorange="reversed")
+    rows = [NAMES[name] for name in names]
+    advised = "<br>(fallback)" if undecided(report) else "<br>(advised)"
+    name_rows(figure, rows, [NAMES[name] + advised * (name == report.use) for name in names])
     return finish(figure, x=f"{LABELS[report.metric]} (lower is better)", height=130 + 45 * len(names))
 
 

@@ -38,16 +38,16 @@ def lam_path_figure(analysis: Analysis) -> go.Figure:
         figure.add_shape(type="rect", x0=low, x1=high, yref="paper", y0=0, y1=1, **band)
         if high / low > 2:
             place = {"x": np.log10(low * high) / 2, "yref": "paper", "y": 1 - 0.09 * (at % 2), "yanchor": "top"}
-            figure.add_annotation(text=names[stretch.start], showarrow=False, **place)
+            figure.add_annotation(text=names[stretch.start], showarrow=False, font={"size": 12}, **place)
     now = {"x0": x[path.current], "x1": x[path.current], "yref": "paper", "y0": 0, "y1": 0.8}
-    label = {"text": f"λ = {path.lams[path.current]:g}", "textposition": "end", "textangle": 0, "yanchor": "bottom"}
-    figure.add_shape(type="line", line={"color": NEUTRAL, "dash": "dot"}, label=label, **now)
+    figure.add_shape(type="line", line={"color": NEUTRAL, "dash": "dot"}, **now)
     ticks = [0.01, 0.1, 1, 10, 100, 1000]
     figure.update_xaxes(type="log", tickvals=ticks, ticktext=[f"{tick:g}" for tick in ticks])
     # The weights' term grows without end, and would flatten the rest.
     top = 1.6 * max(*(winner.loss_term for winner in path.winners), path.winners[path.current].variance_term)
     figure.update_yaxes(range=[0, top])
-    return finish(figure, x="Price of uneven weights (λ)", y="Term of the objective", height=HEIGHT)
+    title = f"Price of uneven weights (λ); this fit has {path.lams[path.current]:g}"
+    return finish(figure, x=title, y="Term of the objective", height=HEIGHT)
 
 
 def lam_path_reading(analysis: Analysis) -> str:

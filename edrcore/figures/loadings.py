@@ -25,7 +25,7 @@ def loadings_figure(analysis: Analysis) -> go.Figure:
             figure.add_bar(
                 x=loadings, y=names, orientation="h", name=direction, marker_color=colour, hovertemplate="%{x:.3f}"
             )
-        figure.update_xaxes(range=[-1.05, 1.05], title_text="Loading in the projection", zeroline=True)
+        figure.update_xaxes(range=[-1.05, 1.05], title_text="Loadings", zeroline=True)
     else:
         colours = {"colorscale": "PuOr", "zmin": -1, "zmax": 1, "colorbar": {"title": "Loading"}}
         figure.add_heatmap(

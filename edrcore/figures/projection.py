@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from edrcore.analysis import Analysis
 from edrcore.answer import Answer
 from edrcore.arrays import Floats
+from edrcore.data.names import quote
 from edrcore.figures.loadings import HEIGHT, columns_in
 from edrcore.figures.scene import Scene, overruled
 from edrcore.figures.smoothing import density
@@ -28,7 +29,7 @@ def projection_caption(result: Analysis | Answer) -> str:
     analysis, k, classes = scene.analysis, scene.analysis.settings.n_components, scene.analysis.target.classes
     sentences = ["Training rows that resemble the test rows get more weight, and a larger circle."]
     many = classes is not None and len(classes) > 2
-    what = "prediction" if classes is None else "likeliest class" if many else f"chance of {classes[1]}"
+    what = "prediction" if classes is None else "likeliest class" if many else f"chance of class {quote(classes[1])}"
     mark = "The green line is" if k == 1 else "The shading is" if many else "The green lines trace"
     if scene.is_the_papers:
         sentences.append(f"{mark} the {what} under the paper's JP({k}), which uses the projection alone.")

@@ -43,7 +43,7 @@ def test_the_first_screen_holds_the_answer_and_back_undoes_a_change(page, server
     expect(page.get_by_text("Reweighting helps")).to_be_in_viewport(ratio=1)
     expect(page.get_by_text("Effective sample size", exact=True)).to_be_in_viewport(ratio=1)
     expect(picture(page)).to_be_in_viewport(ratio=1)
-    expect(page.locator(".js-plotly-plot", has_text="Loading in the projection")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".js-plotly-plot", has_text="Loadings")).to_be_in_viewport(ratio=1)
     page.get_by_text("Projection only").click()
     expect(page.get_by_text("on the projection alone")).to_be_visible()
     page.go_back()

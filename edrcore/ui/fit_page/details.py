@@ -45,7 +45,7 @@ def show_model(analysis: Analysis, answer: Answer | None, data: Data | None) -> 
                 _coefficients(answer)
             elif answer is not None:
                 _importances(answer, data)
-        st.markdown(f"**The reweighted model:** {analysis.form}.")
+        st.markdown(f"The reweighted model is {analysis.form}.")
     with right:
         st.subheader("How even the weights are", anchor=False)
         show_chart_of(weights_figure, analysis)

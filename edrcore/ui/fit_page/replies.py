@@ -1,11 +1,9 @@
 """What the fit says under each control: what the control did, or why a change left the weights as they were."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from edrcore.analysis import Analysis, Settings
 from edrcore.answer import Answer
@@ -14,7 +12,9 @@ from edrcore.figures.descent import winning_start
 from edrcore.figures.lam_path import terms_reading
 from edrcore.figures.loadings import columns_in
 from edrcore.learners.recipe import UNWEIGHTED
+from edrcore.ui.fit_page.settings import Places
 from edrcore.ui.runtime.state import Data
+from edrcore.ui.runtime.waiting import Outcome
 from edrcore.ui.text import plain
 
 SAME_WEIGHTS = 0.01  # the mean change in a weight
@@ -27,23 +27,20 @@ class _Seen:
     weights: Floats
 
 
-def show_replies(
-    analysis: Analysis, answer: Answer | None, data: Data | None, places: Mapping[str, DeltaGenerator]
-) -> None:
-    if answer is not None and answer.models[answer.report.use].model_.name == UNWEIGHTED:
-        places["learner"].caption(
-            "The download uses no weights, so K, λ and restarts can change it only through the verdict."
-        )
+def show_replies(fit: Outcome[Analysis], answer: Answer | None, places: Places) -> None:
+    if (analysis := fit.latest) is None:
+        return
     chosen = f"Validation chose λ = {analysis.estimator.lam_:.3g}. " * (analysis.settings.lam == "cv")
-    replies = {"lam": chosen + terms_reading(analysis), "n_restarts": winning_start(analysis), "starts": ""}
-    idle = _idle_changes(_Seen(data, analysis.settings, analysis.estimator.weights_))
-    name = plain(columns_in(analysis.training.projection, analysis))
-    for field, reply in replies.items():
-        if field in idle:
-            why = "λ acts only by changing the projection, which is" if field == "lam" else "The projection is"
-            reply = f"**The weights did not change.** {why} still {name}. {reply}"
-        if reply:
-            places[field].caption(reply)
+    places.lam.caption(chosen + terms_reading(analysis))
+    reply = winning_start(analysis)
+    idle = [] if fit.stale else _idle_changes(_Seen(fit.data, analysis.settings, analysis.estimator.weights_))
+    if {"lam", "n_restarts", "starts"}.intersection(idle):
+        why = "λ acts only by changing the projection, which is" if "lam" in idle else "The best projection found is"
+        name = plain(columns_in(analysis.training.projection, analysis))
+        reply = f"**The weights did not change.** {why} still {name}. {reply}"
+    places.search.caption(reply)
+    if answer is not None and answer.models[answer.report.use].model_.name == UNWEIGHTED:
+        places.end.caption("The download uses no weights, so K, λ and restarts can change it only through the verdict.")
 
 
 def _idle_changes(now: _Seen) -> list[str]:

@@ -1,5 +1,7 @@
 """The controls for a fit's settings."""
 
+from typing import NamedTuple
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -17,20 +19,21 @@ FORMS = {
 STARTS = {"screened": "Screened", "random": "Random, as in the paper"}
 
 
-def settings_panel() -> dict[str, DeltaGenerator]:
-    """Returns the place under each control where the fit can answer it, by the setting's name."""
-    places: dict[str, DeltaGenerator] = {}
+class Places(NamedTuple):
+    """Where the fit answers the controls. Text of varying length comes last, or they would move under the pointer."""
 
-    def place(field: str) -> DeltaGenerator:
-        return places.setdefault(field, st.container(gap="xxsmall"))
+    lam: DeltaGenerator
+    search: DeltaGenerator
+    end: DeltaGenerator
 
+
+def settings_panel() -> Places:
     linear = current_settings().learner == "linear"
-    with place("learner"):
-        _learner()
+    _learner()
     _directions()
-    with place("lam"):
+    with (under_lam := st.container(gap="xxsmall")):
         _lam()
-    with place("n_restarts"):
+    with (under_search := st.container(gap="xxsmall", key="search")):
         text = "Searches from different starts. More is slower, and less likely to get stuck."
         setting(st.number_input, "Restarts", "n_restarts", help=text, **limits(SETTINGS["n_restarts"]))
     with st.container():
@@ -39,13 +42,12 @@ def settings_panel() -> dict[str, DeltaGenerator]:
             setting(st.radio, "Final model", "refit", options=FORMS, format_func=FORMS.get, help=text)
     seed_input()
     with st.expander("More settings"):
-        with place("starts"):
-            text = "Screening tries many cheap guesses first, and prefers projections that use few columns."
-            setting(st.radio, "Starts", "starts", options=STARTS, format_func=STARTS.get, help=text)
+        text = "Screening tries many cheap guesses first, and prefers projections that use few columns."
+        setting(st.radio, "Starts", "starts", options=STARTS, format_func=STARTS.get, help=text)
         if linear and current_problem().task == "regression":
             text, losses = "Huber loss resists outliers in the target.", SETTINGS["loss"].options
             setting(st.radio, "Loss", "loss", options=losses, format_func=str.capitalize, help=text)
-    return places
+    return Places(under_lam, under_search, st.container())
 
 
 def _learner() -> None:
