@@ -22,7 +22,7 @@ from edrcore.data.schema.frames import as_frame
 from edrcore.data.schema.schema import Schema
 from edrcore.docstrings import CLASSIFIER_DOC, REGRESSOR_DOC
 from edrcore.errors import InputError, NewPopulationWarning, NoShiftWarning
-from edrcore.labels.adaptation import labelling_order
+from edrcore.labels.adaptation import N_TO_LABEL, labelling_order
 from edrcore.learners.recipe import UNWEIGHTED, LearnerName, Recipe, Refit, learner_for
 from edrcore.learners.ridge import Line
 from edrcore.model import Model
@@ -34,7 +34,6 @@ from edrcore.weights.kernel import effective_sample_size
 
 DEFAULT_LAM = 0.15
 DEFAULT_RESTARTS = 4
-N_TO_LABEL = 30
 
 
 class EDREstimator(TransformerMixin, BaseEstimator):

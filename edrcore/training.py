@@ -100,7 +100,7 @@ class Training:
 
     def miss_size(self, name: str) -> MissSize:
         sample, held_out = self.sample, self.held_out()[name].predictions
-        return self.kept((name, "miss"), lambda: MissSize.fit(sample.train, held_out, sample.y, self.rng("miss size")))
+        return self.kept((name, "miss"), lambda: MissSize.fit(sample, held_out, self.rng("miss size")))
 
     def calibration(self, name: str) -> Calibration:
         misses = np.abs(self.sample.y - self.held_out()[name].predictions)[:, 0]

@@ -8,6 +8,7 @@ from edrcore.diagnostics.shift import SIGNIFICANCE, Shift
 from edrcore.diagnostics.verdict import Verdict, with_labels
 from edrcore.evaluation.estimates import MIN_GAIN, Interval
 from edrcore.evaluation.metrics import Metric, in_sentence
+from edrcore.labels.adaptation import N_TO_LABEL
 from edrcore.labels.findings import Findings
 from edrcore.learners.recipe import REWEIGHTED, UNWEIGHTED
 
@@ -165,6 +166,10 @@ def objection(evidence: Evidence, verdict: Verdict, advised: str, metric: Metric
 
 
 def measurement(found: Findings, metric: Metric) -> str:
+    if np.isnan(found.after.estimate):
+        return (
+            f"The {found.n_labels:,} labels are all of one class, so they cannot measure AUC. Choose another measure."
+        )
     return (
         f"Measured on {found.n_labels:,} labelled test rows, the {in_sentence(metric)} is {span(found.before)} before "
         f"the correction and {span(found.after)} after it."
@@ -176,6 +181,8 @@ def findings(found: Findings, earlier: Verdict, verdict: Verdict, n_unlabelled: 
         rule = f"The rule for the target is not the one learned in training: {', and '.join(found.how)}."
     else:
         rule = "The labels show no clear change in the rule for the target, though a small one could go unseen."
+    if np.isnan(found.reweighting.estimate):
+        return [rule]
     gap = f"reweighting alone changes the error by {span(found.reweighting)}"
     if found.overturned:
         did = (
@@ -203,11 +210,14 @@ def advice(verdict: Verdict, found: Findings | None) -> str:
 
 
 def next_step(evidence: Evidence, verdict: Verdict, found: Findings | None) -> str:
+    n_test = evidence.shift.n_test
     if found is not None:
+        if found.n_labels >= n_test:
+            return "Every test row has a label, so the correction serves later rows like these."
         if found.rule_changed or found.change.high < 0:
             return "Label more of the suggested rows: each one improves the correction and narrows the intervals."
         return "Label more of the suggested rows if you need the error more exactly."
-    label = "Label the 30 suggested test rows"
+    label = f"Label the {min(N_TO_LABEL, n_test)} suggested test rows"
     if verdict is Verdict.UNRELIABLE:
         return f"{label} to measure the error and correct the model, or {doubts(evidence)[0][1]}."
     return f"{label} to check that the rule has not changed, and to correct the model if it has."

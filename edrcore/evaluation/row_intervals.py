@@ -7,11 +7,13 @@ the rule for y is the same there (Tibshirani et al. 2019). With labelled test ro
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesRegressor
 
 from edrcore.arrays import Floats
+from edrcore.core.forest import ExtraTrees
+from edrcore.core.sample import Sample
 from edrcore.weights.kernel import effective_sample_size
 
+N_FOLDS, N_TREES = 3, 20
 FLOOR = 0.2  # of the mean miss, added to every size, so that a lucky stretch does not get an interval of no width
 
 
@@ -19,30 +21,25 @@ FLOOR = 0.2  # of the mean miss, added to every size, so that a lucky stretch do
 class MissSize:
     """A forest's estimate of how far off a prediction is, from the row and the prediction."""
 
-    forest: ExtraTreesRegressor
+    forests: tuple[ExtraTrees, ...]  # one for each fold
     floor: float
+    on_own_rows: Floats  # from the forest that saw neither the row nor its group, or its miss would explain itself
 
     @classmethod
-    def fit(cls, rows: Floats, predicted: Floats, y: Floats, rng: np.random.Generator) -> "MissSize":
-        features, misses = np.hstack([rows, predicted]), np.abs(y - predicted)[:, 0]
-        forest = ExtraTreesRegressor(
-            60,
-            min_samples_leaf=max(4, len(rows) // 150),
-            max_features=min(features.shape[1], 30),
-            bootstrap=True,
-            oob_score=True,
-            random_state=int(rng.integers(2**31)),
-            n_jobs=1,
-        )
-        return cls(forest.fit(features, misses), FLOOR * float(misses.mean()) + 1e-12)
-
-    @property
-    def on_own_rows(self) -> Floats:
-        """From the trees that did not see each row, or its own miss would explain itself."""
-        return self.forest.oob_prediction_ + self.floor
+    def fit(cls, sample: Sample, held_out: Floats, rng: np.random.Generator) -> "MissSize":
+        features, misses = np.hstack([sample.train, held_out]), np.abs(sample.y - held_out)
+        forests, sizes, floor = [], np.empty(len(misses)), FLOOR * float(misses.mean()) + 1e-12
+        for held in sample.folds(N_FOLDS, rng):
+            min_leaf = max(4, len(misses) // 150)
+            forests.append(
+                ExtraTrees.fit(features[~held], misses[~held], N_TREES, min_leaf=min_leaf, max_features=30, rng=rng)
+            )
+            sizes[held] = forests[-1].predict(features[held]).ravel()
+        return cls(tuple(forests), floor, sizes + floor)
 
     def __call__(self, rows: Floats, predicted: Floats) -> Floats:
-        return self.forest.predict(np.hstack([rows, predicted])) + self.floor
+        features = np.hstack([rows, predicted])
+        return np.mean([forest.predict(features).ravel() for forest in self.forests], axis=0) + self.floor
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,6 +17,7 @@ from edrcore.learners.recipe import Fit
 from edrcore.learners.ridge import Line
 
 MIN_LABELS = 5
+N_TO_LABEL = 30
 REFIT_FROM = 60  # labels
 SHARES = np.linspace(0, 1, 11)
 PRIOR_AGAINST_REFIT = 3

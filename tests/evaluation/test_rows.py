@@ -103,3 +103,13 @@ def test_predict_warns_of_another_population_only(case):
         for rows in (X, X[X["dose"] < 0], X_test, table(rng, 5000, centre=0.8), other[:20]):
             model.predict(rows)
         model.unweighted_.predict(other)
+
+
+def test_copies_neither_shrink_the_intervals_nor_put_ordinary_rows_out_of_support():
+    rng = np.random.default_rng(0)
+    X, X_test = rng.normal(size=(70, 20)), rng.normal(size=(600, 20))
+    y, y_test = (rows[:, 0] + rng.normal(size=len(rows)) for rows in (X, X_test))
+    model = EDRRegressor(n_restarts=1).fit(X.repeat(5, axis=0), y.repeat(5), X_test)
+    low, high = model.predict_interval(X_test).T
+    assert ((low <= y_test) & (y_test <= high)).mean() > 0.83
+    assert model.in_support(X_test).mean() > 0.95

@@ -4,11 +4,12 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from edrcore import InputError
 from edrcore.core.losses import Squared
+from edrcore.core.sample import Sample
 from edrcore.solver import descent
 from edrcore.solver.descent import Stop
 from edrcore.solver.objective import Objective
 from edrcore.solver.ridge import validated_fit
-from edrcore.solver.search import HEAT_STEPS, SearchSettings, search
+from edrcore.solver.search import HEAT_STEPS, SearchSettings, choose_lam, search
 from edrcore.solver.starts import SHORTLIST, screened_starts
 
 
@@ -95,3 +96,11 @@ def test_screening_a_wide_table_finds_the_feature_in_few_evaluations(make_sample
     starts = screened_starts(Objective.build(sample, 1, 0.15, rng), None, 1, 3, rng)
     assert any(start.projection[123, 0] == 1 for start in starts)
     assert len(calls) < SHORTLIST + 15
+
+
+def test_validation_lowers_lambda_only_where_a_high_one_would_dodge_the_shift():
+    rng = np.random.default_rng(0)
+    X, X_test = rng.normal(size=(150, 2)), rng.normal([1.2, 0], [0.4, 1], size=(100, 2))
+    y = (np.abs(X[:, :1]) + 0.3 * X[:, 1:] + rng.normal(0, 0.05, (150, 1))) / 0.7
+    chosen = [choose_lam(Sample(X, y, X_test, Squared()), SearchSettings(k, 0.15, 1), rng) for k in (1, 2)]
+    assert chosen[0] < chosen[1] == 1  # with both directions kept every λ ties, and the steadiest is taken
