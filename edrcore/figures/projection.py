@@ -80,7 +80,7 @@ def _along_line(scene: Scene) -> go.Figure:
         ("Test, labelled", scene.test[known], scene.labels, TEST_SYMBOL),
     ):
         if len(rows):
-            traces.append(_test_points(z_test[rows], heights(y.loc[rows].to_numpy()), name, symbol))
+            traces.append(_test_points(z_test[rows], heights(y.reindex(rows).to_numpy()), name, symbol))
     drawn = np.concatenate([trace.y for trace in traces])
     for name, values, line in _models(scene, [0], grid[:, None]):
         traces.append(go.Scatter(x=grid, y=_level(values), mode="lines", name=name, line=line, hoverinfo="skip"))
@@ -109,8 +109,8 @@ def _on_plane(scene: Scene, directions: list[int]) -> go.Figure:
     xs, ys = (_grid(z[:, k], z_test[:, k], 50) for k in (0, 1))
     places = np.column_stack([axis.ravel() for axis in np.meshgrid(xs, ys)])
     figure = go.Figure()
-    figure.add_trace(_train_points(*z.T, analysis.estimator.weights_[scene.train]))
-    figure.add_trace(_test_points(*z_test.T, "Test", TEST_SYMBOL))
+    figure.add_trace(_train_points(z[:, 0], z[:, 1], analysis.estimator.weights_[scene.train]))
+    figure.add_trace(_test_points(z_test[:, 0], z_test[:, 1], "Test", TEST_SYMBOL))
     for name, values, line in _models(scene, directions, places):
         level, ours = _level(values).reshape(len(ys), len(xs)), line["color"] == MODEL
         contours: dict[str, Any] = {"coloring": "none", "showlabels": ours, "labelfont": {"color": MODEL}}

@@ -69,7 +69,7 @@ class Scene:
         analysis, training, target = self.analysis, self.analysis.training, self.analysis.target
         exact = len(directions) == analysis.settings.n_components and not overruled(analysis)
         if exact:
-            rows = places @ training.projection[:, directions].T
+            rows = np.dot(places, training.projection[:, directions].T)
         else:
             rows = training.coding.rows(analysis.problem.X_test.iloc[self.test])
         predicted = training.paper_model.predict(rows)

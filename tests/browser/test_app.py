@@ -88,7 +88,7 @@ def test_from_two_files_to_downloaded_predictions(page, server):
     page.get_by_role("button", name="More files").click()
     with page.expect_download() as download:
         page.get_by_role("button", name="Workbook").click()
-    assert "Summary" in pd.ExcelFile(download.value.path()).sheet_names
+    assert "Summary" in pd.ExcelFile(download.value.path(), engine="openpyxl").sheet_names
     with page.expect_download() as download:
         page.get_by_role("button", name="Everything").click()
     with zipfile.ZipFile(download.value.path()) as archive:
