@@ -89,7 +89,7 @@ def variance_panels(analysis: Analysis, report: Report) -> tuple[Panel, Panel, P
         Panel(
             "Is the projection steady?",
             f"Refitted on resamples, the projection overlaps this one by {overlap:.0%} on average (the least is "
-            f"{least:.0%}), and the restarts' answers by {np.mean(variance.restart_similarity):.0%}. "
+            f"{least:.0%}). "
             + ("It is steady." if overlap >= 0.8 and least >= 0.5 else "Do not read much into the loadings."),
             stability_figure(analysis, report),
         ),
