@@ -16,6 +16,7 @@ LEVEL = 0.9
 # The carrying forest pulls its estimate towards the training mean. Intervals allow this share of its move again.
 CORRECTION_DOUBT = 0.5
 MIN_GAIN = 0.05  # of the unweighted model's error: a smaller gain is not worth the risk that the rule has changed
+EXACT = 1e-4  # of y's standard deviation: a model that misses by less leaves nothing to gain
 # An error's standard deviation over its mean, for tails between the normal and Laplace's. Few rows hide the tail.
 USUAL_VARIATION: dict[Metric, float] = {"absolute": 0.9, "squared": 1.9, "log_loss": 1.2, "brier": 1.4}
 USUAL_ROWS = 30  # that this knowledge counts for
@@ -90,16 +91,15 @@ class Evaluation(Errors):
         estimate, influence = self._scored(name, metric)
         if not np.isfinite(estimate):
             return Interval(np.nan, np.nan, np.nan)
-        variance, plain = self._variance(influence), self.plain_error(name, metric)
+        deviation, plain = self._deviation(influence), self.plain_error(name, metric)
         if metric in SHARES:
-            variance += (CORRECTION_DOUBT * (estimate - plain)) ** 2
-            low, high = self._wilson(estimate, variance)
+            low, high = self._wilson(estimate, deviation**2 + (CORRECTION_DOUBT * (estimate - plain)) ** 2)
         elif estimate == 0:
             low = high = 0.0
         else:
             # On the log scale, as losses are positive and skewed.
             usual = USUAL_VARIATION[metric] ** 2 * (1 / self._n_rows + 1 / self.n_test)
-            relative = np.average([variance / estimate**2, usual], weights=[self._n_rows, USUAL_ROWS])
+            relative = np.average([(deviation / estimate) ** 2, usual], weights=[self._n_rows, USUAL_ROWS])
             correction = min(abs(np.log(estimate / plain)), 0.5)
             half = _quantile(self._n_rows + USUAL_ROWS) * np.sqrt(relative + (CORRECTION_DOUBT * correction) ** 2)
             low, high = estimate * np.exp(-half), estimate * np.exp(half)
@@ -108,13 +108,18 @@ class Evaluation(Errors):
     def difference(self, name: str, other: str, metric: Metric) -> Interval:
         """The error of `name` less that of `other`, on the same rows: below zero is a gain."""
         (error, influence), (other_error, other_influence) = self._scored(name, metric), self._scored(other, metric)
-        gap, variance = error - other_error, self._variance(influence - other_influence)
+        gap, deviation = error - other_error, self._deviation(influence - other_influence)
         if metric == "zero_one":
-            variance += 1 / self._n_rows**2  # or a handful of disagreements, all one way, would look certain
-        half = _quantile(self._n_rows) * np.sqrt(variance)
+            # A handful of disagreements, all one way, would otherwise look certain.
+            deviation = np.hypot(deviation, 1 / self._n_rows)
+        half = _quantile(self._n_rows) * deviation
         if not self.can_rank:
             half += abs(gap)
         return Interval(gap, float(gap - half), float(gap + half))
+
+    def is_gain(self, name: str, other: str, metric: Metric) -> bool:
+        is_exact = self.target.classes is None and self.error(other, "absolute") < EXACT * self.target.scale
+        return not is_exact and super().is_gain(name, other, metric)
 
     def standard_error(self, influence: Floats) -> float:
         """Of an estimate with these influences, with each group's rows counted as one draw."""
@@ -123,11 +128,12 @@ class Evaluation(Errors):
     def _scored(self, name: str, metric: Metric) -> tuple[float, Floats]:
         return error_and_influence(metric, self.target, self.predictions[name], self.y, self.weights)
 
-    def _variance(self, influence: Floats) -> float:
-        """From sampling these rows, and from sampling the test rows."""
-        shares = self.weights / self.weights.sum()
+    def _deviation(self, influence: Floats) -> float:
+        """The standard deviation from sampling these rows, and from sampling the test rows."""
+        unit = float(np.abs(influence).max()) or 1.0  # a squared error's square may leave the range of floats
+        shares, influence = self.weights / self.weights.sum(), influence / unit
         per_row = np.divide(influence**2, shares, out=np.zeros(len(shares)), where=shares > 0).sum()
-        return self.standard_error(influence) ** 2 + float(per_row) / self.n_test
+        return unit * float(np.sqrt(self.standard_error(influence) ** 2 + per_row / self.n_test))
 
     @property
     def _n_rows(self) -> float:

@@ -78,3 +78,11 @@ def test_a_gain_must_be_clear_and_worth_having_and_rest_on_data_that_can_rank(rn
     evaluation = of_misses(a=0.8 * b, tiny=0.99 * b, lucky=0.93 * rng.permutation(b), b=b)
     assert [evaluation.is_gain(name, "b", "absolute") for name in ("a", "tiny", "lucky")] == [True, False, False]
     assert 0 in replace(evaluation, can_rank=False).difference("a", "b", "absolute")
+
+
+@pytest.mark.parametrize("unit", [1e-90, 1e90])
+def test_intervals_scale_with_the_unit_and_an_exact_model_leaves_nothing_to_gain(rng, unit):
+    misses = rng.exponential(size=50)
+    scaled, plain = (of_misses(a=misses * each).loss("a", "squared") for each in (unit, 1))
+    assert np.array(astuple(scaled)) / unit**2 == pytest.approx(astuple(plain))
+    assert not of_misses(a=misses * 1e-8, b=misses * 1e-7).is_gain("a", "b", "absolute")
