@@ -45,15 +45,16 @@ def test_example_controls_set_the_data_and_the_link(open_page):
 def test_two_files_go_to_predictions_and_survive_page_changes(uploaded, settle):
     app = uploaded
     assert app.selectbox(key="target").value == "progression"
-    assert app.query_params == {"example": "own"}
-    settle(app.switch_page("pages/fit.py"))
-    predictions = app.dataframe[-1].value
-    assert list(predictions.columns) == ["patient_id", "prediction", "unweighted prediction"]
+    assert app.query_params == {"example": "own", "learner": "flexible"}
+    settle(app.switch_page("pages/predictions.py"))
+    predictions = app.dataframe[0].value
+    assert predictions.iloc[:, 1].str.startswith("P").all()  # the ids, after the row numbers
     assert len(predictions) == TEST.count(b"\n") - 1
     assert app.session_state["slot Fitting"].job.key is None  # never in the shared cache
     settle(app.switch_page("pages/data.py"))
     assert "train.csv" in texts(app.markdown)
     assert "Ready" in texts(app.markdown)
+    assert "learner" not in choose(app, "example").query_params
 
 
 def test_another_visitor_sees_none_of_it(uploaded, open_page):
