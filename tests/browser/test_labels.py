@@ -46,23 +46,17 @@ def test_a_sheet_goes_out_and_comes_back_sorted_with_semicolons_and_decimal_comm
 
 
 def test_nothing_typed_is_lost_to_background_work_or_a_change_of_page(page, server):
-    page.goto(f"{server.url}/predictions?example=1&size=60")
-    table = page.locator("[class*=st-key-labels-] .dvn-scroller")
-    expect(page.get_by_text("0 of these 30 rows")).to_be_visible()
-    table.click(position={"x": 100, "y": 52}, delay=100)
-    typed = ["0.1", "0,2", "ten", *(f"0.{n}5" for n in range(5))]
-    for row, text in enumerate(typed):
-        expect(page.locator(f"[class*=st-key-labels-] #glide-cell-1-{row}")).to_be_focused()
-        page.keyboard.press(text[0])
-        expect(page.locator("#portal textarea")).to_be_focused()
-        page.keyboard.type(text[1:], delay=150)
-        if text != typed[-1]:
-            page.keyboard.press("Enter")
-    expect(page.get_by_text('has the label "ten"')).to_be_visible()
-    expect(page.get_by_text("Measured on 6 labelled test rows")).to_be_visible()  # while the last cell is still open
-    go_to(page, "Method")
-    expect(table).to_have_count(0)
+    page.goto(f"{server.url}/?example=1&size=60")
     go_to(page, "Predictions")
-    expect(page.get_by_text("7 of these 30 rows")).to_be_visible()
+    boxes = page.locator(".st-key-label-rows input")
+    typed = ["0.1", "0,2", "ten", *(f"0.{n}5" for n in range(9))]
+    for at, text in enumerate(typed):
+        boxes.nth(at).press_sequentially(text, delay=100)
+    expect(page.get_by_text('has the label "ten"')).to_be_visible()
+    expect(page.get_by_text("Measured on 10 labelled test rows")).to_be_visible()  # the last is still being typed
+    go_to(page, "Method")
+    expect(boxes).to_have_count(0)
+    go_to(page, "Predictions")
+    expect(boxes.nth(2)).to_have_value("ten")
     sheet = pd.read_csv(downloaded(page, "Download your labels"), dtype=str)
     assert list(sheet["y"].dropna()) == [text.replace(",", ".") for text in typed]

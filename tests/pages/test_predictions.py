@@ -1,5 +1,3 @@
-"""The Predictions page. AppTest cannot type into a table, so tests/browser/test_labels.py does that."""
-
 import io
 
 import numpy as np
@@ -118,4 +116,8 @@ def test_classes_show_their_probabilities_and_take_labels(open_page, settle):
     app = open_page("predictions", example="wine", restarts=1, class_metric="brier")
     np.testing.assert_allclose(app.dataframe[0].value.iloc[:, -3:].sum(axis=1), 100)
     settle(app.button(key="use own labels").click().run())
+    box = next(each for each in app.selectbox if str(each.key).startswith("label "))
+    other = next(option for option in box.options if option != box.value)
+    settle(box.select(other).run())
+    assert kept(app).values[kept(app).rows[0]] == other
     assert "labelled test rows, the Brier score is" in texts(app.success, app.warning, app.info)

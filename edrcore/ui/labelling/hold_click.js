@@ -1,13 +1,12 @@
-// A click outside an open cell commits it, but Streamlit sends the edit a moment later. A change of page would lose it,
-// and a download would lack it. So such a click is held back until the server has the edit.
+// A click outside a label's input commits it, but a change of page could overtake the edit, and a download would lack
+// it. So such a click is held back until the server has the edit.
 (() => {
   if (window.holdsClicks) return
   window.holdsClicks = true
   const SENT = 400, LONGEST = 3000 // milliseconds
   let wasOpen = false
   addEventListener("pointerdown", event => {
-    const cell = document.querySelector("#portal :is(textarea, input)")
-    wasOpen = Boolean(cell) && !event.target.closest("#portal")
+    wasOpen = document.activeElement.matches(".st-key-label-rows input") && !event.target.closest(".st-key-label-rows")
   }, true)
   addEventListener("click", async event => {
     const control = event.target.closest("a, button"), hold = wasOpen && control

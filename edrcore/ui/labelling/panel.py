@@ -42,7 +42,7 @@ def labelling_panel(analysis: Analysis, data: Data) -> None:
     st.subheader("Check and correct with a few labels", anchor="labels")
     st.markdown(
         f"The suggested rows are a random sample. {how} the real **{plain(desk.problem.target)}** of each, in the "
-        "table or on a sheet, to measure the error and correct the model."
+        "list or on a sheet, to measure the error and correct the model."
     )
     _own_labels_button(desk)
     label_table(desk)

@@ -24,7 +24,7 @@ class Labels:
     rows: tuple[int, ...] = ()  # that the table to type in lists
     typed: Mapping[int, str] = field(default_factory=dict)  # what was typed into that table, usable or not
     doubts: Mapping[int, Note] = field(default_factory=dict)  # about what was typed
-    # The browser lays its own edits over the table, so any change but typing needs a new table.
+    # The inputs keep their own text, so any change but typing needs new ones.
     edition: str = field(default_factory=lambda: uuid4().hex)
     receipt: tuple[Note, ...] = ()  # for the last file that gave labels
     cleared: "Labels | None" = None  # what Undo brings back

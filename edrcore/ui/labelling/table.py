@@ -1,5 +1,9 @@
-"""The table into which a visitor types labels."""
+"""The list of rows into which a visitor types labels.
 
+Each row has an ordinary input. `st.data_editor` now and then drops a cell that is open while the page is redrawn.
+"""
+
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -9,38 +13,54 @@ from edrcore.data.labels import SheetColumns, written_classes
 from edrcore.data.schema.values import label
 from edrcore.ui.labelling.desk import Desk, sheet_of
 
-MAX_FEATURES = 40  # shown; the sheet has them all
-HEIGHT = 283  # a header and seven rows
+PAGE = 30  # rows
+MAX_FEATURES = 6  # shown; the sheet has them all
 HOLD_CLICK = f"<script>{Path(__file__).with_name('hold_click.js').read_text()}</script>"
 
 
 def label_table(desk: Desk) -> None:
     labels, problem = desk.labels, desk.problem
-    names, key = SheetColumns.of(problem), f"labels {labels.edition}"
-    sheet = sheet_of(labels, problem, whole=False)
-    texts = ["" if pd.isna(cell) else _text(cell) for cell in sheet[names.target].astype(object)]
-    shown = [labels.typed.get(row, text) or None for row, text in zip(labels.rows, texts, strict=True)]
-    # The label comes right after what names the row, so that it is in view however many features there are.
-    keys, features = [name for name in (names.row, names.id) if name is not None], names.features[:MAX_FEATURES]
-    table = sheet[[*keys, *features]].set_axis([f"shown {at}" for at in range(len(keys) + len(features))], axis=1)
-    columns = {
-        at: st.column_config.Column(name, disabled=True) for at, name in zip(table, (*keys, *features), strict=True)
-    }
-    table.insert(len(keys), "label", pd.Series(shown, dtype="str"))
-    if problem.task == "regression":
-        columns["label"] = st.column_config.TextColumn(names.target, width=110, alignment="right")
-    else:
-        columns["label"] = st.column_config.SelectboxColumn(names.target, width=130, options=written_classes(problem))
+    names, sheet = SheetColumns.of(problem), sheet_of(labels, problem, whole=False)
+    first = _first_shown(desk)
+    classes = None if problem.task == "regression" else written_classes(problem)
 
-    def take_edits() -> None:
-        edits = st.session_state[key]["edited_rows"]
-        desk.type_in(
-            {labels.rows[int(at)]: str(cells["label"] or "") for at, cells in edits.items() if "label" in cells}
-        )
+    def take(row: int, key: str) -> None:
+        desk.type_in({row: st.session_state[key] or ""})
 
-    st.data_editor(
-        table, key=key, on_change=take_edits, column_config=columns, hide_index=True, height=HEIGHT, placeholder=""
-    )
+    with st.container(height=283, gap="xsmall", key="label-rows"):
+        shown = sheet.iloc[first : first + PAGE].astype(object).to_dict("records")
+        for row, cells in zip(labels.rows[first:], shown, strict=False):
+            key, text = f"label {row} {labels.edition}", labels.typed.get(row, _text(cells[names.target]))
+            if (in_box := st.session_state.get(key)) and in_box != text:
+                take(row, key)  # the next rerun cut the callback short
+            elif not in_box and text and (classes is None or text in classes):
+                st.session_state[key] = text
+            name = f"{names.row.capitalize()} {cells[names.row]}"
+            known_as = "" if names.id is None else f" · {names.id} {label(cells[names.id])}"
+            features = ", ".join(f"{each}: {_text(cells[each]) or '–'}" for each in names.features[:MAX_FEATURES])
+            options = {"key": key, "on_change": partial(take, row, key), "label_visibility": "collapsed", "width": 140}
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                if classes is None:
+                    st.text_input(name, placeholder=names.target, autocomplete="off", **options)  # type: ignore[call-overload]
+                else:
+                    st.selectbox(name, classes, index=None, placeholder=names.target, **options)  # type: ignore[call-overload]
+                st.text(f"{name}{known_as}\n{features}", width="stretch")
+
+
+def _first_shown(desk: Desk) -> int:
+    """A new list opens at its first row that has no label."""
+    labels = desk.labels
+    starts, key = range(0, len(labels.rows), PAGE), f"label page {labels.edition}"
+    with st.container():
+        if len(starts) == 1:
+            return 0
+        if key not in st.session_state:
+            blank = next((at for at, row in enumerate(labels.rows) if row not in labels.values), 0)
+            st.session_state[key] = starts[blank // PAGE]
+        titles = {
+            at: f"{at + 1} to {min(at + PAGE, len(labels.rows))} of the {len(labels.rows):,} rows" for at in starts
+        }
+        return st.selectbox("Rows shown", starts, format_func=titles.__getitem__, key=key, label_visibility="collapsed")
 
 
 def guard_open_cell() -> None:
@@ -48,7 +68,7 @@ def guard_open_cell() -> None:
 
 
 def _text(cell: object) -> str:
-    """For display only: the label itself keeps all its digits."""
-    if isinstance(cell, float):
+    """For display only: a label itself keeps all its digits."""
+    if isinstance(cell, float) and not pd.isna(cell):
         return label(round(cell, 2) if abs(cell) >= 1000 else float(f"{cell:.5g}"))
-    return str(cell)
+    return "" if pd.isna([cell])[0] else str(cell)
