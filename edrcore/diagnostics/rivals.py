@@ -13,8 +13,8 @@ from edrcore.solver.starts import screened_starts
 from edrcore.solver.subspaces import canonical, similarity
 from edrcore.training import Training
 
-TIE = 1.5  # an objective up to this many times the chosen one's
-ROUGH_TIE = 1.7  # the same before tuning, past which a projection is not worth tuning
+TIE = 2.0  # an objective up to this many times the chosen one's
+ROUGH_TIE = 2.3  # the same before tuning, past which a projection is not worth tuning
 UNSEEN_SHARE = 0.65  # of a disagreement; on real tables, rivals mostly differ on the training rows too
 UNSEEN_SIZE = 0.85  # of the claimed error
 SAME_SUBSPACE = 0.8

@@ -6,6 +6,7 @@ import numpy as np
 
 from edrcore.arrays import Floats
 from edrcore.learners.recipe import REWEIGHTED
+from edrcore.solver.descent import Stop
 from edrcore.solver.subspaces import similarity
 from edrcore.training import Training
 from edrcore.weights.kernel import effective_sample_size
@@ -22,7 +23,7 @@ class Variance:
     heaviest_share: float  # of the total weight
     # Mean squared cosines with the chosen subspace: 1 is the same, 0 is perpendicular.
     resample_similarity: tuple[float, ...]
-    restart_similarity: tuple[float, ...]
+    restart_similarity: tuple[float, ...]  # of the restarts that ran to the end
     resample_loadings: Floats  # (resamples, D, K), each turned within its span to face the chosen basis
 
 
@@ -30,7 +31,8 @@ def check_variance(training: Training, full_weights: Floats) -> Variance:
     weights, A = training.weighting.weights, training.projection
     resampled = training.held_out()[REWEIGHTED].projections
     heaviest = np.argsort(-weights, kind="stable")[:N_HEAVIEST]
-    restarts = [restart.result.projection for restart in training.search.restarts if restart.result is not None]
+    finished = (restart for restart in training.search.restarts if restart.stop is not Stop.BEHIND)
+    restarts = [restart.result.projection for restart in finished if restart.result is not None]
     return Variance(
         n_rows=len(weights),
         ess=effective_sample_size(weights),

@@ -190,7 +190,8 @@ def findings(found: Findings, earlier: Verdict, verdict: Verdict, n_unlabelled: 
             if earlier is Verdict.UNRELIABLE
             else "overturn the verdict"
         )
-        ruling = f'The labels {did}: it was "{earlier}" and is "{verdict}", as {gap}.'
+        outcome = "helps" if verdict is Verdict.REWEIGHT else "brings no gain worth having"
+        ruling = f"The labels {did}: reweighting {outcome}. On them, {gap}."
     else:
         ruling = f"The labels do not overturn the verdict: on them, {gap}."
     if found.more_needed is None:
