@@ -1,8 +1,6 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from edrcore.ui.runtime.jobs import server_queue
-
 
 def page():
     import streamlit as st
@@ -43,7 +41,7 @@ def test_labels_outlast_a_refit_and_stay_with_their_rows_and_their_visitor(app, 
     assert used() is None
     app.session_state["give"] = typed
     assert used() == typed
-    assert not [key for key in server_queue()._finished if key[0].startswith("Correcting") and key[2].source.size == 60]
+    assert app.session_state["slot Correcting with your labels"].job.key is None  # never in the shared cache
     app.query_params["seed"] = "1"
     assert used() is None
     app.query_params.update(seed="0", restarts="2")

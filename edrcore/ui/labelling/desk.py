@@ -54,7 +54,8 @@ class Desk:
     def take_sheet(self, name: str, sheet: pd.DataFrame) -> None:
         """Raises InputError, and changes nothing, if it is no sheet for these rows."""
         found, labels = read_sheet(sheet, self.problem), self.labels
-        n_changed = sum(labels.values.get(int(row), value) != value for row, value in found.labels.to_dict().items())
+        given = zip(found.labels.index.tolist(), found.labels.tolist(), strict=True)
+        n_changed = sum(labels.values.get(row, value) != value for row, value in given)
         text = f"{name} gave {counted(len(found.labels), 'label')}"
         if n_changed:
             text += f", of which {n_changed:,} replaced another"

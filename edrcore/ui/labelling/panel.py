@@ -1,4 +1,4 @@
-"""The labelling controls: the table, the sheet on its way out and back, and the test table's own labels."""
+"""The labelling controls: the inputs, the sheet on its way out and back, and the test table's own labels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,8 +14,8 @@ from edrcore.estimators import N_TO_LABEL
 from edrcore.export.spreadsheet import safe_csv
 from edrcore.labels.adaptation import MIN_LABELS
 from edrcore.ui.labelling.desk import Desk, sheet_of
+from edrcore.ui.labelling.inputs import hold_clicks_while_typing, label_inputs
 from edrcore.ui.labelling.store import left_behind
-from edrcore.ui.labelling.table import guard_open_cell, label_table
 from edrcore.ui.runtime.state import Data
 from edrcore.ui.runtime.visitors import forget_after_visit
 from edrcore.ui.text import plain, show_error, show_warning
@@ -34,7 +34,7 @@ class _Refused:
 
 
 def labelling_panel(analysis: Analysis, data: Data) -> None:
-    """Nothing above the table changes height as labels come in, or the table would move under the typist's hands."""
+    """Nothing above the inputs changes height as labels come in, or they would move under the typist's hands."""
     desk = Desk(analysis, data)
     if not desk.labels.rows:
         desk.suggest(N_TO_LABEL)
@@ -45,7 +45,7 @@ def labelling_panel(analysis: Analysis, data: Data) -> None:
         "list or on a sheet, to measure the error and correct the model."
     )
     _own_labels_button(desk)
-    label_table(desk)
+    label_inputs(desk)
     st.markdown(_count(desk))
     with st.container():
         _show_warnings(list(desk.labels.doubts.values()))
@@ -56,7 +56,7 @@ def labelling_panel(analysis: Analysis, data: Data) -> None:
     st.caption(
         "Labels stay with these rows through a refit or a change of page, but not a reload. Download them to keep them."
     )
-    guard_open_cell()
+    hold_clicks_while_typing()
 
 
 def phone_link(text: str, anchor: str, icon: str) -> None:

@@ -21,8 +21,8 @@ class Labels:
     """Rows are known by their position among the test rows."""
 
     values: Mapping[int, Hashable] = field(default_factory=dict)  # spelled as in training
-    rows: tuple[int, ...] = ()  # that the table to type in lists
-    typed: Mapping[int, str] = field(default_factory=dict)  # what was typed into that table, usable or not
+    rows: tuple[int, ...] = ()  # that are listed for labelling
+    typed: Mapping[int, str] = field(default_factory=dict)  # what was typed beside them, usable or not
     doubts: Mapping[int, Note] = field(default_factory=dict)  # about what was typed
     # The inputs keep their own text, so any change but typing needs new ones.
     edition: str = field(default_factory=lambda: uuid4().hex)
@@ -36,7 +36,7 @@ class Labels:
     def usable(self, problem: Problem) -> pd.Series:
         """Another training file for the same test rows may lack one of the classes."""
         series = self.series if problem.task == "regression" else self.series[self.series.isin(problem.y.unique())]
-        return series.astype(float if problem.task == "regression" else problem.y.dtype).rename(problem.y.name)
+        return series.astype(float if problem.task == "regression" else problem.y.dtype).rename(problem.target)
 
     def with_typed(self, cells: Mapping[int, str], problem: Problem) -> "Labels":
         """An emptied cell takes its label away."""

@@ -18,7 +18,7 @@ MAX_FEATURES = 6  # shown; the sheet has them all
 HOLD_CLICK = f"<script>{Path(__file__).with_name('hold_click.js').read_text()}</script>"
 
 
-def label_table(desk: Desk) -> None:
+def label_inputs(desk: Desk) -> None:
     labels, problem = desk.labels, desk.problem
     names, sheet = SheetColumns.of(problem), sheet_of(labels, problem, whole=False)
     first = _first_shown(desk)
@@ -63,7 +63,7 @@ def _first_shown(desk: Desk) -> int:
         return st.selectbox("Rows shown", starts, format_func=titles.__getitem__, key=key, label_visibility="collapsed")
 
 
-def guard_open_cell() -> None:
+def hold_clicks_while_typing() -> None:
     st.html(HOLD_CLICK, unsafe_allow_javascript=True)
 
 
