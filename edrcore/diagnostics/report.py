@@ -81,6 +81,8 @@ def report_on(evidence: Evidence, asked: str | None = None) -> Report:
         )
     if found is not None and found.rule_changed:
         headline = f"The rule has changed, and the model is corrected with your {found.n_labels:,} labels"
+    elif found is not None and measured is not None and measured.is_gain(ADAPTED, found.adapted_from, metric):
+        headline = f"Your {found.n_labels:,} labels clearly improve the model"
     advice = wording.advice(verdict, found)
     own = next((each for each in (source, evaluation) if wording.OWN in each.predictions), None)
     return Report(

@@ -71,6 +71,7 @@ class Evaluation(Errors):
     groups: Ints | None = None
     # For each of some test rows, how far its prediction may be off for reasons that no held-out row can show.
     unvouched: Floats = field(default_factory=lambda: np.zeros(1))
+    learning: float = 1.0  # the factor by which the error may fall, as the model has more rows than the folds' fits had
     can_rank: bool = True  # False when the data cannot settle which method is better
 
     @property
@@ -103,7 +104,11 @@ class Evaluation(Errors):
             correction = min(abs(np.log(estimate / plain)), 0.5)
             half = _quantile(self._n_rows + USUAL_ROWS) * np.sqrt(relative + (CORRECTION_DOUBT * correction) ** 2)
             low, high = estimate * np.exp(-half), estimate * np.exp(half)
-        return Interval(estimate, float(low), self._with_unvouched(float(high), metric))
+        return Interval(
+            estimate,
+            float(low * self.learning ** (2 if metric == "squared" else 1)),
+            self._with_unvouched(float(high), metric),
+        )
 
     def difference(self, name: str, other: str, metric: Metric) -> Interval:
         """The error of `name` less that of `other`, on the same rows: below zero is a gain."""

@@ -23,7 +23,7 @@ class Krylov:
         self.offset = scores_of(X, prior.astype(X.dtype)).astype(float)
         room = min(X.shape[1] // COLUMNS_PER_DIRECTION, MAX_DIRECTIONS)
         self.directions, self.coordinates = np.empty((room, X.shape[1])), np.empty((room, len(X)))
-        self.coef = np.zeros((1, 1))  # on the directions so far, then the intercept
+        self.coef: Floats = np.zeros((1, 1))  # on the directions so far, then the intercept
 
     def fit(self, penalty: float, tolerance: float) -> Floats | None:
         """A fit whose objective is within the share `tolerance` of the least, or None if that takes too long."""
