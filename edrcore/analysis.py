@@ -63,7 +63,6 @@ class Analysis:
     settings: Settings
     estimator: EDREstimator
     predictions: pd.DataFrame  # the reweighted model's, for each test row
-    unweighted_predictions: pd.DataFrame
     train_coordinates: Floats  # (n, K)
     test_coordinates: Floats
     full_weights: Floats  # uLSIF on all features, for comparison; for the rows `training.rows`
@@ -105,7 +104,6 @@ def analyse(problem: Problem, settings: Settings, progress: Progress = silent) -
         settings=settings,
         estimator=estimator,
         predictions=target.table(predicted[0]),
-        unweighted_predictions=target.table(predicted[-1]),
         train_coordinates=estimator.transform(problem.X),
         test_coordinates=test @ training.projection,
         full_weights=training.full_weights,

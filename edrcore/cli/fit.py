@@ -28,12 +28,11 @@ from edrcore.evaluation.metrics import METRICS, metric_for
 from edrcore.export.contents import TO_LABEL
 from edrcore.export.statements import all_notes, real_error
 from edrcore.export.tables import PREDICTION_FILES
-from edrcore.learners.recipe import LearnerName, Refit
+from edrcore.learners.recipe import LINEAR_ONLY, LearnerName, Refit
 from edrcore.progress import Progress
 from edrcore.solver.search import Starts
 
 READ_OPTIONS = ("separator", "decimal", "header", "sheet", "encoding")
-LINEAR_ONLY = ("refit", "loss")
 
 
 def add_parser(subparsers: argparse._SubParsersAction) -> None:
@@ -65,7 +64,7 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     default = "(default: %(default)s)"
     add("--learner", choices=get_args(LearnerName), help=f"flexible follows curves too, and takes longer {default}")
     add("--k", dest="n_components", type=int, metavar="K", help=f"dimensions kept {default}")
-    add("--lam", type=number_or_cv, help=f"lambda, the price of uneven weights, or cv to choose it {default}")
+    add("--lam", type=number_or_cv, help=f"lambda, the penalty on uneven weights, or cv to choose it {default}")
     add("--restarts", dest="n_restarts", type=int, metavar="N", help=f"descents {default}")
     add("--refit", choices=get_args(Refit), help=f"if linear; projected is the paper's (default: {Settings.refit})")
     add("--loss", choices=get_args(RegressionLoss), help=f"for linear regression (default: {Settings.loss})")

@@ -38,9 +38,8 @@ class Problem:
     test_ids: pd.Series | None = None
     n_dropped: int = 0  # training rows with no target
     groups: pd.Series | None = None  # aligned with `X`: rows of one group stay on one side of every split
-    in_subgroup: pd.Series | None = (
-        None  # aligned with `X`: set when the test population is a subgroup of the training one
-    )
+    # Aligned with `X`, and set when the test population is a subgroup of the training one.
+    in_subgroup: pd.Series | None = None
     notes: tuple[Note, ...] = ()
     schema: "Schema | None" = None  # turns a later table into features like `X_test`
     # Another model's predictions for `X` and for `X_test`. For classes, floats are the later class's probability.

@@ -141,10 +141,8 @@ def own_model(evidence: Evidence, advised: str, metric: Metric) -> list[str]:
     else:
         side = "better than" if gap.high < 0 else "worse than" if gap.low > 0 else "not clearly different from"
         sentences = [f"{opening} will be about {span(loss)}, which is {side} the {advised} model's."]
-    for labelled in filter(None, (evidence.scored or evidence.measured,)):
-        if OWN in labelled.predictions:
-            error = number(labelled.error(OWN, metric))
-            sentences.append(f"On {counted(len(labelled.y), 'labelled test row')}, your own model's is {error}.")
+    if (scored := evidence.scored) is not None and np.isfinite(error := scored.error(OWN, metric)):
+        sentences.append(f"On {counted(len(scored.y), 'labelled test row')}, your own model's is {number(error)}.")
     return sentences
 
 

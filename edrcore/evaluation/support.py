@@ -73,18 +73,7 @@ class Support:
         # Training says nothing about a column that never varied, so any other value may move y by its whole spread.
         constant = np.bincount(source, high > low) == 0
         column_effect[constant] = np.sqrt(variance)
-        return cls(
-            coding,
-            line,
-            low,
-            high,
-            effect,
-            pool_effect,
-            shares,
-            column_effect,
-            source,
-            noise,
-        )
+        return cls(coding, line, low, high, effect, pool_effect, shares, column_effect, source, noise)
 
     @property
     def relevance(self) -> Floats:

@@ -125,10 +125,9 @@ class Corrector:
             precisions = np.repeat([1 / size if size else SWITCHED_OFF for size in sizes], widths)
             penalties = precisions / total / (2 if classes else 1)
             coef = fit_linear(design, y, weights, self.loss, penalties, tolerance=1e-4, offset=scores)
-            misfit = weights @ self.loss.value(scores + scores_of(design, coef), y) + total * penalties @ (coef**2).sum(
-                1
-            )
-            curvature = hessian(design, scores + scores_of(design, coef), y, weights / total, self.loss, penalties)
+            corrected = scores + scores_of(design, coef)
+            misfit = weights @ self.loss.value(corrected, y) + total * penalties @ (coef**2).sum(axis=1)
+            curvature = hessian(design, corrected, y, weights / total, self.loss, penalties)
             complexity = np.linalg.slogdet(curvature)[1] - y.shape[1] * np.log(2 * penalties).sum()
             # For a number, the noise's variance is unknown, and is integrated out.
             likelihood = -misfit if classes else -len(y) / 2 * np.log(misfit + 1e-12)

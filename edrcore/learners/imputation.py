@@ -1,4 +1,4 @@
-"""Stand-in labels for the test rows, from models that use no weights: a forest, and curves where they are exact."""
+"""Imputed labels for the test rows, from models that use no weights: a forest, and curves where they are exact."""
 
 from dataclasses import dataclass
 
@@ -15,10 +15,8 @@ from edrcore.solver.linear import scores_of
 TREE_ROWS = 16_000  # trees times rows: with more rows, the linear fit averages out more of each tree's noise
 MAX_SPLIT_FEATURES = 30
 MAX_IMPUTED_ROWS = 20_000
-PRECISE = (
-    0.15,
-    0.28,
-)  # the curves' held-out miss over y's own spread: where they take over, and where they stop counting
+# The curves' held-out miss over y's own spread: where they take over, and where they stop counting.
+PRECISE = (0.15, 0.28)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +24,8 @@ class Imputation:
     test: Floats  # the test rows, or a sample of them
     labels: Floats
     additive: Additive
-    precision: (
-        float  # the curves' share of the labels: 0 on most real tables, and near 1 where they leave little unexplained
-    )
+    # The curves' share of the labels: 0 on most real tables, and near 1 where they leave little unexplained.
+    precision: float
 
 
 def impute(fitting: Fitting, guides: tuple[Floats, ...]) -> Imputation:

@@ -19,6 +19,7 @@ from edrcore.solver.search import SearchSettings
 
 LearnerName = Literal["linear", "flexible"]
 Refit = Literal["auto", "all", "projected"]
+LINEAR_ONLY = ("refit", "loss")  # the settings that no other learner takes
 
 LINEAR: dict[Refit, Learner] = {"auto": Imputed(), "all": Ridge(), "projected": Projected()}
 OTHERS: dict[str, Learner] = {"flexible": Flexible()}

@@ -22,7 +22,7 @@ WHITENING_RIDGE = 0.05
 class Start:
     origin: str  # "feature", "unweighted model", "curvature" (pHd), "slices" (SIR) or "random"
     projection: Floats
-    n_free: int | None = None  # the loadings to charge for, if not all that it uses
+    n_free: int | None = None  # the loadings that the information criterion counts, if not all that it uses
     screened: float = np.inf  # its objective at middling settings
 
 
@@ -40,8 +40,8 @@ def screened_starts(
 ) -> list[Start]:
     """The `count` best extensions of a smaller projection to `n_components` columns, best first.
 
-    `unweighted` holds a validated ridge model's coefficients. Its directions pay no charge: they are already shrunk,
-    and were not fitted to the few weighted rows.
+    `unweighted` holds a validated ridge model's coefficients. Its directions are not penalised: they are already
+    shrunk, and were not fitted to the few weighted rows.
     """
     n_features = objective.sample.train.shape[1]
     guesses = _guesses(objective.sample) + random_starts(n_features, 1, max(count, 5), rng)

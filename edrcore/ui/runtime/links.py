@@ -13,7 +13,7 @@ from edrcore.data.datasets.sources import ExampleSource, Induced, OneTable, Sour
 from edrcore.data.names import quote
 from edrcore.data.problem import Task
 from edrcore.evaluation.metrics import METRICS, Metric
-from edrcore.learners.recipe import LearnerName, Refit
+from edrcore.learners.recipe import LINEAR_ONLY, LearnerName, Refit
 from edrcore.solver.search import Starts
 
 OWN = "own"  # the value of `example` for data that a link cannot carry
@@ -77,7 +77,6 @@ SETTINGS = {
     "starts": Parameter("starts", Settings.starts, options=get_args(Starts)),
     "learner": Parameter("learner", Settings.learner, options=get_args(LearnerName)),
 }
-LINEAR_ONLY = ("refit", "loss")
 # Each task has its own parameter, so that a change of data is not taken for a bad link.
 MEASURES: dict[Task, Parameter] = {
     task: Parameter("metric" if task == "regression" else "class_metric", metrics[0], options=metrics)
