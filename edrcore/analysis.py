@@ -1,5 +1,6 @@
 """One fit with everything that the app, the command line and the report show about it."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -84,6 +85,10 @@ class Analysis:
     @property
     def notes(self) -> tuple[Note, ...]:
         return tuple(dict.fromkeys((*self.problem.notes, *self.estimator.notes_)))
+
+    def score(self, metric: Metric) -> Score | None:
+        """On the test file's own labels, if it has any. AUC is undefined when they hold one class."""
+        return next((each for each in self.scores if each.metric == metric and not math.isnan(each.final)), None)
 
 
 def analyse(problem: Problem, settings: Settings, progress: Progress = silent) -> Analysis:

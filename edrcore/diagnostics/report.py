@@ -75,7 +75,9 @@ def report_on(evidence: Evidence, asked: str | None = None) -> Report:
         reasons += [note.text for note in evidence.model.label_notes]
 
     headline = wording.HEADLINES[verdict]
-    if verdict is Verdict.REWEIGHT and from_weights < MIN_CREDIT * (from_weights + from_rest) and from_rest > 0:
+    # The gain is split without labels, so the split says nothing about a gain that only labels have shown.
+    is_split = verdict is earlier is Verdict.REWEIGHT
+    if is_split and from_weights < MIN_CREDIT * (from_weights + from_rest) and from_rest > 0:
         headline = (
             f"The reweighted model helps, through {training.recipe.learner.besides_weights} more than its weights"
         )

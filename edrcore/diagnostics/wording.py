@@ -3,7 +3,7 @@
 import numpy as np
 
 from edrcore.data.names import counted, listing, number, quote
-from edrcore.diagnostics.evidence import Evidence
+from edrcore.diagnostics.evidence import MIN_EFFECTIVE_ROWS, Evidence
 from edrcore.diagnostics.shift import SIGNIFICANCE, Shift
 from edrcore.diagnostics.verdict import Verdict, with_labels
 from edrcore.evaluation.estimates import MIN_GAIN, Interval
@@ -63,6 +63,8 @@ def gain(evidence: Evidence, verdict: Verdict, metric: Metric, from_weights: flo
     if verdict is not Verdict.REWEIGHT:
         if gap.low > 0:
             return [f"{change}, which is a loss."]
+        if gap.high < 0 and -share >= MIN_GAIN:
+            return [f"{change}, but the unweighted model is already all but exact."]
         small = f", which is under the {MIN_GAIN:.0%} that is worth having"
         return [f"{change}{small if 0 < -share < MIN_GAIN else ', so there may be no gain'}."]
     other = evidence.model.training.recipe.learner.besides_weights
@@ -79,6 +81,8 @@ def no_shift(evidence: Evidence) -> list[str]:
     reasons = [f"The tables show no clear difference ({p_text(shift.p_value)}; a shift needs p < {SIGNIFICANCE})."]
     if min(evidence.variance.n_rows, shift.n_test) < FEW_ROWS:
         reasons.append("With so few rows, only a large shift would show.")
+    elif (n_groups := evidence.model.training.sample.n_independent) < FEW_ROWS:
+        reasons.append(f"The training rows form only {counted(n_groups, 'group')}, so only a large shift would show.")
     return reasons
 
 
@@ -100,7 +104,11 @@ def doubts(evidence: Evidence) -> list[tuple[str, str]]:
         variance = evidence.variance
         repeats = ", and some of those repeat one another" * (evidence.independent_share < 1)
         reason = f"The weights rest on about {variance.ess:.0f} of the {variance.n_rows:,} training rows{repeats}."
-        found.append((reason, "try a larger λ or a smaller K"))
+        if variance.n_rows * evidence.independent_share < 2 * MIN_EFFECTIVE_ROWS:
+            remedy = "add more training rows"
+        else:
+            remedy = "try a larger λ" + " or a smaller K" * (evidence.model.training.projection.shape[1] > 1)
+        found.append((reason, remedy))
     return found
 
 
@@ -153,13 +161,15 @@ def objection(evidence: Evidence, verdict: Verdict, advised: str, metric: Metric
     ours, base = (scored.error(name, metric) for name in (REWEIGHTED, UNWEIGHTED))
     real = f"the real {in_sentence(metric)} is {number(ours)} reweighted, against {number(base)} unweighted"
     labels = counted(len(scored.y), "test label")
+    s = "s" * (len(scored.y) == 1)
     if verdict is Verdict.REWEIGHT and ours > base:
-        return f"But the {labels} disagree: {real}. The rule for the target may have changed."
+        return f"But the {labels} disagree{s}: {real}. The rule for the target may have changed."
     if verdict is not Verdict.REWEIGHT and with_labels(verdict, scored, metric) is Verdict.REWEIGHT:
-        return f"But the {labels} show a gain: {real}."
+        return f"But the {labels} show{s} a gain: {real}."
     measured, foreseen = scored.loss(advised, metric), evidence.evaluation.loss(advised, metric)
     if evidence.measured is None and verdict is not Verdict.UNRELIABLE and measured.low > foreseen.high:
-        return f"But the {labels} show a larger error than expected: {real}. The rule for the target may have changed."
+        larger = f"But the {labels} show{s} a larger error than expected"
+        return f"{larger}: {real}. The rule for the target may have changed."
     return ""
 
 

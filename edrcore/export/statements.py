@@ -1,6 +1,5 @@
 """What the terminal and the result files say beside the report's own sentences."""
 
-import math
 from collections.abc import Iterable
 
 from edrcore.analysis import Score
@@ -26,9 +25,7 @@ def all_notes(answer: Answer, source: Source, others: Iterable[Note] = ()) -> tu
 
 
 def real_score(answer: Answer) -> Score | None:
-    """On the test file's own labels, in the report's measure. AUC is undefined when they hold one class."""
-    scores = (score for score in answer.analysis.scores if score.metric == answer.report.metric)
-    return next((score for score in scores if not math.isnan(score.final)), None)
+    return answer.analysis.score(answer.report.metric)
 
 
 def real_error(answer: Answer) -> str:
@@ -46,7 +43,14 @@ def row_columns(answer: Answer) -> str:
     )
     if "low" not in answer.advised:
         return support
-    basis = ASSUMING if answer.labels is None else f"Going by your {len(answer.labels):,} labels"
+    return f'{basis_of_rows(answer)}, the real value lies between "low" and "high" for {coverage(answer)}. {support}'
+
+
+def basis_of_rows(answer: Answer) -> str:
+    """What the rows' intervals and probabilities rest on, as the opening of a sentence."""
+    return ASSUMING if answer.labels is None else f"Going by your {len(answer.labels):,} labels"
+
+
+def coverage(answer: Answer) -> str:
     is_doubtful = answer.labels is None and not answer.report.evidence.evaluation.can_rank
-    share = f"about {LEVEL:.0%} of the rows" + ", though with these data it may be far fewer" * is_doubtful
-    return f'{basis}, the real value lies between "low" and "high" for {share}. {support}'
+    return f"about {LEVEL:.0%} of the rows" + ", though with these data it may be far fewer" * is_doubtful

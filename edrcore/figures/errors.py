@@ -1,5 +1,7 @@
 """Each model's error on the test rows: what is expected or measured, and what the test labels say."""
 
+import math
+
 import plotly.graph_objects as go
 
 from edrcore.data.names import counted, number
@@ -61,6 +63,8 @@ def real_errors(report: Report) -> str:
     """What labels in the test file say, if it has any."""
     if (scored := report.evidence.scored) is None:
         return ""
+    if math.isnan(scored.error(REWEIGHTED, report.metric)):
+        return "The test file's labels are all of one class, so they cannot measure AUC."
     ours, base = (number(scored.error(name, report.metric)) for name in (REWEIGHTED, UNWEIGHTED))
     real = f"the real {in_sentence(report.metric)} is {ours} reweighted and {base} unweighted"
     opening = f"By the test file's {counted(len(scored.y), 'label')}, which neither of these fits saw, {real}."

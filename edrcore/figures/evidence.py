@@ -131,11 +131,12 @@ def bias_panels(report: Report) -> tuple[Panel, ...]:
     if not report.rivals:
         return lemmas, Panel("Are there rival projections?", "None that the search found does nearly as well.")
     rival, *others = report.rivals
-    consequence = (
-        "That is more than either admits, and the training rows cannot say which is right."
-        if rival.contradicts
-        else "That is within their errors, so the choice between them matters little."
-    )
+    if rival.contradicts:
+        consequence = "That is more than either admits, and the training rows cannot say which is right."
+    elif rival.disagreement > rival.claimed_error:
+        consequence = "That is more than either admits, but they differ on training rows too, which can judge them."
+    else:
+        consequence = "That is within their errors, so the choice between them matters little."
     also = f" Other ties: {listing([each.other.name for each in others])}." if others else ""
     reading = (
         f"{quote(rival.other.name)} nearly ties with the chosen {quote(rival.chosen.name)}, "

@@ -9,7 +9,7 @@ from edrcore.arrays import Floats
 from edrcore.core.sample import by_class
 from edrcore.data.names import number, quote
 from edrcore.evaluation.estimates import MIN_GAIN, Evaluation, Interval
-from edrcore.evaluation.metrics import METRICS, Metric
+from edrcore.evaluation.metrics import METRICS, Metric, in_sentence
 from edrcore.learners.recipe import REWEIGHTED, UNWEIGHTED
 from edrcore.weights.kernel import effective_sample_size
 
@@ -67,9 +67,8 @@ def rule_changes(measured: Evaluation, expected: Evaluation, fitted: Evaluation,
     metric = METRICS[target.task][0]
     now, foreseen = measured.loss(name, metric), expected.loss(name, metric)
     if not found and now.low > foreseen.high:
-        found.append(
-            f"the error is {number(now.estimate)}, where training led one to expect {number(foreseen.estimate)}"
-        )
+        error = f"the {in_sentence(metric)} is {number(now.estimate)}"
+        found.append(f"{error}, where training led one to expect {number(foreseen.estimate)}")
     return tuple(found)
 
 

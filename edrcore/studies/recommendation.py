@@ -50,11 +50,12 @@ def recommend(comparison: Comparison) -> Recommendation | None:
 def _from_report(comparison: Comparison) -> Recommendation:
     report = comparison.bench.answer.report
     method = next(here for here, there in comparison.on_fit.items() if there == report.use)
+    figures = (report.expectation, report.objection) if report.objection else (report.expectation,)
     if not comparison.bench.can_rank:
         why = f"{doubts(report.evidence)[0][0]} So the methods are not ranked."
-        return Recommendation(method, report.headline, (why, report.expectation, report.next_step), "doubt")
+        return Recommendation(method, report.headline, (why, *figures, report.next_step), "doubt")
     tone: Literal["gain", "neutral"] = "gain" if report.verdict is Verdict.REWEIGHT else "neutral"
-    return Recommendation(method, report.headline, (report.expectation, report.advice), tone)
+    return Recommendation(method, report.headline, (*figures, report.advice), "doubt" if report.objection else tone)
 
 
 def _from_labels(comparison: Comparison) -> Recommendation:

@@ -77,7 +77,7 @@ def test_a_partly_labelled_file_is_used_only_when_asked_and_an_unfair_sample_is_
     n_known = app.session_state["visit"].drawn[1].y_test.count()
     assert app.button(key="use own labels").label == f"Use the {n_known} labels in the test file"
     settle(app.button(key="use own labels").click().run())
-    assert f"Measured on {n_known} labelled test rows" in texts(app.success, app.warning)
+    assert f"Measured on {n_known} labelled test rows" in texts(app.success, app.warning, app.info)
     assert "do not look like a fair sample" in texts(app.warning)
 
 

@@ -55,8 +55,7 @@ def _error(analysis: Analysis, report: Report | None) -> tuple[str, str, str, st
             "Lower is better. Each label scores a correction that was fitted without it.",
         )
     use, other = (UNWEIGHTED, REWEIGHTED) if report and report.use == UNWEIGHTED else (REWEIGHTED, UNWEIGHTED)
-    if analysis.scores:
-        score = next(each for each in analysis.scores if each.metric == current_measure(analysis.problem.task))
+    if score := analysis.score(current_measure(analysis.problem.task)):
         label, errors = "Real error, by test labels", {REWEIGHTED: score.final, UNWEIGHTED: score.unweighted}
         text = "Lower is better. Neither the fit nor the verdict saw these labels."
     else:

@@ -7,8 +7,7 @@ import streamlit as st
 from edrcore.answer import Answer
 from edrcore.data.labels import SheetColumns, row_numbers
 from edrcore.data.names import counted
-from edrcore.diagnostics.wording import ASSUMING
-from edrcore.evaluation.estimates import LEVEL
+from edrcore.export.statements import basis_of_rows, coverage
 from edrcore.export.tables import as_written
 from edrcore.figures.labels import adaptation_caption, adaptation_figure
 from edrcore.ui.charts import show_chart_of
@@ -65,9 +64,9 @@ def _rows_table(answer: Answer, rows: np.ndarray) -> tuple[pd.DataFrame, dict]:
 
 
 def _reading(answer: Answer) -> str:
-    basis = ASSUMING if answer.labels is None else f"Going by your {len(answer.labels):,} labels"
+    basis = basis_of_rows(answer)
     if answer.analysis.problem.task == "regression":
-        return f"{basis}, about {LEVEL:.0%} of the real values lie between **low** and **high**."
+        return f"{basis}, the real value lies between **low** and **high** for {coverage(answer)}."
     return f"{basis}, **P** is about the chance that a row has that class. The prediction is the likeliest."
 
 

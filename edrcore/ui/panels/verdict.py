@@ -21,9 +21,8 @@ LOOKS = {
 def show_verdict(report: Report, *, advise: bool = True) -> None:
     """The headline, the error with its assumption, and any objection. `advise` adds what to use."""
     found = report.labels
-    kind, icon = LOOKS[
-        Verdict.UNRELIABLE if report.objection else report.verdict if found is None else Verdict.REWEIGHT
-    ]
+    look = Verdict.REWEIGHT if found is not None and found.rule_changed else report.verdict
+    kind, icon = LOOKS[Verdict.UNRELIABLE if report.objection else look]
     text = f"**{plain(report.headline)}.** {plain(report.expectation)}"
     if report.objection:
         text += f" **{plain(report.objection)}**"
