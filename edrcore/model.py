@@ -66,7 +66,10 @@ class Model:
         return ends.clip(np.minimum(low, centre)[:, None], np.maximum(high, centre)[:, None])
 
     def adapted(self, X: Table, y: ArrayLike) -> "Model":
-        """Labels from an earlier adaptation still count, unless the same row is labelled again."""
+        """Labels from an earlier adaptation still count, unless the same row is labelled again.
+
+        A row is known by its features, so one that other test rows equal is always taken for a new one.
+        """
         training, rows, labels = self.training, self.coding.rows(X), labels_of(y)
         if len(labels) != len(rows):
             raise InputError(f"There are {len(rows)} rows and {len(labels)} labels. Give one label for each row.")
@@ -74,7 +77,8 @@ class Model:
         rows = rows[known]
         if self.adaptation is not None:
             earlier = self.adaptation.labelled
-            kept = ~np.isin(row_hashes(earlier.train), row_hashes(rows))
+            hashes, among_test = row_hashes(earlier.train), pd.Index(row_hashes(training.sample.test))
+            kept = ~np.isin(hashes, row_hashes(rows)) | np.isin(hashes, among_test[among_test.duplicated()])
             rows, coded = np.vstack([earlier.train[kept], rows]), np.vstack([earlier.y[kept], coded])
         if len(rows) < MIN_LABELS:
             raise InputError(f"Only {counted(len(rows), 'row')} labelled. Label at least {MIN_LABELS}.")
