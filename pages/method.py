@@ -10,7 +10,7 @@ EQUATIONS = [
         "Choose a projection (6, 12)",
         r"\begin{gathered} \min_A\; \hat L(b^*; A) + \frac\lambda N \sum_i \hat w_i^2 \\ A^\top A = I \end{gathered}",
         "Keep the $K$ perpendicular directions $A$ where the weighted loss is low and the weights are even. "
-        r"$\lambda$ is the price of uneven weights.",
+        r"$\lambda$ is the penalty on uneven weights.",
         {
             "Lesson: both terms, at every direction": "find_projection?search=hand",
             "Fit: what the projection uses": "fit",
@@ -20,8 +20,8 @@ EQUATIONS = [
         "Fit with the weights (7)",
         r"""\begin{gathered} \hat L(b; A) = \frac1N \sum_i \hat w_i\, \ell(b^\top A^\top x_i,\, y_i) \\
         b^* = \arg\min_b\; \hat L(b; A) + c\,\lVert b \rVert^2 \end{gathered}""",
-        r"A linear model $b$ on the projected rows. Each row’s loss $\ell$ counts as much as its weight, and $c$ holds "
-        "the slopes back.",
+        r"A linear model $b$ on the projected rows. Each row’s loss $\ell$ counts as much as its weight, and $c$ is "
+        "the ridge penalty on the slopes.",
         {"Lesson: the weighted line": "why_weight", "Fit: the model in the first picture": "fit"},
     ),
     (
@@ -62,12 +62,16 @@ LEMMAS = [
     ),
 ]
 DEPARTURES = r"""
-- **Starts.** The paper’s are random, and often get stuck. We screen many cheap guesses first, and prefer projections
-  that use few features. The random starts are under *More settings* on the Fit page.
-- **The winner.** The paper keeps the projection with the lowest objective, as the lessons do. By default the Fit page
-  takes another of the search’s results if it is clearly better on guessed test labels.
-- **The final model.** The paper’s uses the projection alone, as the lessons do. By default the Fit page uses every
-  feature, and blends the weighted fit with one fitted to guessed test labels.
+- **Starts.** The paper’s are random, and often get stuck. We screen many cheap guesses, give the best few two steps
+  each, and let only the leader go on. The random starts are under *More settings* on the Fit page.
+- **The winner.** The paper keeps the projection with the lowest objective. We compare them by an information
+  criterion, which also penalises each loading. Unless the final model is the paper’s, another candidate takes over if
+  its weights are clearly better on imputed test labels, which are models’ predictions for the test rows.
+- **The final model.** The paper’s uses the projection alone, as the lessons do. Our linear default uses every feature,
+  and is fitted to imputed test labels: the average of a weighted line’s predictions and a forest’s. The flexible
+  learner averages that model with curves, a forest and gradient boosting.
+- **The verdict** is our own. It repeats the whole fit on five folds, and carries the held-out errors over to the test
+  rows. It advises reweighting only for a clear gain of 5% or more, and assumes that y follows the same rule there.
 - **Scale.** Weights are rescaled to mean 1, since shrinking them would lower both terms of equation 6. Both terms are
   means and y is standardised, so one λ suits any size and unit. The model has an intercept.
 - **Equation 9** prints the penalty $\gamma \mathbf 1^\top \alpha$. We use uLSIF’s usual
