@@ -144,11 +144,3 @@ def test_with_the_schema_a_model_takes_a_later_file_as_it_is_read():
     for each in (model, model.unweighted_):
         assert np.array_equal(each.predict(test), each.predict(data.X_test))
     assert diagnose(model, data.X, data.y, test).test_loss == diagnose(model, data.X, data.y, data.X_test).test_loss
-
-
-def test_a_second_adaptation_keeps_earlier_labels_of_rows_with_equal_features():
-    rng = np.random.default_rng(0)
-    X = rng.integers(2, size=(100, 2))
-    y = X[:, 0] + rng.normal(size=100)
-    adapted = EDRRegressor(n_restarts=1).fit(X, y, X).adapt(X[:20], y[:20]).adapt(X[20:40], y[20:40])
-    assert diagnose(adapted, X, y, X).labels.n_labels == 40

@@ -119,3 +119,11 @@ def test_rows_picked_for_being_high_draw_a_warning(model):
     rows = np.argsort(X_TEST[:, 0])[-30:]
     assert "fair sample" in model.adapt(X_TEST[rows], SAME_RULE[rows]).notes_[-1].text
     assert not model.adapt(X_TEST[:30], SAME_RULE[:30]).notes_
+
+
+def test_a_second_adaptation_keeps_earlier_labels_of_rows_with_equal_features():
+    rng = np.random.default_rng(0)
+    X = rng.integers(2, size=(100, 2))
+    y = X[:, 0] + rng.normal(size=100)
+    adapted = EDRRegressor(n_restarts=1).fit(X, y, X).adapt(X[:20], y[:20]).adapt(X[20:40], y[20:40])
+    assert diagnose(adapted, X, y, X).labels.n_labels == 40
