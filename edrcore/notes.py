@@ -5,7 +5,9 @@ import numpy as np
 from edrcore.arrays import Floats
 from edrcore.data.names import counted, number
 from edrcore.data.problem import Note
+from edrcore.learners.flexible import Blend
 from edrcore.learners.own import Own, weight_argument
+from edrcore.learners.recipe import REWEIGHTED
 from edrcore.learners.ridge import Line
 from edrcore.model import Model
 from edrcore.solver.descent import Stop
@@ -35,14 +37,27 @@ def fit_notes(training: Training) -> list[Note]:
 
 
 def bound_notes(model: Model, test: Floats | None) -> list[Note]:
-    """How many linear predictions cross a bound that the target keeps, as when a count comes out negative."""
+    """How many predictions cross a bound that the target keeps, or are held at one that was inferred."""
     training, target = model.training, model.coding.target
-    if not (isinstance(model.predictor, Line) and training.sample.shifted and np.isfinite(target.bounds).any()):
+    is_line, is_blend = (
+        isinstance(model.predictor, Line),
+        isinstance(model.predictor, Blend) and model.name == REWEIGHTED,
+    )
+    if is_blend and all(bound == 0 or np.isinf(bound) for bound in target.bounds):
+        return []
+    if not ((is_line or is_blend) and training.sample.shifted and np.isfinite(target.bounds).any()):
         return []
     predicted = target.labels(model.predictor.predict(training.sample.test if test is None else test))
     low, high = target.bounds if model.adaptation is None else model.adaptation.bounds(target)
     which = "adapted" if model.adaptation else model.name
     notes = []
+    if is_blend:
+        held = {bound: int((predicted == bound).sum()) for bound in (low, high) if bound != 0}
+        return [
+            Note(f"{counted(n, 'prediction')} held at {number(bound)}, where the training target seems to stop.", True)
+            for bound, n in held.items()
+            if n
+        ]
     for crossed, side, bound in (((predicted < low).sum(), "below", low), ((predicted > high).sum(), "above", high)):
         if crossed:
             how = "negative" if (side, bound) == ("below", 0) else f"{side} {number(bound)}"

@@ -6,7 +6,10 @@ import numpy as np
 from sklearn.model_selection import KFold, StratifiedKFold
 
 from edrcore.arrays import Floats, Ints, sample_rows
+from edrcore.core.groups import row_hashes
 from edrcore.core.losses import Loss, is_classification
+
+MANY_GROUPS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +25,14 @@ class Sample:
     @property
     def n_independent(self) -> int:
         return len(self.y) if self.groups is None else len(np.unique(self.groups))
+
+    def independent_rows(self, rng: np.random.Generator) -> Ints:
+        """One row of each group, at random. A few groups, such as sites, are too few, so each distinct row counts."""
+        if self.groups is None:
+            return np.arange(len(self.y))
+        order = rng.permutation(len(self.y))
+        units = self.groups if self.n_independent >= MANY_GROUPS else row_hashes(np.hstack([self.train, self.y]))
+        return np.sort(order[np.unique(units[order], return_index=True)[1]])
 
     def take(self, rows: np.ndarray) -> "Sample":
         """The same test rows with some of the training rows."""

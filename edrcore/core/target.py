@@ -94,11 +94,16 @@ def _bounds_of(values: Floats) -> tuple[float, float]:
     least, most = float(values.min()), float(values.max())
     low, high = 0.0 if least >= 0 else -np.inf, 0.0 if most <= 0 else np.inf
     if least >= 0:
-        high = next((top for top in CEILINGS if 0.95 * top <= most <= top), high)
+        high = next((top for top in CEILINGS if 0.95 * top <= most <= top and _crowds(values, top)), high)
     piled = max(PILED_SHARE * len(values), 5)
     if len(np.unique(values)) > 1 / PILED_SHARE * 2:  # or every value would be a pile
         low, high = (end if (values == end).sum() >= piled else bound for end, bound in ((least, low), (most, high)))
     return low, high
+
+
+def _crowds(values: Floats, top: float) -> bool:
+    """A tail that merely happens to end near 100 thins out before it."""
+    return bool(np.mean(values > 0.9 * top) >= PILED_SHARE)
 
 
 def _classes_of(y: np.ndarray) -> np.ndarray:

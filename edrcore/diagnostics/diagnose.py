@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from edrcore.arrays import Floats
+from edrcore.core.groups import row_hashes
 from edrcore.core.target import Target, labels_of
 from edrcore.data.schema.encoding import Table
 from edrcore.diagnostics.evidence import Evidence, gather
@@ -102,7 +103,7 @@ def diagnose(
         evidence = replace(evidence, evaluation=evidence.evaluation.including({OWN: own[training.rows]}))
     if y_test is not None:
         evidence = replace(evidence, scored=scored_on(fitted, X_test, y_test, own_test))
-    report = report_on(_with_adaptation(evidence), metric)
+    report = report_on(_with_adaptation(evidence, X_test, own_test), metric)
     progress(1)
     return report
 
@@ -120,13 +121,17 @@ def scored_on(model: Model, X_test: Table, y_test: ArrayLike, own: Floats | None
     return Evaluation(model.coding.target, labels[known], predictions, np.inf)
 
 
-def _with_adaptation(evidence: Evidence) -> Evidence:
+def _with_adaptation(evidence: Evidence, X_test: Table, own: Floats | None) -> Evidence:
     model = evidence.model
     if model.adaptation is None:
         return evidence
     labelled, target = model.adaptation.labelled, model.coding.target
     predictions = {name: predictor.predict(labelled.train) for name, predictor in model.training.predictors.items()}
     predictions[ADAPTED] = model.adaptation.held_out
+    if own is not None:
+        by_row = dict(zip(row_hashes(model.coding.rows(X_test)), own, strict=True))
+        if all(each in by_row for each in row_hashes(labelled.train)):
+            predictions[OWN] = np.array([by_row[each] for each in row_hashes(labelled.train)])
     # The estimates are for the test rows that still have no label.
     n_left = max(model.training.n_test - len(labelled.y), len(labelled.y))
     measured = Evaluation(target, target.labels(labelled.y), predictions, n_left, groups=labelled.groups)

@@ -72,6 +72,11 @@ def report_on(evidence: Evidence, asked: str | None = None) -> Report:
         expectation = wording.measurement(found, metric)
         n_unlabelled = training.n_test - found.n_labels
         reasons = [expectation, *wording.findings(found, earlier, verdict, n_unlabelled)]
+        other = UNWEIGHTED if found.adapted_from == REWEIGHTED else REWEIGHTED
+        if measured.is_gain(other, ADAPTED, metric):
+            reasons.append(
+                f"On these labels the {other} model, with no correction, is clearly better than the adapted one."
+            )
         reasons += [note.text for note in evidence.model.label_notes]
 
     headline = wording.HEADLINES[verdict]

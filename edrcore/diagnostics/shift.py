@@ -52,7 +52,7 @@ class Shift:
 def check_shift(sample: Sample, weights: Floats, support: Support, rows: RowSupport, rng: np.random.Generator) -> Shift:
     """Two tests, Bonferroni-combined: one on each column, and a joint one that sees changed correlations."""
     encoder, train, test, outside = support.coding.encoder, sample.train, sample.test, rows.outside
-    independent = train if sample.groups is None else train[np.unique(sample.groups, return_index=True)[1]]
+    independent = train[sample.independent_rows(rng)]
     p_values = column_tests(independent, test)[1]
     # A new category is encoded as an average one, so where training had just one, only this count can see it.
     constant = np.flatnonzero(support.high == support.low)

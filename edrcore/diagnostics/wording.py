@@ -8,7 +8,7 @@ from edrcore.diagnostics.shift import SIGNIFICANCE, Shift
 from edrcore.diagnostics.verdict import Verdict, with_labels
 from edrcore.evaluation.estimates import MIN_GAIN, Interval
 from edrcore.evaluation.metrics import Metric, in_sentence
-from edrcore.labels.adaptation import N_TO_LABEL
+from edrcore.labels.adaptation import MIN_LABELS, N_TO_LABEL
 from edrcore.labels.findings import Findings
 from edrcore.learners.recipe import REWEIGHTED, UNWEIGHTED
 
@@ -81,8 +81,6 @@ def no_shift(evidence: Evidence) -> list[str]:
     reasons = [f"The tables show no clear difference ({p_text(shift.p_value)}; a shift needs p < {SIGNIFICANCE})."]
     if min(evidence.variance.n_rows, shift.n_test) < FEW_ROWS:
         reasons.append("With so few rows, only a large shift would show.")
-    elif (n_groups := evidence.model.training.sample.n_independent) < FEW_ROWS:
-        reasons.append(f"The training rows form only {counted(n_groups, 'group')}, so only a large shift would show.")
     return reasons
 
 
@@ -149,26 +147,28 @@ def own_model(evidence: Evidence, advised: str, metric: Metric) -> list[str]:
     else:
         side = "better than" if gap.high < 0 else "worse than" if gap.low > 0 else "not clearly different from"
         sentences = [f"{opening} will be about {span(loss)}, which is {side} the {advised} model's."]
-    if (scored := evidence.scored) is not None and np.isfinite(error := scored.error(OWN, metric)):
+    scored = evidence.scored or evidence.measured
+    if scored is not None and OWN in scored.predictions and np.isfinite(error := scored.error(OWN, metric)):
         sentences.append(f"On {counted(len(scored.y), 'labelled test row')}, your own model's is {number(error)}.")
+    if metric in ("log_loss", "brier", "auc") and np.isin(evaluation.predictions[OWN], (0, 1)).all():
+        sentences.append("Your model gave classes and no probabilities, which this measure punishes.")
     return sentences
 
 
 def objection(evidence: Evidence, verdict: Verdict, advised: str, metric: Metric) -> str:
     """What test labels that were given for scoring say, if they contradict a verdict that never saw them."""
-    if (scored := evidence.scored) is None:
+    if (scored := evidence.scored) is None or len(scored.y) < MIN_LABELS:
         return ""
     ours, base = (scored.error(name, metric) for name in (REWEIGHTED, UNWEIGHTED))
     real = f"the real {in_sentence(metric)} is {number(ours)} reweighted, against {number(base)} unweighted"
     labels = counted(len(scored.y), "test label")
-    s = "s" * (len(scored.y) == 1)
     if verdict is Verdict.REWEIGHT and ours > base:
-        return f"But the {labels} disagree{s}: {real}. The rule for the target may have changed."
+        return f"But the {labels} disagree: {real}. The rule for the target may have changed."
     if verdict is not Verdict.REWEIGHT and with_labels(verdict, scored, metric) is Verdict.REWEIGHT:
-        return f"But the {labels} show{s} a gain: {real}."
+        return f"But the {labels} show a gain: {real}."
     measured, foreseen = scored.loss(advised, metric), evidence.evaluation.loss(advised, metric)
     if evidence.measured is None and verdict is not Verdict.UNRELIABLE and measured.low > foreseen.high:
-        larger = f"But the {labels} show{s} a larger error than expected"
+        larger = f"But the {labels} show a larger error than expected"
         return f"{larger}: {real}. The rule for the target may have changed."
     return ""
 

@@ -21,7 +21,6 @@ TOLERATED_DRIFT = 2.0  # the same for what a wild value in any column does to th
 MIN_NOISE = 0.1  # in standard deviations of y: on near-exact data, a step past the last row is still no cause for doubt
 EDGE = 0.05  # standard deviations beyond the range that rounding can explain
 MAX_ROWS = 1000
-MIN_GROUPS = 50
 N_DECOYS = 3
 
 
@@ -112,9 +111,7 @@ def _relevance(sample: Sample, rng: np.random.Generator) -> tuple[Floats, Floats
 
     A forest gives every column some share. A few columns of pure noise, as decoys, show how much.
     """
-    rows = np.arange(len(sample.y))
-    if sample.groups is not None and sample.n_independent >= MIN_GROUPS:
-        rows = np.unique(sample.groups, return_index=True)[1]  # or the forest would learn who is who from any column
+    rows = sample.independent_rows(rng)  # or the forest would learn who is who from any column
     part = sample.take(rows[sample_rows(len(rows), MAX_ROWS, rng)])
     width = part.train.shape[1]
     features = np.hstack([part.train, rng.standard_normal((len(part.y), N_DECOYS))])

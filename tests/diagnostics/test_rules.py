@@ -144,3 +144,16 @@ def test_with_the_schema_a_model_takes_a_later_file_as_it_is_read():
     for each in (model, model.unweighted_):
         assert np.array_equal(each.predict(test), each.predict(data.X_test))
     assert diagnose(model, data.X, data.y, test).test_loss == diagnose(model, data.X, data.y, data.X_test).test_loss
+
+
+def test_groups_neither_invent_a_shift_nor_hide_one():
+    rng = np.random.default_rng(0)
+    X, X_test = (np.column_stack([np.arange(n) % 4, rng.normal(size=n)]) for n in (240, 120))
+    assert judged(X, X.sum(axis=1), X_test, groups=np.arange(240) // 4).verdict == "no_shift"
+    assert judged(X, X.sum(axis=1), X_test + np.array([0, 1]), groups=np.arange(240) // 60).shift.detected
+
+
+def test_handed_over_labels_score_the_users_own_model_too(model):
+    own = DATA.X["X2"].abs(), DATA.X_test["X2"]
+    report = judge(model.adapt(DATA.X_test[50:80], DATA.y_test[50:80]), own_predictions=own)
+    assert report.own_loss.estimate == pytest.approx((own[1] - DATA.y_test)[50:80].abs().mean())

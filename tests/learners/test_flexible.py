@@ -62,3 +62,11 @@ def test_many_classes_with_one_of_a_single_row():
 def test_the_smallest_table_fits(estimator):
     X = np.random.default_rng(0).normal(size=(10, 1))
     assert len(flexible(X, np.arange(10) == 0, X[:5], estimator).predict(X)) == 10
+
+
+def test_a_percentage_is_held_at_100_with_a_warning_but_a_thin_tail_is_not():
+    X = np.linspace(0, 1, 100)[:, None]
+    share, tail = (flexible(X, y, X + 0.3) for y in (99 * X[:, 0], np.r_[60 * X[:-1, 0], 99]))
+    assert share.predict(X + 0.3).max() == 100
+    assert "held at 100" in share.notes_[-1].text
+    assert tail.predict(X[-1:] + 3) > 100
