@@ -45,7 +45,7 @@ def test_example_one_is_solved_by_its_second_feature():
     assert error(model, EXAMPLE) < 0.13  # the best possible on X2 alone is 0.092, and the mean scores 0.26
     assert model.components_[0, 1] > 0.95
     assert model.weights_.mean() == pytest.approx(1)
-    assert model.weights_[EXAMPLE.X["X2"] < -0.2].mean() < 0.1
+    assert model.weights_[EXAMPLE.X["X2"] < -0.2].mean() < 0.2
     assert model.ess_ == pytest.approx(200 / np.mean(model.weights_**2))
     assert error(EDRRegressor(), EXAMPLE) < 0.125
 

@@ -79,7 +79,7 @@ def find_rivals(training: Training) -> tuple[Rival, ...]:
         loadings = canonical(found.projection)
         return Candidate(describe(loadings, names), loadings, predicted(found, sample.test[:N_DRAWN])[:, -1])
 
-    def as_rival(found: Assessment) -> Rival:
+    def as_rival(found: Assessment, chosen: Assessment) -> Rival:
         on_train, on_test = (
             [predicted(each, rows) for each in (chosen, found)] for rows in (sample.train, sample.test)
         )
@@ -95,7 +95,14 @@ def find_rivals(training: Training) -> tuple[Rival, ...]:
     for found in sorted(evaluated, key=lambda each: each.criterion):
         is_new = all(similarity(found.projection, rival.other.loadings) < SAME_SUBSPACE for rival in rivals)
         if is_new and found.criterion <= TIE * chosen.criterion:
-            rivals.append(as_rival(found))
+            rivals.append(as_rival(found, chosen))
+    # A projection that spans two tied directions predicts halfway between them, which would hide their quarrel.
+    within = [each for each in evaluated if ((A.T @ each.projection) ** 2).sum() > 0.95 * each.projection.shape[1]]
+    if len(within := sorted(within, key=lambda each: each.criterion)) > 1:
+        first = within[0]
+        others_within = (each for each in within if similarity(each.projection, first.projection) < SAME_SUBSPACE)
+        pairs = (as_rival(each, first) for each in others_within if each.criterion <= TIE * first.criterion)
+        rivals += [rival for rival in pairs if rival.contradicts][:1]
     rivals.sort(key=lambda rival: (not rival.contradicts, -rival.disagreement / rival.claimed_error))
     return tuple(rivals[:MAX_RIVALS])
 

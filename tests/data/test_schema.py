@@ -285,4 +285,4 @@ def test_other_libraries_tables_are_matched_by_name(form):
 @pytest.mark.parametrize("name", ["x", "y"])
 def test_a_scale_whose_squares_vanish_is_refused(name):
     with pytest.raises(InputError, match="too small"):
-        prepare(TRAIN.assign(**{name: TRAIN[name] * 1e-200}), TEST, "y")
+        prepare(TRAIN.assign(**{name: TRAIN[name] * 1e-280}), TEST, "y")

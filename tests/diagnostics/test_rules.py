@@ -157,3 +157,10 @@ def test_handed_over_labels_score_the_users_own_model_too(model):
     own = DATA.X["X2"].abs(), DATA.X_test["X2"]
     report = judge(model.adapt(DATA.X_test[50:80], DATA.y_test[50:80]), own_predictions=own)
     assert report.own_loss.estimate == pytest.approx((own[1] - DATA.y_test)[50:80].abs().mean())
+
+
+def test_a_column_on_a_tiny_scale_gives_the_same_answer():
+    X, y, X_test = one_population()
+    tiny, tiny_test = (rows.assign(x=rows["x"] * 1e-200) for rows in (X, X_test))
+    expected = judged(X, y, X_test).test_loss.estimate
+    assert judged(tiny, y, tiny_test).test_loss.estimate == pytest.approx(expected, rel=0.05)

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_array
 
 from edrcore.arrays import Floats, Ints, row_blocks
-from edrcore.data.limits import MIN_SPREAD, check_shape
+from edrcore.data.limits import MIN_COLUMN_SPREAD, check_shape
 from edrcore.data.names import counted, listing, quote, require_columns, require_distinct
 from edrcore.data.problem import Note
 from edrcore.data.schema.frames import as_frame
@@ -77,7 +77,7 @@ class Encoder:
             raise InputError(f"The numbers in {listing(huge)} are too large to work with. Use larger units.")
         mean, scale, is_indicator = np.empty(len(names)), np.empty(len(names)), np.ones(len(names), bool)
         mean[starts[numeric]], scale[starts[numeric]], median, low, high, n_gaps = summary
-        if tiny := [columns[j] for j in numeric[(low < high) & (high < low + MIN_SPREAD)]]:
+        if tiny := [columns[j] for j in numeric[(low < high) & (high < low + MIN_COLUMN_SPREAD)]]:
             raise InputError(f"The numbers in {listing(tiny)} are too small to work with. Use smaller units.")
         is_indicator[starts[numeric]] = False
         for start, own in zip(starts, levels, strict=True):
@@ -210,7 +210,11 @@ def _summarise(values: Floats) -> tuple[np.ndarray, ...]:
     with np.errstate(over="ignore", invalid="ignore"):
         median = (ordered[each, last // 2] + ordered[each, (last + 1) // 2]) / 2
         np.copyto(ordered, median[:, None], where=gaps)
-        mean, spread = ordered.mean(axis=1), ordered.std(axis=1)
+        # In units of a power of two, which changes no digit, so that tiny numbers' squares do not vanish.
+        unit = np.ldexp(1.0, np.minimum(np.frexp(high - low)[1], 0))
+        mean = ordered.mean(axis=1)
+        ordered /= unit[:, None]
+        spread = ordered.std(axis=1) * unit
     constant = low == high  # rounding would leave these a tiny spread
     return np.where(constant, low, mean), np.where(constant, 0, spread), median, low, high, n_gaps
 
