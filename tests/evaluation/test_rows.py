@@ -113,3 +113,15 @@ def test_copies_neither_shrink_the_intervals_nor_put_ordinary_rows_out_of_suppor
     low, high = model.predict_interval(X_test).T
     assert ((low <= y_test) & (y_test <= high)).mean() > 0.83
     assert model.in_support(X_test).mean() > 0.95
+
+
+def test_intervals_follow_the_shape_of_the_misses_where_the_test_rows_are():
+    """The mean miss is 1 everywhere, but on the test rows' side one row in five misses by 5."""
+    rng = np.random.default_rng(0)
+    X, X_test = rng.uniform(-3, 1, (1000, 1)), rng.uniform(0.1, 1, (500, 1))
+    y, y_test = (
+        rng.choice([-1, 1], len(rows)) * np.where(rows[:, 0] < 0, 1, 5 * (rng.random(len(rows)) < 0.2))
+        for rows in (X, X_test)
+    )
+    low, high = EDRRegressor().fit(X, y, X_test).predict_interval(X_test).T
+    assert ((low <= y_test) & (y_test <= high)).mean() > 0.87

@@ -70,3 +70,12 @@ def test_a_percentage_is_held_at_100_with_a_warning_but_a_thin_tail_is_not():
     assert share.predict(X + 0.3).max() == 100
     assert "held at 100" in share.notes_[-1].text
     assert tail.predict(X[-1:] + 3) > 100
+
+
+def test_a_new_combination_of_familiar_values_leans_on_the_line():
+    rng = np.random.default_rng(0)
+    X, X_test = rng.normal(size=(600, 4)), rng.normal([1.2, -1.2, 0, 0], [0.2, 0.2, 1, 1], size=(100, 4))
+    X[:, 1] = X[:, 0] + 0.3 * X[:, 1]
+    y, y_test = (6 * (rows[:, 0] - rows[:, 1]) + 0.7 * np.sign(rows[:, 2] * rows[:, 3]) for rows in (X, X_test))
+    boosting = HistGradientBoostingRegressor().fit(X, y)
+    assert error(flexible(X, y, X_test).unweighted_, X_test, y_test) < 0.5 * error(boosting, X_test, y_test)
