@@ -13,7 +13,7 @@ from edrcore.core.losses import is_classification
 from edrcore.core.sample import Sample
 from edrcore.evaluation.carry import carry_weights
 from edrcore.evaluation.estimates import Evaluation
-from edrcore.evaluation.heldout import N_FOLDS, Folds, HeldOut
+from edrcore.evaluation.heldout import N_FOLDS, Folds, HeldOut, room_to_learn
 from edrcore.evaluation.row_intervals import Calibration, MissSize
 from edrcore.evaluation.support import Support
 from edrcore.learners.base import Fitting, Predictor, Weighting
@@ -28,8 +28,6 @@ from edrcore.weights.estimate import weights_from_encoded
 from edrcore.weights.kernel import mean_one
 
 Kept = TypeVar("Kept")
-
-MIN_LEARNING = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,9 +119,8 @@ class Training:
             test = np.hstack([sample.test, sample.test @ projection, self.predictors[REWEIGHTED].predict(sample.test)])
             errors = misses**2 if is_classification(sample.loss) else misses
             carry = carry_weights(train, test, errors, self.rng("carry"))
-        # A line has learned nearly all it can from four fifths of the rows. Trees may still improve as 1 / √rows.
         share_seen = len(self.rows) * (1 - 1 / N_FOLDS) / len(self.hashes)
-        learning = 1.0 if isinstance(self.predictors[REWEIGHTED], Line) else max(share_seen**0.5, MIN_LEARNING)
+        learning = {name: room_to_learn(predictor, share_seen) for name, predictor in self.predictors.items()}
         y = target.labels(sample.y)
         return Evaluation(target, y, predictions, self.n_test, carry, sample.groups, learning=learning)
 

@@ -18,6 +18,7 @@ from edrcore.errors import InputError
 from edrcore.estimators import EDREstimator
 from edrcore.evaluation.estimates import Evaluation
 from edrcore.evaluation.metrics import metric_for
+from edrcore.labels.adaptation import N_TO_LABEL
 from edrcore.labels.findings import ADAPTED
 from edrcore.model import Model
 from edrcore.progress import Progress, silent
@@ -132,9 +133,13 @@ def _with_adaptation(evidence: Evidence, X_test: Table, own: Floats | None) -> E
         by_row = dict(zip(row_hashes(model.coding.rows(X_test)), own, strict=True))
         if all(each in by_row for each in row_hashes(labelled.train)):
             predictions[OWN] = np.array([by_row[each] for each in row_hashes(labelled.train)])
-    # The estimates are for the test rows that still have no label.
-    n_left = max(model.training.n_test - len(labelled.y), len(labelled.y))
-    measured = Evaluation(target, target.labels(labelled.y), predictions, n_left, groups=labelled.groups)
+    # The estimates are for the test rows that still have no label or, if hardly any are left, for as many again.
+    n_left = model.training.n_test - len(labelled.y)
+    n_left = n_left if n_left >= N_TO_LABEL else len(labelled.y)
+    learning = {ADAPTED: model.adaptation.learning}
+    measured = Evaluation(
+        target, target.labels(labelled.y), predictions, n_left, groups=labelled.groups, learning=learning
+    )
     return replace(evidence, measured=measured)
 
 

@@ -71,7 +71,8 @@ class Evaluation(Errors):
     groups: Ints | None = None
     # For each of some test rows, how far its prediction may be off for reasons that no held-out row can show.
     unvouched: Floats = field(default_factory=lambda: np.zeros(1))
-    learning: float = 1.0  # the factor by which the error may fall, as the model has more rows than the folds' fits had
+    # The factor by which a method's error may fall, since its final fit has more rows than the folds' fits had.
+    learning: Mapping[str, float] = field(default_factory=dict)
     can_rank: bool = True  # False when the data cannot settle which method is better
 
     @property
@@ -106,7 +107,7 @@ class Evaluation(Errors):
             low, high = estimate * np.exp(-half), estimate * np.exp(half)
         return Interval(
             estimate,
-            float(low * self.learning ** (2 if metric == "squared" else 1)),
+            float(low * self.learning.get(name, 1) ** (2 if metric == "squared" else 1)),
             self._with_unvouched(float(high), metric),
         )
 

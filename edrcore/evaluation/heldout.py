@@ -8,11 +8,13 @@ import numpy as np
 
 from edrcore.arrays import Floats, stream
 from edrcore.core.sample import Sample
-from edrcore.learners.base import Fitting
+from edrcore.learners.base import Fitting, Predictor
 from edrcore.learners.recipe import Method
+from edrcore.learners.ridge import Line
 from edrcore.progress import Progress, silent
 
 N_FOLDS = 5
+MIN_LEARNING = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,3 +65,11 @@ class Folds:
                 parts[name].append(self.predict(fold, method, fitting))
             progress((fold + 1) / len(self.masks))
         return {name: self.joined(each) for name, each in parts.items()}
+
+
+def room_to_learn(predictor: Predictor, share_seen: float) -> float:
+    """The factor by which a model's error may lie below that of folds which saw this share of its rows.
+
+    A line has learned nearly all it can from most of the rows. Trees may still improve as 1 / √rows.
+    """
+    return 1.0 if isinstance(predictor, Line) else max(share_seen**0.5, MIN_LEARNING)

@@ -10,7 +10,7 @@ from edrcore.arrays import Floats, stream
 from edrcore.core.losses import is_classification
 from edrcore.core.sample import Sample, class_numbers
 from edrcore.core.target import Target
-from edrcore.evaluation.heldout import Folds
+from edrcore.evaluation.heldout import Folds, room_to_learn
 from edrcore.labels.correction import Corrector
 from edrcore.learners.base import Fitting, Learner, Predictor
 from edrcore.learners.recipe import Fit
@@ -48,9 +48,17 @@ class Adaptation:
     @cached_property
     def held_out(self) -> Floats:
         """Each labelled row's prediction from the whole adaptation, repeated without that row's label."""
+        return Folds(self.labelled, self.seed, self._n_folds).run({"adapted": self._adapted})["adapted"].predictions
+
+    @property
+    def learning(self) -> float:
+        """The factor by which the error may lie below the held-out one. Only a refit has much left to learn."""
+        return 1.0 if len(self.labelled.y) < REFIT_FROM else room_to_learn(self.predictor, 1 - 1 / self._n_folds)
+
+    @property
+    def _n_folds(self) -> int:
         n_labels = len(self.labelled.y)
-        n_folds = 10 if n_labels < REFIT_FROM else 5 if n_labels < 500 else 3
-        return Folds(self.labelled, self.seed, n_folds).run({"adapted": self._adapted})["adapted"].predictions
+        return 10 if n_labels < REFIT_FROM else 5 if n_labels < 500 else 3
 
     def bounds(self, target: Target) -> tuple[float, float]:
         """The target's bounds that no label crossed, in the user's units."""
