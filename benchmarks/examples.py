@@ -10,7 +10,7 @@ from scipy.stats import ortho_group
 from tables import argument_parser
 
 from edrcore import EDRRegressor, diagnose, make_example
-from edrcore.data.datasets.examples import EXAMPLES
+from edrcore.tables.datasets.examples import EXAMPLES
 
 SIZES = ((50, False), (100, False), (200, False), (200, True))
 VERDICT_CASES = (("1", 1), ("1", 2), ("1", 3), ("2", 1), ("no-shift", 1), ("no-overlap", 1))

@@ -15,7 +15,7 @@ from tables import CASES, argument_parser
 
 from edrcore import diagnose
 from edrcore.analysis import Settings
-from edrcore.data.schema.encoding import Encoder
+from edrcore.tables.schema.encoding import Encoder
 
 SIZES = (200, 1000)
 LEARNERS = ("linear", "flexible")

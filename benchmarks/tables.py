@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from edrcore import read_table, split_by_column
-from edrcore.data.datasets.splits import InducedShift
-from edrcore.data.problem import Problem, Task
-from edrcore.data.schema.roles import Roles
+from edrcore.tables.datasets.splits import InducedShift
+from edrcore.tables.problem import Problem, Task
+from edrcore.tables.schema.roles import Roles
 
 N_TEST = 500
 

@@ -15,11 +15,11 @@ from sklearn.metrics.pairwise import rbf_kernel
 from threadpoolctl import threadpool_limits
 
 from edrcore.arrays import Floats
-from edrcore.weights.estimate import METHODS, importance_weights
-from edrcore.weights.kernel import effective_sample_size, mean_one
-from edrcore.weights.kernel_ratio import N_CENTRES, SIGMA_GRID
-from edrcore.weights.ulsif import GAMMA_GRID
-from edrcore.weights.validation import N_FOLDS
+from edrcore.methods.weights.estimate import METHODS, importance_weights
+from edrcore.methods.weights.kernel import effective_sample_size, mean_one
+from edrcore.methods.weights.kernel_ratio import N_CENTRES, SIGMA_GRID
+from edrcore.methods.weights.ulsif import GAMMA_GRID
+from edrcore.methods.weights.validation import N_FOLDS
 
 SHIFT = 0.5  # of the first three features' means
 DENSRATIO_GRID = np.logspace(-3, 1, 9)  # its default, for both settings

@@ -24,16 +24,16 @@ __all__ = [
 
 # Each name is imported when it is first used, so that the `edr` command has control before the slow imports begin.
 if TYPE_CHECKING:
-    from edrcore.data.datasets.examples import make_example
-    from edrcore.data.datasets.splits import induce_shift, split_by_column, split_subgroup
-    from edrcore.data.reading.table import read_table
-    from edrcore.data.schema.prepare import prepare
-    from edrcore.data.schema.roles import Roles
-    from edrcore.diagnostics.diagnose import diagnose
-    from edrcore.diagnostics.verdict import Verdict
+    from edrcore.assess.diagnose import diagnose
+    from edrcore.assess.verdict import Verdict
     from edrcore.errors import InputError, NewPopulationWarning, NoShiftWarning
     from edrcore.estimators import EDRClassifier, EDRRegressor
-    from edrcore.weights.estimate import importance_weights
+    from edrcore.methods.weights.estimate import importance_weights
+    from edrcore.tables.datasets.examples import make_example
+    from edrcore.tables.datasets.splits import induce_shift, split_by_column, split_subgroup
+    from edrcore.tables.reading.table import read_table
+    from edrcore.tables.schema.prepare import prepare
+    from edrcore.tables.schema.roles import Roles
 else:
     _MODULES = {
         "EDRClassifier": "edrcore.estimators",
@@ -41,16 +41,16 @@ else:
         "InputError": "edrcore.errors",
         "NewPopulationWarning": "edrcore.errors",
         "NoShiftWarning": "edrcore.errors",
-        "Roles": "edrcore.data.schema.roles",
-        "Verdict": "edrcore.diagnostics.verdict",
-        "diagnose": "edrcore.diagnostics.diagnose",
-        "importance_weights": "edrcore.weights.estimate",
-        "induce_shift": "edrcore.data.datasets.splits",
-        "make_example": "edrcore.data.datasets.examples",
-        "prepare": "edrcore.data.schema.prepare",
-        "read_table": "edrcore.data.reading.table",
-        "split_by_column": "edrcore.data.datasets.splits",
-        "split_subgroup": "edrcore.data.datasets.splits",
+        "Roles": "edrcore.tables.schema.roles",
+        "Verdict": "edrcore.assess.verdict",
+        "diagnose": "edrcore.assess.diagnose",
+        "importance_weights": "edrcore.methods.weights.estimate",
+        "induce_shift": "edrcore.tables.datasets.splits",
+        "make_example": "edrcore.tables.datasets.examples",
+        "prepare": "edrcore.tables.schema.prepare",
+        "read_table": "edrcore.tables.reading.table",
+        "split_by_column": "edrcore.tables.datasets.splits",
+        "split_subgroup": "edrcore.tables.datasets.splits",
     }
 
     def __getattr__(name: str) -> object:

@@ -7,16 +7,16 @@ from typing import Literal
 import pandas as pd
 
 from edrcore.arrays import Floats
-from edrcore.core.target import RegressionLoss, Target
-from edrcore.data.problem import Note, Problem, Task
-from edrcore.diagnostics.diagnose import diagnose
-from edrcore.diagnostics.report import Report
-from edrcore.diagnostics.simulation import Draw, Truth, simulate
+from edrcore.assess.diagnose import diagnose
+from edrcore.assess.report import Report
+from edrcore.assess.simulation import Draw, Truth, simulate
 from edrcore.estimators import DEFAULT_LAM, DEFAULT_RESTARTS, EDRClassifier, EDREstimator, EDRRegressor
 from edrcore.evaluation.metrics import METRICS, Metric, mean_error, metric_for
-from edrcore.learners.recipe import REWEIGHTED, UNWEIGHTED, LearnerName, Refit
+from edrcore.methods.learners.recipe import REWEIGHTED, UNWEIGHTED, LearnerName, Refit
+from edrcore.methods.solver.search import Starts
+from edrcore.methods.target import RegressionLoss, Target
 from edrcore.progress import Progress, part_of, silent
-from edrcore.solver.search import Starts
+from edrcore.tables.problem import Note, Problem, Task
 from edrcore.training import Training
 
 FORMS = {

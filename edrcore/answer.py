@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from edrcore.analysis import Analysis, diagnose_analysis
-from edrcore.diagnostics.report import Report
+from edrcore.assess.report import Report
 from edrcore.estimators import EDREstimator
 from edrcore.evaluation.estimates import LEVEL
 from edrcore.labels.findings import ADAPTED
-from edrcore.learners.recipe import REWEIGHTED, UNWEIGHTED
+from edrcore.methods.learners.recipe import REWEIGHTED, UNWEIGHTED
 from edrcore.progress import Progress, part_of, silent
 
 

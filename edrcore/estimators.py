@@ -13,24 +13,24 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from edrcore.arrays import Floats, Ints, seed_of
-from edrcore.core.coding import fit_coding
-from edrcore.core.sample import by_class
-from edrcore.core.target import RegressionLoss, labels_of
-from edrcore.data.problem import Note, Task
-from edrcore.data.schema.encoding import Table
-from edrcore.data.schema.frames import as_frame
-from edrcore.data.schema.schema import Schema
 from edrcore.docstrings import CLASSIFIER_DOC, REGRESSOR_DOC
 from edrcore.errors import InputError, NewPopulationWarning, NoShiftWarning
 from edrcore.labels.adaptation import N_TO_LABEL, labelling_order
-from edrcore.learners.recipe import UNWEIGHTED, LearnerName, Recipe, Refit, learner_for
-from edrcore.learners.ridge import Line
+from edrcore.methods.coding import fit_coding
+from edrcore.methods.learners.recipe import UNWEIGHTED, LearnerName, Recipe, Refit, learner_for
+from edrcore.methods.learners.ridge import Line
+from edrcore.methods.sample import by_class
+from edrcore.methods.solver.search import SearchSettings, Starts
+from edrcore.methods.target import RegressionLoss, labels_of
+from edrcore.methods.weights.kernel import effective_sample_size
 from edrcore.model import Model
 from edrcore.notes import NO_SHIFT, bound_notes, fit_notes
 from edrcore.progress import Progress, silent
-from edrcore.solver.search import SearchSettings, Starts
+from edrcore.tables.problem import Note, Task
+from edrcore.tables.schema.encoding import Table
+from edrcore.tables.schema.frames import as_frame
+from edrcore.tables.schema.schema import Schema
 from edrcore.training import train
-from edrcore.weights.kernel import effective_sample_size
 
 DEFAULT_LAM = 0.15
 DEFAULT_RESTARTS = 4

@@ -8,20 +8,20 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from edrcore.arrays import Floats, sample_rows
-from edrcore.core.coding import Coding
-from edrcore.core.groups import copy_numbers, row_hashes
-from edrcore.core.target import labels_of
-from edrcore.data.names import counted, quote
-from edrcore.data.problem import Note
-from edrcore.data.schema.encoding import Table
 from edrcore.errors import InputError
 from edrcore.evaluation.row_intervals import Calibration
 from edrcore.evaluation.two_samples import clearest_difference
 from edrcore.labels.adaptation import MIN_LABELS, Adaptation
 from edrcore.labels.correction import Corrector
 from edrcore.labels.given import given_labels
-from edrcore.learners.base import Predictor
-from edrcore.learners.recipe import REWEIGHTED
+from edrcore.methods.coding import Coding
+from edrcore.methods.groups import copy_numbers, row_hashes
+from edrcore.methods.learners.base import Predictor
+from edrcore.methods.learners.recipe import REWEIGHTED
+from edrcore.methods.target import labels_of
+from edrcore.tables.names import counted, quote
+from edrcore.tables.problem import Note
+from edrcore.tables.schema.encoding import Table
 from edrcore.training import Training
 
 MIN_BATCH = 50  # fewer rows than this are not a population

@@ -3,15 +3,15 @@
 import numpy as np
 
 from edrcore.arrays import Floats
-from edrcore.data.names import counted, number
-from edrcore.data.problem import Note
-from edrcore.learners.flexible import Blend
-from edrcore.learners.own import Own, weight_argument
-from edrcore.learners.recipe import REWEIGHTED
-from edrcore.learners.ridge import Line
+from edrcore.methods.learners.flexible import Blend
+from edrcore.methods.learners.own import Own, weight_argument
+from edrcore.methods.learners.recipe import REWEIGHTED
+from edrcore.methods.learners.ridge import Line
+from edrcore.methods.solver.descent import Stop
+from edrcore.methods.solver.search import MAX_SEARCH_ROWS
 from edrcore.model import Model
-from edrcore.solver.descent import Stop
-from edrcore.solver.search import MAX_SEARCH_ROWS
+from edrcore.tables.names import counted, number
+from edrcore.tables.problem import Note
 from edrcore.training import Training
 
 NO_SHIFT = "No X_test was given, so no shift is assumed and every weight is 1. Pass the test rows as X_test."

@@ -7,25 +7,25 @@ from typing import Any, TypeVar
 import numpy as np
 
 from edrcore.arrays import Floats, Ints, stream
-from edrcore.core.coding import Coding
-from edrcore.core.groups import row_hashes
-from edrcore.core.losses import is_classification
-from edrcore.core.sample import Sample
 from edrcore.evaluation.carry import carry_weights
 from edrcore.evaluation.estimates import Evaluation
 from edrcore.evaluation.heldout import N_FOLDS, Folds, HeldOut, room_to_learn
 from edrcore.evaluation.row_intervals import Calibration, MissSize
 from edrcore.evaluation.support import Support
-from edrcore.learners.base import Fitting, Predictor, Weighting
-from edrcore.learners.projected import Projected
-from edrcore.learners.projection import searched
-from edrcore.learners.recipe import REWEIGHTED, UNWEIGHTED, Recipe
-from edrcore.learners.ridge import Line
+from edrcore.methods.coding import Coding
+from edrcore.methods.groups import row_hashes
+from edrcore.methods.learners.base import Fitting, Predictor, Weighting
+from edrcore.methods.learners.projected import Projected
+from edrcore.methods.learners.projection import searched
+from edrcore.methods.learners.recipe import REWEIGHTED, UNWEIGHTED, Recipe
+from edrcore.methods.learners.ridge import Line
+from edrcore.methods.losses import is_classification
+from edrcore.methods.sample import Sample
+from edrcore.methods.solver.objective import Assessment
+from edrcore.methods.solver.search import Search, choose_lam
+from edrcore.methods.weights.estimate import weights_from_encoded
+from edrcore.methods.weights.kernel import mean_one
 from edrcore.progress import Progress, part_of, silent
-from edrcore.solver.objective import Assessment
-from edrcore.solver.search import Search, choose_lam
-from edrcore.weights.estimate import weights_from_encoded
-from edrcore.weights.kernel import mean_one
 
 Kept = TypeVar("Kept")
 

@@ -3,9 +3,9 @@ from functools import partial
 import streamlit as st
 
 from edrcore import ui
-from edrcore.studies.compare import compare, comparison_plan
-from edrcore.studies.engine.bench import DEFAULT_REPEATS, Bench, scoring_for
-from edrcore.studies.sweeps import Swept, sweep, sweep_plan
+from edrcore.teaching.studies.compare import compare, comparison_plan
+from edrcore.teaching.studies.engine.bench import DEFAULT_REPEATS, Bench, scoring_for
+from edrcore.teaching.studies.sweeps import Swept, sweep, sweep_plan
 from edrcore.ui.panels.comparison import show_comparison, show_sweep
 
 SWEEP_REPEATS = 5

@@ -2,10 +2,10 @@ import streamlit as st
 
 from edrcore import ui
 from edrcore.answer import Answer
-from edrcore.data.datasets.sources import ExampleSource
-from edrcore.diagnostics.wording import BLIND_SPOT
-from edrcore.figures.errors import errors_details, errors_figure, real_errors
-from edrcore.figures.evidence import bias_panels, shift_panels, variance_panels
+from edrcore.assess.wording import BLIND_SPOT
+from edrcore.present.figures.errors import errors_details, errors_figure, real_errors
+from edrcore.present.figures.evidence import bias_panels, shift_panels, variance_panels
+from edrcore.tables.datasets.sources import ExampleSource
 from edrcore.ui.panels.tradeoff import show_tradeoff, show_truth
 from edrcore.ui.panels.verdict import show_panels, show_reasons, show_verdict
 

@@ -5,10 +5,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from edrcore import ui
 from edrcore.estimators import DEFAULT_LAM
-from edrcore.figures.lesson_projection import descents_figures, landscape_figure, plane_figure
-from edrcore.figures.lesson_rows import rows_figure
-from edrcore.lessons.descents import MAX_STEPS, descend
-from edrcore.lessons.find_projection import FIRST_ANGLE, LAST_ANGLE, Landscape, survey
+from edrcore.present.figures.lesson_projection import descents_figures, landscape_figure, plane_figure
+from edrcore.present.figures.lesson_rows import rows_figure
+from edrcore.teaching.lessons.descents import MAX_STEPS, descend
+from edrcore.teaching.lessons.find_projection import FIRST_ANGLE, LAST_ANGLE, Landscape, survey
 from edrcore.ui.lesson import begin_lesson, end_lesson, show_picture, step_controls
 
 MODES = {"hand": "By hand", "solver": "By the solver"}

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from edrcore import ui
-from edrcore.data.names import counted
+from edrcore.tables.names import counted
 from edrcore.ui.data_page.draft import upload_button
 from edrcore.ui.fit_page import details, headline
 from edrcore.ui.fit_page.replies import show_replies

@@ -3,9 +3,9 @@ from functools import partial
 import streamlit as st
 
 from edrcore import ui
-from edrcore.figures.lesson_rows import panels_figure
-from edrcore.figures.lesson_weights import collapse_figure
-from edrcore.lessons.high_dimensions import COUNTS, Width, widths
+from edrcore.present.figures.lesson_rows import panels_figure
+from edrcore.present.figures.lesson_weights import collapse_figure
+from edrcore.teaching.lessons.high_dimensions import COUNTS, Width, widths
 from edrcore.ui.lesson import begin_lesson, end_lesson, show_picture
 
 seed = begin_lesson(

@@ -4,13 +4,13 @@ from typing import Any
 import streamlit as st
 
 from edrcore import ui
-from edrcore.data.datasets.bundled import BUNDLED
-from edrcore.export.spreadsheet import safe_csv
-from edrcore.figures.cv_shift import study_figure
-from edrcore.figures.sweeps import examples_figure, subgroup_figure, sweep_figure
-from edrcore.studies.engine.grid import Results
-from edrcore.studies.papers import published, runs, wang_rudin
-from edrcore.studies.papers.cv_shift import CvShiftResult
+from edrcore.present.export.spreadsheet import safe_csv
+from edrcore.present.figures.cv_shift import study_figure
+from edrcore.present.figures.sweeps import examples_figure, subgroup_figure, sweep_figure
+from edrcore.tables.datasets.bundled import BUNDLED
+from edrcore.teaching.studies.engine.grid import Results
+from edrcore.teaching.studies.papers import published, runs, wang_rudin
+from edrcore.teaching.studies.papers.cv_shift import CvShiftResult
 
 TITLES = {
     "examples": "Two examples",

@@ -5,11 +5,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from edrcore import ui
-from edrcore.figures.cv_shift import choices_figure, curves_figure, domains_figure
-from edrcore.studies.papers.cv_shift import QUICK_REPEATS, SWAP_BEYOND, cv_shift_plan, cv_shift_sample
-from edrcore.studies.papers.cv_shift_curves import SELECTORS, Curves
-from edrcore.studies.papers.cv_shift_own import own_cv_shift_plan
-from edrcore.studies.papers.cv_shift_reading import read_choices
+from edrcore.present.figures.cv_shift import choices_figure, curves_figure, domains_figure
+from edrcore.teaching.studies.papers.cv_shift import QUICK_REPEATS, SWAP_BEYOND, cv_shift_plan, cv_shift_sample
+from edrcore.teaching.studies.papers.cv_shift_curves import SELECTORS, Curves
+from edrcore.teaching.studies.papers.cv_shift_own import own_cv_shift_plan
+from edrcore.teaching.studies.papers.cv_shift_reading import read_choices
 
 DATA = {"paper": "Kouw & Loog's example", "current": "My current data"}
 CASES = {"right": "Right", "wrong": "Wrong far from zero"}

@@ -4,10 +4,10 @@ import streamlit as st
 
 from edrcore import ui
 from edrcore.analysis import Analysis
-from edrcore.figures.labels import labels_figure
-from edrcore.figures.lesson_rows import panels_figure
-from edrcore.lessons.thirty_labels import reveal
-from edrcore.lessons.when_it_misleads import CASES, N_SEEDS, check_verdict, count_failures, run_case
+from edrcore.present.figures.labels import labels_figure
+from edrcore.present.figures.lesson_rows import panels_figure
+from edrcore.teaching.lessons.thirty_labels import reveal
+from edrcore.teaching.lessons.when_it_misleads import CASES, N_SEEDS, check_verdict, count_failures, run_case
 from edrcore.ui.lesson import NO_LABELS, begin_lesson, end_lesson, linked_button, show_picture
 
 NAMES = {

@@ -1,8 +1,8 @@
 import streamlit as st
 
 from edrcore import ui
-from edrcore.figures.lesson_weights import ratio_figure, shift_figure
-from edrcore.lessons.why_weight import MAX_CENTRE, shift_to
+from edrcore.present.figures.lesson_weights import ratio_figure, shift_figure
+from edrcore.teaching.lessons.why_weight import MAX_CENTRE, shift_to
 from edrcore.ui.lesson import begin_lesson, end_lesson, show_picture
 
 seed = begin_lesson(

@@ -17,7 +17,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from edrcore import EDRClassifier, EDRRegressor, InputError, NoShiftWarning, make_example
-from edrcore.solver.search import LAM_GRID
+from edrcore.methods.solver.search import LAM_GRID
 
 EXAMPLE = make_example(1, 200)
 

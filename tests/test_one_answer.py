@@ -12,8 +12,8 @@ import pytest
 from streamlit.runtime.media_file_manager import MediaFileManager
 
 from edrcore import EDRRegressor, Roles, diagnose, prepare, read_table
+from edrcore.assess.wording import span
 from edrcore.cli import main
-from edrcore.diagnostics.wording import span
 from edrcore.ui.text import plain
 from tests.pages.conftest import open_page, settle  # noqa: F401
 

@@ -16,21 +16,21 @@ from edrcore.analysis import Settings, analyse
 from edrcore.answer import Answer, answer_for, with_labels
 from edrcore.cli.labels_file import read_labels_file
 from edrcore.cli.output import as_argument, check_writable, file_name, print_notes
-from edrcore.core.target import RegressionLoss
-from edrcore.data.datasets.sources import NamedTable, TwoTables
-from edrcore.data.names import quote
-from edrcore.data.problem import Task
-from edrcore.data.reading.table import read_table_with_notes
-from edrcore.data.schema.columns import COLUMN_TYPES
-from edrcore.data.schema.roles import Roles
 from edrcore.errors import InputError
 from edrcore.evaluation.metrics import METRICS, metric_for
-from edrcore.export.contents import TO_LABEL
-from edrcore.export.statements import all_notes, real_error
-from edrcore.export.tables import PREDICTION_FILES
-from edrcore.learners.recipe import LINEAR_ONLY, LearnerName, Refit
+from edrcore.methods.learners.recipe import LINEAR_ONLY, LearnerName, Refit
+from edrcore.methods.solver.search import Starts
+from edrcore.methods.target import RegressionLoss
+from edrcore.present.export.contents import TO_LABEL
+from edrcore.present.export.statements import all_notes, real_error
+from edrcore.present.export.tables import PREDICTION_FILES
 from edrcore.progress import Progress
-from edrcore.solver.search import Starts
+from edrcore.tables.datasets.sources import NamedTable, TwoTables
+from edrcore.tables.names import quote
+from edrcore.tables.problem import Task
+from edrcore.tables.reading.table import read_table_with_notes
+from edrcore.tables.schema.columns import COLUMN_TYPES
+from edrcore.tables.schema.roles import Roles
 
 READ_OPTIONS = ("separator", "decimal", "header", "sheet", "encoding")
 
@@ -102,7 +102,7 @@ def run(args: argparse.Namespace) -> None:
 def _fit(args: argparse.Namespace) -> None:
     # Plotly would slow every other command's start.
     from edrcore.cli.results_folder import ResultsFolder
-    from edrcore.export.bundle import result_files
+    from edrcore.present.export.bundle import result_files
 
     settings, roles = _settings(args), _roles(args)
     check_writable(args.out)

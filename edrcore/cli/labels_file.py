@@ -6,12 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 from edrcore.cli.output import file_name, print_notes
-from edrcore.data.labels import read_sheet
-from edrcore.data.names import counted, quote
-from edrcore.data.problem import Note, Problem
-from edrcore.data.reading.table import read_table_with_notes
 from edrcore.errors import InputError
 from edrcore.labels.adaptation import MIN_LABELS
+from edrcore.tables.labels import read_sheet
+from edrcore.tables.names import counted, quote
+from edrcore.tables.problem import Note, Problem
+from edrcore.tables.reading.table import read_table_with_notes
 
 
 def read_labels_file(path: Path, test: Path, problem: Problem) -> tuple[pd.Series, tuple[Note, ...]]:

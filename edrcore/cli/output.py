@@ -8,10 +8,10 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from edrcore.data.names import quote
-from edrcore.data.problem import Note
-from edrcore.data.schema.values import label
 from edrcore.errors import InputError
+from edrcore.tables.names import quote
+from edrcore.tables.problem import Note
+from edrcore.tables.schema.values import label
 
 
 def check_writable(folder: Path) -> None:

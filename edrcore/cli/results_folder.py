@@ -9,14 +9,14 @@ from pathlib import Path
 import pandas as pd
 
 from edrcore.cli.output import as_argument, write_files
-from edrcore.data.labels import holds_labels
-from edrcore.data.names import listing, quote
-from edrcore.data.problem import Note, Problem
 from edrcore.errors import InputError
-from edrcore.export.contents import COEFFICIENTS, IMPORTANCES, LABELS, TO_LABEL
-from edrcore.export.summary import foreign_files
-from edrcore.export.tables import PREDICTION_FILES
 from edrcore.labels.findings import ADAPTED
+from edrcore.present.export.contents import COEFFICIENTS, IMPORTANCES, LABELS, TO_LABEL
+from edrcore.present.export.summary import foreign_files
+from edrcore.present.export.tables import PREDICTION_FILES
+from edrcore.tables.labels import holds_labels
+from edrcore.tables.names import listing, quote
+from edrcore.tables.problem import Note, Problem
 
 NOT_OF_EVERY_RUN = (COEFFICIENTS, IMPORTANCES, PREDICTION_FILES[ADAPTED])
 

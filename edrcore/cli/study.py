@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 from typing import get_args
 
-from edrcore.data.datasets.bundled import BUNDLED
-from edrcore.data.problem import Task
+from edrcore.tables.datasets.bundled import BUNDLED
+from edrcore.tables.problem import Task
 
 
 def add_parser(subparsers: argparse._SubParsersAction) -> None:

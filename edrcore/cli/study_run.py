@@ -14,23 +14,23 @@ from joblib import parallel_config
 from tqdm import tqdm
 
 from edrcore.cli.output import check_writable, print_notes, write_files
-from edrcore.data.datasets.bundled import BUNDLED
-from edrcore.data.datasets.sources import ForSubgroup
-from edrcore.data.names import find_columns, quote
-from edrcore.data.problem import Note
-from edrcore.data.reading.table import read_table_with_notes
-from edrcore.data.schema.roles import Roles
 from edrcore.errors import InputError
 from edrcore.evaluation.metrics import LABELS, Metric
-from edrcore.export.spreadsheet import safe_csv
-from edrcore.figures.cv_shift import study_figure
-from edrcore.figures.sweeps import examples_figure, subgroup_figure, sweep_figure
-from edrcore.studies.engine.grid import Results, check_repeats
-from edrcore.studies.engine.plan import Plan
-from edrcore.studies.papers import wang_rudin
-from edrcore.studies.papers.cv_shift import CvShiftResult, cv_shift_plan
-from edrcore.studies.papers.runs import result_tables
-from edrcore.studies.sweeps import DIMENSIONS
+from edrcore.present.export.spreadsheet import safe_csv
+from edrcore.present.figures.cv_shift import study_figure
+from edrcore.present.figures.sweeps import examples_figure, subgroup_figure, sweep_figure
+from edrcore.tables.datasets.bundled import BUNDLED
+from edrcore.tables.datasets.sources import ForSubgroup
+from edrcore.tables.names import find_columns, quote
+from edrcore.tables.problem import Note
+from edrcore.tables.reading.table import read_table_with_notes
+from edrcore.tables.schema.roles import Roles
+from edrcore.teaching.studies.engine.grid import Results, check_repeats
+from edrcore.teaching.studies.engine.plan import Plan
+from edrcore.teaching.studies.papers import wang_rudin
+from edrcore.teaching.studies.papers.cv_shift import CvShiftResult, cv_shift_plan
+from edrcore.teaching.studies.papers.runs import result_tables
+from edrcore.teaching.studies.sweeps import DIMENSIONS
 
 CONNECT_SECONDS = 10
 # The buttons are listed because Plotly's own set has one that uploads the chart to its cloud.

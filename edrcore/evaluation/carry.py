@@ -8,7 +8,7 @@ can then be scored, and paired, by one common estimate.
 import numpy as np
 
 from edrcore.arrays import Floats, sample_rows
-from edrcore.core.forest import ExtraTrees
+from edrcore.methods.forest import ExtraTrees
 
 N_TREES = 60
 MAX_TEST_ROWS = 5000

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.special import stdtrit
 
 from edrcore.arrays import Floats, Ints
-from edrcore.core.target import Target
 from edrcore.evaluation.metrics import SHARES, Metric, error_and_influence, mean_error
-from edrcore.weights.kernel import effective_sample_size
+from edrcore.methods.target import Target
+from edrcore.methods.weights.kernel import effective_sample_size
 
 LEVEL = 0.9
 # The carrying forest pulls its estimate towards the training mean. Intervals allow this share of its move again.

@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from edrcore.arrays import Floats, stream
-from edrcore.core.sample import Sample
-from edrcore.learners.base import Fitting, Predictor
-from edrcore.learners.recipe import Method
-from edrcore.learners.ridge import Line
+from edrcore.methods.learners.base import Fitting, Predictor
+from edrcore.methods.learners.recipe import Method
+from edrcore.methods.learners.ridge import Line
+from edrcore.methods.sample import Sample
 from edrcore.progress import Progress, silent
 
 N_FOLDS = 5

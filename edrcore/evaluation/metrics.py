@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike
 from sklearn.metrics import roc_auc_score
 
 from edrcore.arrays import Floats
-from edrcore.core.sample import by_class
-from edrcore.core.target import Target
-from edrcore.data.problem import Task
 from edrcore.errors import InputError
+from edrcore.methods.sample import by_class
+from edrcore.methods.target import Target
+from edrcore.tables.problem import Task
 
 Metric = Literal["absolute", "squared", "zero_one", "log_loss", "auc", "brier"]
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from edrcore.arrays import Floats
-from edrcore.core.forest import ExtraTrees
-from edrcore.core.sample import Sample
-from edrcore.weights.kernel import effective_sample_size
+from edrcore.methods.forest import ExtraTrees
+from edrcore.methods.sample import Sample
+from edrcore.methods.weights.kernel import effective_sample_size
 
 N_FOLDS, N_TREES = 3, 20
 FLOOR = 0.2  # of the mean miss, added to every size, so that a lucky stretch does not get an interval of no width

@@ -10,11 +10,11 @@ import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor
 
 from edrcore.arrays import Floats, Ints, row_blocks, sample_rows
-from edrcore.core.coding import Coding
-from edrcore.core.sample import Sample
-from edrcore.data.schema.encoding import Table
-from edrcore.data.schema.levels import POOL
-from edrcore.learners.ridge import Line
+from edrcore.methods.coding import Coding
+from edrcore.methods.learners.ridge import Line
+from edrcore.methods.sample import Sample
+from edrcore.tables.schema.encoding import Table
+from edrcore.tables.schema.levels import POOL
 
 TOLERATED = 0.5  # the amount extrapolated, in units of the held-out miss
 TOLERATED_DRIFT = 2.0  # the same for what a wild value in any column does to the linear prediction

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.stats import ks_2samp
 
 from edrcore.arrays import Floats, sample_rows
-from edrcore.weights.kernel import squared_distances
+from edrcore.methods.weights.kernel import squared_distances
 
 ROUNDING = 0.05  # of a column's standard deviation
 N_PERMUTATIONS = 999

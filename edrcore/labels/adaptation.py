@@ -7,14 +7,14 @@ import numpy as np
 from scipy.special import softmax
 
 from edrcore.arrays import Floats, stream
-from edrcore.core.losses import is_classification
-from edrcore.core.sample import Sample, class_numbers
-from edrcore.core.target import Target
 from edrcore.evaluation.heldout import Folds, room_to_learn
 from edrcore.labels.correction import Corrector
-from edrcore.learners.base import Fitting, Learner, Predictor
-from edrcore.learners.recipe import Fit
-from edrcore.learners.ridge import Line
+from edrcore.methods.learners.base import Fitting, Learner, Predictor
+from edrcore.methods.learners.recipe import Fit
+from edrcore.methods.learners.ridge import Line
+from edrcore.methods.losses import is_classification
+from edrcore.methods.sample import Sample, class_numbers
+from edrcore.methods.target import Target
 
 MIN_LABELS = 5
 N_TO_LABEL = 30

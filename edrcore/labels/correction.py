@@ -16,11 +16,11 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from edrcore.arrays import Floats
-from edrcore.core.losses import Loss, Squared, is_classification
-from edrcore.core.sample import as_probabilities
-from edrcore.learners.base import Predictor
-from edrcore.learners.ridge import Line
-from edrcore.solver.linear import fit_linear, hessian, scores_of
+from edrcore.methods.learners.base import Predictor
+from edrcore.methods.learners.ridge import Line
+from edrcore.methods.losses import Loss, Squared, is_classification
+from edrcore.methods.sample import as_probabilities
+from edrcore.methods.solver.linear import fit_linear, hessian, scores_of
 
 # A part's prior variance over the noise's, and how likely that size is before any label is seen.
 SIZES = {0.0: 0.35, 0.15: 0.3, 0.6: 0.25, 4.0: 0.1}

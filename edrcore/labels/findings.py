@@ -6,12 +6,12 @@ import numpy as np
 from scipy.special import stdtr
 
 from edrcore.arrays import Floats
-from edrcore.core.sample import by_class
-from edrcore.data.names import number, quote
 from edrcore.evaluation.estimates import MIN_GAIN, Evaluation, Interval
 from edrcore.evaluation.metrics import METRICS, Metric, in_sentence
-from edrcore.learners.recipe import REWEIGHTED, UNWEIGHTED
-from edrcore.weights.kernel import effective_sample_size
+from edrcore.methods.learners.recipe import REWEIGHTED, UNWEIGHTED
+from edrcore.methods.sample import by_class
+from edrcore.methods.weights.kernel import effective_sample_size
+from edrcore.tables.names import number, quote
 
 ADAPTED = "adapted"
 SIGNIFICANCE = 0.01  # for each way in which the rule may differ

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from edrcore.arrays import Floats
-from edrcore.core.coding import Coding
-from edrcore.data.names import listing, quote
-from edrcore.data.schema.labels import like_target
-from edrcore.data.schema.rules.categories import CategoryRule
-from edrcore.data.schema.rules.numbers import NumberRule
 from edrcore.errors import InputError
+from edrcore.methods.coding import Coding
+from edrcore.tables.names import listing, quote
+from edrcore.tables.schema.labels import like_target
+from edrcore.tables.schema.rules.categories import CategoryRule
+from edrcore.tables.schema.rules.numbers import NumberRule
 
 
 def given_labels(labels: np.ndarray, coding: Coding, index: pd.Index | None) -> tuple[np.ndarray, Floats]:

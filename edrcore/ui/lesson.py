@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 import plotly.graph_objects as go
 import streamlit as st
 
-from edrcore.lessons.view import Reading
+from edrcore.teaching.lessons.view import Reading
 from edrcore.ui.charts import show_chart
 from edrcore.ui.controls import bound, linked_choice, seed_input, set_linked
 from edrcore.ui.runtime.links import Parameter

@@ -10,10 +10,10 @@ from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import StreamlitPage
 
 from edrcore.analysis import Settings
-from edrcore.data.datasets.sources import Source
-from edrcore.data.problem import Problem
 from edrcore.errors import InputError
-from edrcore.figures.style import TEST, TRAIN
+from edrcore.present.figures.style import TEST, TRAIN
+from edrcore.tables.datasets.sources import Source
+from edrcore.tables.problem import Problem
 from edrcore.ui.runtime.jobs import server_queue
 from edrcore.ui.runtime.links import as_text, write_link
 from edrcore.ui.runtime.state import (

@@ -12,9 +12,9 @@ from playwright.sync_api import expect
 
 from edrcore.analysis import Settings, analyse
 from edrcore.answer import answer_for
-from edrcore.data.datasets.bundled import sample_files
-from edrcore.data.reading.table import read_table
-from edrcore.data.schema.prepare import prepare
+from edrcore.tables.datasets.bundled import sample_files
+from edrcore.tables.reading.table import read_table
+from edrcore.tables.schema.prepare import prepare
 from tests.browser.harness import EDR_APP, go_to, idle, picture, serve, upload
 
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from edrcore.data.datasets.bundled import sample_files
+from edrcore.tables.datasets.bundled import sample_files
 from tests.browser.harness import go_to, idle, picture, upload
 
 

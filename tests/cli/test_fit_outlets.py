@@ -14,9 +14,9 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from edrcore import analysis, make_example
+from edrcore.assess.wording import ASSUMING
 from edrcore.cli import main
-from edrcore.data.names import number
-from edrcore.diagnostics.wording import ASSUMING
+from edrcore.tables.names import number
 
 DATA = make_example(1, 100, n_nuisance=0)
 TRAIN = DATA.X.join(DATA.y)

@@ -5,14 +5,14 @@ import pytest
 from scipy import stats
 from sklearn.neighbors import KNeighborsRegressor
 
-from edrcore.core.losses import Logistic, Squared
-from edrcore.core.sample import Sample
-from edrcore.core.target import Target
 from edrcore.evaluation.carry import carry_weights
 from edrcore.evaluation.estimates import Evaluation
 from edrcore.evaluation.heldout import Folds
-from edrcore.learners.own import Own
-from edrcore.learners.recipe import Fit
+from edrcore.methods.learners.own import Own
+from edrcore.methods.learners.recipe import Fit
+from edrcore.methods.losses import Logistic, Squared
+from edrcore.methods.sample import Sample
+from edrcore.methods.target import Target
 
 NUMBER, COIN = Target(Squared()), Target(Logistic(), np.array([0, 1]))
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from edrcore.core.target import Target
 from edrcore.evaluation.metrics import error_and_influence, mean_error
+from edrcore.methods.target import Target
 
 
 def scikit_learn(metric, y, predicted, labels, weights):

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from edrcore.data.datasets.bundled import sample_files
-from edrcore.data.schema.roles import Roles
+from edrcore.tables.datasets.bundled import sample_files
+from edrcore.tables.schema.roles import Roles
 from edrcore.ui.data_page.choices import Choices
 from edrcore.ui.runtime.jobs import JobQueue
 

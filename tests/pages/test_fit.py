@@ -5,9 +5,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from edrcore.analysis import Settings, analyse
-from edrcore.data.datasets.examples import make_example
-from edrcore.data.datasets.sources import ExampleSource
-from edrcore.diagnostics.wording import ASSUMING
+from edrcore.assess.wording import ASSUMING
+from edrcore.tables.datasets.examples import make_example
+from edrcore.tables.datasets.sources import ExampleSource
 
 APP = Path(__file__).parents[2] / "app.py"
 

@@ -2,8 +2,8 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from edrcore.lessons import when_it_misleads
-from edrcore.lessons.why_weight import shift_to
+from edrcore.teaching.lessons import when_it_misleads
+from edrcore.teaching.lessons.why_weight import shift_to
 from edrcore.ui.runtime.links import read_link
 
 

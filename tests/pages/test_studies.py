@@ -4,7 +4,7 @@ import pytest
 import streamlit as st
 
 from edrcore.cli import main
-from edrcore.studies.papers import runs
+from edrcore.teaching.studies.papers import runs
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,6 @@
 import pytest
 
-from edrcore.studies.papers import cv_shift
+from edrcore.teaching.studies.papers import cv_shift
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from edrcore.errors import InputError
-from edrcore.studies.engine.plan import Plan
+from edrcore.teaching.studies.engine.plan import Plan
 from edrcore.ui.runtime import jobs
 from tests.ui import work
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from edrcore.data.datasets.sources import ForSubgroup, NamedTable, Split
-from edrcore.data.names import listing, name_key
-from edrcore.data.schema.roles import Roles
+from edrcore.tables.datasets.sources import ForSubgroup, NamedTable, Split
+from edrcore.tables.names import listing, name_key
+from edrcore.tables.schema.roles import Roles
 
 TARGET_NAMES = ("target", "label", "y", "class", "outcome")
 # The roles that one column holds, each with its field in `Roles`. Only ids and groups may share a column.

@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from edrcore.data.datasets.sources import NamedTable
-from edrcore.data.names import counted, name_key
-from edrcore.data.problem import Problem
-from edrcore.data.schema.columns import COLUMN_TYPES
-from edrcore.data.schema.roles import Roles
-from edrcore.data.schema.values import label
+from edrcore.tables.datasets.sources import NamedTable
+from edrcore.tables.names import counted, name_key
+from edrcore.tables.problem import Problem
+from edrcore.tables.schema.columns import COLUMN_TYPES
+from edrcore.tables.schema.roles import Roles
+from edrcore.tables.schema.values import label
 from edrcore.ui.controls import bound
 from edrcore.ui.data_page.choices import FIELDS, Choices, taken
 from edrcore.ui.data_page.files import AUTOMATIC

@@ -8,11 +8,11 @@ from uuid import uuid4
 
 import streamlit as st
 
-from edrcore.data.datasets.bundled import BUNDLED
-from edrcore.data.datasets.sources import ExampleSource, NamedTable, OneTable, Source
-from edrcore.data.problem import Note
-from edrcore.data.reading.table import read_table_with_notes
 from edrcore.errors import InputError
+from edrcore.tables.datasets.bundled import BUNDLED
+from edrcore.tables.datasets.sources import ExampleSource, NamedTable, OneTable, Source
+from edrcore.tables.problem import Note
+from edrcore.tables.reading.table import read_table_with_notes
 from edrcore.ui.data_page.choices import Choices
 from edrcore.ui.runtime.links import travels
 from edrcore.ui.runtime.state import current_source, page_link, visit

@@ -7,9 +7,9 @@ from typing import Any
 
 import streamlit as st
 
-from edrcore.data import limits
-from edrcore.data.datasets.bundled import sample_files
-from edrcore.data.datasets.sources import NamedTable
+from edrcore.tables import limits
+from edrcore.tables.datasets.bundled import sample_files
+from edrcore.tables.datasets.sources import NamedTable
 from edrcore.ui.controls import bound
 from edrcore.ui.data_page.draft import ReadOptions, Upload, draft
 from edrcore.ui.runtime.visitors import forget_after_visit

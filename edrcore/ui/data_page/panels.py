@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from edrcore.data.datasets.bundled import BUNDLED
-from edrcore.data.datasets.examples import EXAMPLES
-from edrcore.data.datasets.sources import NamedTable, OneTable, Source, TwoTables, bundled_table
-from edrcore.data.problem import Problem
-from edrcore.data.schema.roles import Roles
 from edrcore.errors import InputError
+from edrcore.tables.datasets.bundled import BUNDLED
+from edrcore.tables.datasets.examples import EXAMPLES
+from edrcore.tables.datasets.sources import NamedTable, OneTable, Source, TwoTables, bundled_table
+from edrcore.tables.problem import Problem
+from edrcore.tables.schema.roles import Roles
 from edrcore.ui.controls import bound, limits, seed_input
 from edrcore.ui.data_page.choices import guess_roles, sign_of_swap
 from edrcore.ui.data_page.columns import (

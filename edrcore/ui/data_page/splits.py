@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from edrcore.data.datasets.sources import ByColumn, ForSubgroup, Induced, NamedTable, Split
-from edrcore.data.schema.columns import ColumnProfile
-from edrcore.data.schema.values import factorize, to_numbers
+from edrcore.tables.datasets.sources import ByColumn, ForSubgroup, Induced, NamedTable, Split
+from edrcore.tables.schema.columns import ColumnProfile
+from edrcore.tables.schema.values import factorize, to_numbers
 from edrcore.ui.controls import bound, limits, seed_input
 from edrcore.ui.data_page.choices import Choices
 from edrcore.ui.runtime.links import SHIFT

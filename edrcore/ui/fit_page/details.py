@@ -7,14 +7,14 @@ import streamlit as st
 
 from edrcore.analysis import Analysis
 from edrcore.answer import Answer, importances_of
-from edrcore.data.names import number
-from edrcore.diagnostics.wording import OWN
+from edrcore.assess.wording import OWN
 from edrcore.evaluation.metrics import LABELS
-from edrcore.export.tables import coefficients_table, is_linear
-from edrcore.figures.descent import descent_caption, descent_figure, restarts_table, winning_start
-from edrcore.figures.lam_path import PATH_CAPTION, lam_path_figure, lam_path_reading
-from edrcore.figures.loadings import importances_figure
-from edrcore.figures.weights import WEIGHTS_CAPTION, weights_figure
+from edrcore.present.export.tables import coefficients_table, is_linear
+from edrcore.present.figures.descent import descent_caption, descent_figure, restarts_table, winning_start
+from edrcore.present.figures.lam_path import PATH_CAPTION, lam_path_figure, lam_path_reading
+from edrcore.present.figures.loadings import importances_figure
+from edrcore.present.figures.weights import WEIGHTS_CAPTION, weights_figure
+from edrcore.tables.names import number
 from edrcore.ui.charts import show_chart, show_chart_of
 from edrcore.ui.runtime.state import Data
 from edrcore.ui.runtime.waiting import background

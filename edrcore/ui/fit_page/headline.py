@@ -6,17 +6,17 @@ import streamlit as st
 
 from edrcore.analysis import Analysis
 from edrcore.answer import Answer
-from edrcore.data.names import number
-from edrcore.diagnostics.report import Report
-from edrcore.figures.errors import either_model, undecided
-from edrcore.figures.loadings import loadings_caption, loadings_figure
-from edrcore.figures.projection import projection_caption, projection_figure
-from edrcore.learners.recipe import REWEIGHTED, UNWEIGHTED
+from edrcore.assess.report import Report
+from edrcore.methods.learners.recipe import REWEIGHTED, UNWEIGHTED
+from edrcore.methods.weights.kernel import effective_sample_size
+from edrcore.present.figures.errors import either_model, undecided
+from edrcore.present.figures.loadings import loadings_caption, loadings_figure
+from edrcore.present.figures.projection import projection_caption, projection_figure
+from edrcore.tables.names import number
 from edrcore.ui.charts import show_chart_of
 from edrcore.ui.controls import linked_choice
 from edrcore.ui.panels.answer import current_measure, measure_choice
 from edrcore.ui.text import plain
-from edrcore.weights.kernel import effective_sample_size
 
 MAX_AXES = 10  # directions that the picture offers
 

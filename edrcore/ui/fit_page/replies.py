@@ -8,10 +8,10 @@ import streamlit as st
 from edrcore.analysis import Analysis, Settings
 from edrcore.answer import Answer
 from edrcore.arrays import Floats
-from edrcore.figures.descent import winning_start
-from edrcore.figures.lam_path import terms_reading
-from edrcore.figures.loadings import columns_in
-from edrcore.learners.recipe import UNWEIGHTED
+from edrcore.methods.learners.recipe import UNWEIGHTED
+from edrcore.present.figures.descent import winning_start
+from edrcore.present.figures.lam_path import terms_reading
+from edrcore.present.figures.loadings import columns_in
 from edrcore.ui.fit_page.settings import Places
 from edrcore.ui.runtime.state import Data
 from edrcore.ui.runtime.waiting import Outcome

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import pandas as pd
 
 from edrcore.analysis import Analysis
-from edrcore.data.labels import read_sheet
-from edrcore.data.names import counted
-from edrcore.data.problem import Note, Problem
-from edrcore.export.sheet import label_sheet
+from edrcore.present.export.sheet import label_sheet
+from edrcore.tables.labels import read_sheet
+from edrcore.tables.names import counted
+from edrcore.tables.problem import Note, Problem
 from edrcore.ui.labelling.store import Labels, keep_labels, labels_for
 from edrcore.ui.runtime.state import Data
 from edrcore.ui.runtime.visitors import forget_after_visit

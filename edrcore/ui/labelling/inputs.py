@@ -9,8 +9,8 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
-from edrcore.data.labels import SheetColumns, written_classes
-from edrcore.data.schema.values import label
+from edrcore.tables.labels import SheetColumns, written_classes
+from edrcore.tables.schema.values import label
 from edrcore.ui.labelling.desk import Desk, sheet_of
 
 PAGE = 30  # rows

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import streamlit as st
 
 from edrcore.analysis import Analysis
-from edrcore.data.names import counted
-from edrcore.data.problem import Note
-from edrcore.data.reading.table import read_table
 from edrcore.errors import InputError
 from edrcore.estimators import N_TO_LABEL
-from edrcore.export.spreadsheet import safe_csv
 from edrcore.labels.adaptation import MIN_LABELS
+from edrcore.present.export.spreadsheet import safe_csv
+from edrcore.tables.names import counted
+from edrcore.tables.problem import Note
+from edrcore.tables.reading.table import read_table
 from edrcore.ui.labelling.desk import Desk, sheet_of
 from edrcore.ui.labelling.inputs import hold_clicks_while_typing, label_inputs
 from edrcore.ui.labelling.store import left_behind

@@ -5,11 +5,11 @@ import pandas as pd
 import streamlit as st
 
 from edrcore.answer import Answer
-from edrcore.data.labels import SheetColumns, row_numbers
-from edrcore.data.names import counted
-from edrcore.export.statements import basis_of_rows, coverage
-from edrcore.export.tables import as_written
-from edrcore.figures.labels import adaptation_caption, adaptation_figure
+from edrcore.present.export.statements import basis_of_rows, coverage
+from edrcore.present.export.tables import as_written
+from edrcore.present.figures.labels import adaptation_caption, adaptation_figure
+from edrcore.tables.labels import SheetColumns, row_numbers
+from edrcore.tables.names import counted
 from edrcore.ui.charts import show_chart_of
 from edrcore.ui.text import plain
 

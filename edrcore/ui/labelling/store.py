@@ -8,9 +8,9 @@ from uuid import uuid4
 import pandas as pd
 import streamlit as st
 
-from edrcore.data.datasets.sources import TwoTables
-from edrcore.data.labels import read_typed
-from edrcore.data.problem import Note, Problem
+from edrcore.tables.datasets.sources import TwoTables
+from edrcore.tables.labels import read_typed
+from edrcore.tables.problem import Note, Problem
 from edrcore.ui.runtime.state import Data, current_data
 
 MAX_LISTED = 500  # labels from one file; more would bury the rows that still need one

@@ -8,9 +8,9 @@ import streamlit as st
 
 from edrcore.analysis import Analysis
 from edrcore.answer import Answer, answer_for, with_labels
-from edrcore.data.problem import Task
 from edrcore.evaluation.metrics import LABELS, Metric
 from edrcore.labels.adaptation import MIN_LABELS
+from edrcore.tables.problem import Task
 from edrcore.ui.controls import bound
 from edrcore.ui.labelling.store import labels_for
 from edrcore.ui.runtime.links import MEASURES

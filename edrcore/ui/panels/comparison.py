@@ -6,16 +6,16 @@ from typing import Literal
 import pandas as pd
 import streamlit as st
 
-from edrcore.diagnostics.wording import ASSUMING
+from edrcore.assess.wording import ASSUMING
 from edrcore.evaluation.metrics import LABELS, in_sentence
-from edrcore.export.spreadsheet import safe_csv
-from edrcore.export.tables import for_test_rows, predictions_table
-from edrcore.figures.compare import ranking_figure, sorted_weights_figure
-from edrcore.figures.sweeps import sweep_figure
-from edrcore.studies.compare import Comparison
-from edrcore.studies.engine.bench import Bench
-from edrcore.studies.recommendation import Recommendation, recommend
-from edrcore.studies.sweeps import Sweep, Swept
+from edrcore.present.export.spreadsheet import safe_csv
+from edrcore.present.export.tables import for_test_rows, predictions_table
+from edrcore.present.figures.compare import ranking_figure, sorted_weights_figure
+from edrcore.present.figures.sweeps import sweep_figure
+from edrcore.teaching.studies.compare import Comparison
+from edrcore.teaching.studies.engine.bench import Bench
+from edrcore.teaching.studies.recommendation import Recommendation, recommend
+from edrcore.teaching.studies.sweeps import Sweep, Swept
 from edrcore.ui.charts import show_chart
 from edrcore.ui.controls import linked_choice
 from edrcore.ui.shell import link_to

@@ -6,10 +6,10 @@ from typing import Any
 import streamlit as st
 
 from edrcore.answer import Answer
-from edrcore.data.datasets.sources import Source
-from edrcore.export.bundle import result_files, results_workbook, zipped
-from edrcore.export.spreadsheet import safe_csv
-from edrcore.export.tables import PREDICTION_FILES, predictions_table
+from edrcore.present.export.bundle import result_files, results_workbook, zipped
+from edrcore.present.export.spreadsheet import safe_csv
+from edrcore.present.export.tables import PREDICTION_FILES, predictions_table
+from edrcore.tables.datasets.sources import Source
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 

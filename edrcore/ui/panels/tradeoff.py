@@ -7,16 +7,16 @@ import pandas as pd
 import streamlit as st
 
 from edrcore.analysis import Analysis, simulate_analysis
-from edrcore.data.datasets.examples import EXAMPLES
-from edrcore.data.datasets.sources import ExampleSource
-from edrcore.data.names import number
-from edrcore.diagnostics.report import Report
-from edrcore.diagnostics.simulation import POPULATION, Draw
-from edrcore.diagnostics.tradeoff import Knob
-from edrcore.figures.diagnostics import tradeoff_figure
-from edrcore.figures.examples import example_figure, reweighted_figure
-from edrcore.learners.recipe import REWEIGHTED
-from edrcore.studies.tradeoff import tradeoff_plan
+from edrcore.assess.report import Report
+from edrcore.assess.simulation import POPULATION, Draw
+from edrcore.assess.tradeoff import Knob
+from edrcore.methods.learners.recipe import REWEIGHTED
+from edrcore.present.figures.diagnostics import tradeoff_figure
+from edrcore.present.figures.examples import example_figure, reweighted_figure
+from edrcore.tables.datasets.examples import EXAMPLES
+from edrcore.tables.datasets.sources import ExampleSource
+from edrcore.tables.names import number
+from edrcore.teaching.studies.tradeoff import tradeoff_plan
 from edrcore.ui.charts import show_chart
 from edrcore.ui.runtime.state import current_source
 from edrcore.ui.runtime.waiting import background, background_plan

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from edrcore.diagnostics.report import Report
-from edrcore.diagnostics.verdict import Verdict
-from edrcore.diagnostics.wording import own_model
-from edrcore.figures.evidence import Panel
+from edrcore.assess.report import Report
+from edrcore.assess.verdict import Verdict
+from edrcore.assess.wording import own_model
+from edrcore.present.figures.evidence import Panel
 from edrcore.ui.charts import show_chart
 from edrcore.ui.shell import link_to
 from edrcore.ui.text import plain, show_notes

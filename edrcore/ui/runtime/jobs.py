@@ -11,7 +11,7 @@ from typing import Any
 from joblib import cpu_count
 
 from edrcore.errors import InputError
-from edrcore.studies.engine.plan import Plan
+from edrcore.teaching.studies.engine.plan import Plan
 from edrcore.ui.runtime.job import Job, Visitor
 from edrcore.worker import Task, TaskError, Worker, run_here
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 from edrcore.analysis import Settings
-from edrcore.core.target import RegressionLoss
-from edrcore.data.datasets.bundled import BUNDLED
-from edrcore.data.datasets.examples import EXAMPLES
-from edrcore.data.datasets.sources import ExampleSource, Induced, OneTable, Source, bundled_source
-from edrcore.data.names import quote
-from edrcore.data.problem import Task
 from edrcore.evaluation.metrics import METRICS, Metric
-from edrcore.learners.recipe import LINEAR_ONLY, LearnerName, Refit
-from edrcore.solver.search import Starts
+from edrcore.methods.learners.recipe import LINEAR_ONLY, LearnerName, Refit
+from edrcore.methods.solver.search import Starts
+from edrcore.methods.target import RegressionLoss
+from edrcore.tables.datasets.bundled import BUNDLED
+from edrcore.tables.datasets.examples import EXAMPLES
+from edrcore.tables.datasets.sources import ExampleSource, Induced, OneTable, Source, bundled_source
+from edrcore.tables.names import quote
+from edrcore.tables.problem import Task
 
 OWN = "own"  # the value of `example` for data that a link cannot carry
 

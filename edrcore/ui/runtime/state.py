@@ -7,9 +7,9 @@ from typing import Any
 import streamlit as st
 
 from edrcore.analysis import Settings
-from edrcore.data.datasets.sources import ExampleSource, Source
-from edrcore.data.problem import Problem, Task
 from edrcore.evaluation.metrics import Metric
+from edrcore.tables.datasets.sources import ExampleSource, Source
+from edrcore.tables.problem import Problem, Task
 from edrcore.ui.runtime.links import (
     SHARED_NAMES,
     applicable,

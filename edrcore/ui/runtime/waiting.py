@@ -11,9 +11,9 @@ from typing import Any, Generic, TypeVar
 import streamlit as st
 
 from edrcore.analysis import Analysis, analyse
-from edrcore.data.names import counted
 from edrcore.errors import InputError
-from edrcore.studies.engine.plan import Plan
+from edrcore.tables.names import counted
+from edrcore.teaching.studies.engine.plan import Plan
 from edrcore.ui.runtime.job import Job, Visitor
 from edrcore.ui.runtime.jobs import server_queue
 from edrcore.ui.runtime.state import Data, current_data, current_problem, current_settings

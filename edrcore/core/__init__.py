@@ -1,1 +1,0 @@
-"""The numbers that every fit works on: encoded rows, the coded target and its loss."""

@@ -1,0 +1,193 @@
+"""One restart: conjugate gradient on the Grassmann manifold, with σ, γ and c re-chosen between runs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+import pymanopt
+from pymanopt.manifolds import Grassmann
+from pymanopt.optimizers import ConjugateGradient
+from pymanopt.optimizers.line_search import AdaptiveLineSearcher
+
+from edrcore.arrays import Floats
+from edrcore.methods.solver.objective import Assessment, Objective, Tuning
+from edrcore.methods.solver.starts import Start
+from edrcore.methods.solver.subspaces import orthonormal
+
+LEVEL = 2e-3  # a relative fall over two steps, below which a descent counts as converged
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    gradient: float
+    step: float
+    halvings: int  # of a step, in one line search
+
+
+FINE = Tolerance(1e-3, 1e-4, 10)
+ROUGH = Tolerance(3e-2, 5e-3, 4)  # where small loadings will be dropped anyway
+
+
+class Stop(StrEnum):
+    CONVERGED = "converged"
+    STEP_LIMIT = "step limit"
+    BEHIND = "fell behind"  # after its first few steps
+    NO_FREEDOM = "nothing to search"  # K = D
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, eq=False)
+class Restart:
+    origin: str
+    path: Floats  # (steps, D, K)
+    objectives: Floats  # (steps,); it can jump where σ, γ and c are re-chosen
+    stop: Stop
+    result: Assessment | None = None  # what the restart puts forward: a point on its path, or a sparser copy of its end
+    error: str = ""
+
+
+Steps = list[tuple[Floats, float]]  # each point, and its objective
+
+
+def run_restart(
+    objective: Objective, start: Start, schedule: tuple[int, ...], prefer_sparse: bool, heat: Restart | None = None
+) -> Restart:
+    """Descend for up to `schedule[i]` steps after the i-th tuning, from the start or from where its `heat` ended."""
+
+    def descend(steps: Steps) -> tuple[Assessment, Stop]:
+        if heat is None or heat.result is None:
+            first = last = _begin(objective, start, steps)
+        else:
+            steps.extend(zip(heat.path, heat.objectives, strict=True))
+            first, last = heat.result, objective.evaluate(heat.path[-1], heat.result.tuning, heat.result.coef)
+        return _descend(objective, first, last, schedule, prefer_sparse, steps)
+
+    return _recorded(start, descend)
+
+
+def run_heat(objective: Objective, start: Start, max_steps: int) -> Restart:
+    """The first few steps, which show whether a descent is worth finishing. It puts forward its start."""
+
+    def descend(steps: Steps) -> tuple[Assessment, Stop]:
+        first = _begin(objective, start, steps)
+        if max_steps:
+            steps.extend(_conjugate_gradient(objective, first, max_steps, ROUGH)[0][1:])
+        return first, Stop.BEHIND
+
+    return _recorded(start, descend)
+
+
+def _recorded(start: Start, descend: Callable[[Steps], tuple[Assessment, Stop]]) -> Restart:
+    """A numerical failure is returned, not raised."""
+    steps: Steps = []
+    result, error = None, ""
+    try:
+        with np.errstate(all="ignore"):
+            result, stop = descend(steps)
+    except (ArithmeticError, ValueError) as failure:
+        stop, error = Stop.FAILED, str(failure)
+    path = np.array([point for point, _ in steps]).reshape(-1, *start.projection.shape)
+    return Restart(start.origin, path, np.array([value for _, value in steps]), stop, result, error)
+
+
+def _begin(objective: Objective, start: Start, steps: Steps) -> Assessment:
+    first = _finite(objective.evaluate(start.projection, objective.tune(start.projection)))
+    steps.append((start.projection, first.value))
+    return first if start.n_free is None else replace(first, n_free=start.n_free)
+
+
+def _descend(
+    objective: Objective,
+    first: Assessment,
+    last: Assessment,
+    schedule: tuple[int, ...],
+    prefer_sparse: bool,
+    steps: Steps,
+) -> tuple[Assessment, Stop]:
+    if first.projection.shape[0] == first.projection.shape[1]:
+        return first, Stop.NO_FREEDOM
+    for max_steps in schedule:
+        tuning = last.tuning
+        path, converged = _conjugate_gradient(objective, last, max_steps, ROUGH if prefer_sparse else FINE)
+        steps.extend(path[1:])
+        A = path[-1][0]
+        last = _finite(objective.evaluate(A, objective.tune(A), last.coef))
+        if converged and last.tuning.gamma == tuning.gamma and abs(np.log(last.tuning.sigma / tuning.sigma)) < 0.1:
+            break
+    stop = Stop.CONVERGED if converged else Stop.STEP_LIMIT
+    if not prefer_sparse:
+        return last, stop
+    sparser = _sparser(objective, last, min(first.criterion, last.criterion))
+    return min([first, last, *sparser], key=lambda evaluation: evaluation.criterion), stop
+
+
+def _sparser(objective: Objective, dense: Assessment, to_beat: float) -> list[Assessment]:
+    """The best copy of `dense` that keeps only its largest loadings, tuned afresh, if it has a chance."""
+    n_features, k = dense.projection.shape
+    order = np.argsort(-np.linalg.norm(dense.projection, axis=1), kind="stable")
+    copies = []
+    for extra in (0, 1, 2, 3, 5, 8, 13, 21, 34):
+        kept = np.zeros((n_features, 1))
+        kept[order[: k + extra]] = 1
+        if k + extra < n_features and (A := orthonormal(dense.projection * kept)) is not None:
+            copies.append(objective.evaluate(A, dense.tuning, dense.coef))
+    if not copies:
+        return []
+    best = min(copies, key=lambda evaluation: evaluation.criterion)
+    if best.criterion > to_beat:
+        return []
+    return [objective.evaluate(best.projection, objective.tune(best.projection))]
+
+
+def _conjugate_gradient(
+    objective: Objective, start: Assessment, max_steps: int, tolerance: Tolerance
+) -> tuple[Steps, bool]:
+    manifold = Grassmann(*start.projection.shape)
+    latest = _Latest(objective, start.tuning, start.coef)
+    as_function = pymanopt.function.numpy(manifold)
+    problem = pymanopt.Problem(
+        manifold, as_function(lambda A: latest.cost(A)), euclidean_gradient=as_function(lambda A: latest.gradient(A))
+    )
+    optimizer = ConjugateGradient(
+        orth_value=0 if manifold.dim == 1 else np.inf,  # on a circle the conjugate direction vanishes, so go downhill
+        line_searcher=AdaptiveLineSearcher(
+            initial_step_size=0.3, sufficient_decrease=0.1, max_iterations=tolerance.halvings
+        ),
+        max_iterations=max_steps + 1,
+        min_gradient_norm=tolerance.gradient,
+        min_step_size=tolerance.step,
+        max_time=np.inf,  # a time limit would make the result depend on the machine
+        verbosity=0,
+        log_verbosity=1,
+    )
+    outcome = optimizer.run(problem, initial_point=start.projection)
+    log = outcome.log["iterations"]
+    levelled = log["cost"][-3:][0] - log["cost"][-1] < LEVEL * log["cost"][-1]
+    return list(zip(log["point"], log["cost"], strict=True)), outcome.iterations <= max_steps or levelled
+
+
+class _Latest:
+    """Remembers the last point, as pymanopt asks for its cost twice and then for its gradient."""
+
+    def __init__(self, objective: Objective, tuning: Tuning, coef: Floats) -> None:
+        self.objective, self.tuning, self.coef = objective, tuning, coef
+        self.point: Floats | None = None
+
+    def cost(self, A: Floats) -> float:
+        if self.point is None or not np.array_equal(A, self.point):
+            self.evaluation, self.reverse = self.objective.with_gradient(A, self.tuning, self.coef)
+            self.point = A
+        return _finite(self.evaluation).value
+
+    def gradient(self, A: Floats) -> Floats:
+        self.cost(A)
+        self.coef = self.evaluation.coef
+        return self.reverse()
+
+
+def _finite(evaluation: Assessment) -> Assessment:
+    # pymanopt would return normally on a NaN cost.
+    if not np.isfinite(evaluation.value):
+        raise FloatingPointError("the objective is not finite")
+    return evaluation

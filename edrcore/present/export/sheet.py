@@ -1,0 +1,25 @@
+"""to_label.csv: test rows for a person to label. `edrcore.tables.labels` reads it back."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from edrcore.present.export.tables import as_written
+from edrcore.tables.labels import SheetColumns, row_numbers
+from edrcore.tables.problem import Problem
+
+
+def label_sheet(problem: Problem, positions: ArrayLike, known: pd.Series | None = None) -> pd.DataFrame:
+    """The test rows at these positions, in the order given, with an empty column for the target.
+
+    `known` holds labels by test row position, and fills that column where it can. The sheet shows no predictions,
+    since they would sway the labeller.
+    """
+    names, rows = SheetColumns.of(problem), np.asarray(positions, np.intp)
+    # Nullable types keep a count or a class from showing as 3.0 in a column that has gaps.
+    sheet = problem.X_test[list(names.features)].iloc[rows].set_axis(pd.Index(rows)).convert_dtypes()
+    if names.id is not None and problem.test_ids is not None:
+        sheet.insert(0, names.id, problem.test_ids.iloc[rows].array)
+    sheet.insert(0, names.row, row_numbers(problem)[rows])
+    sheet[names.target] = None if known is None else as_written(known.convert_dtypes(), problem).reindex(rows).array
+    return sheet.reset_index(drop=True)

@@ -1,0 +1,82 @@
+"""Each restart's way down the objective."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from edrcore.analysis import Analysis
+from edrcore.methods.learners.projection import SAME_SPAN
+from edrcore.methods.solver.descent import Stop
+from edrcore.methods.solver.subspaces import similarity
+from edrcore.present.figures.loadings import columns_in
+from edrcore.present.figures.style import MODEL, NEUTRAL, finish
+from edrcore.tables.names import counted
+
+ORIGINS = {
+    "feature": "a single column",
+    "unweighted model": "the unweighted model",
+    "curvature": "the target's curvature",
+    "slices": "slices of the target",
+    "random": "a random guess",
+}
+DESCENT_CAPTION = (
+    "Each line is one search for the projection; lower is better. A jump is where the kernel's width and the "
+    "penalties were chosen again."
+)
+SPARSE_CAPTION = (
+    "After a few steps only the leaders go on. The star is the projection that was kept. It need not be the lowest "
+    "point, since screened starts charge for each column that a projection uses."
+)
+
+
+def descent_figure(analysis: Analysis) -> go.Figure:
+    search = analysis.training.search
+    figure = go.Figure()
+    others = [number for number in range(len(search.restarts)) if number != search.winner]
+    for number in [*others, search.winner]:
+        restart, won = search.restarts[number], number == search.winner
+        figure.add_scatter(
+            y=restart.objectives,
+            mode="lines+markers",
+            name="Winning restart" if won else "Other restarts",
+            legendgroup=str(won),
+            showlegend=won or number == others[0],
+            line={"color": MODEL if won else NEUTRAL, "width": 3 if won else 1.5},
+            marker={"size": 4},
+            hovertemplate=f"Restart {number + 1}: %{{y:.4f}}<extra></extra>",
+        )
+    path = search.restarts[search.winner].path
+    nearest = np.linalg.norm(search.best.projection.T @ path, axis=(1, 2)).argmax()
+    star = {"symbol": "star", "size": 14, "color": MODEL}
+    figure.add_scatter(x=[nearest], y=[search.best.value], mode="markers", name="Kept", marker=star, hoverinfo="y")
+    return finish(figure, x="Step", y="Objective", height=320)
+
+
+def descent_caption(analysis: Analysis) -> str:
+    return f"{DESCENT_CAPTION} {SPARSE_CAPTION}" if analysis.settings.starts == "screened" else DESCENT_CAPTION
+
+
+def winning_start(analysis: Analysis) -> str:
+    search = analysis.training.search
+    won = search.restarts[search.winner]
+    if won.stop is Stop.NO_FREEDOM:
+        return "K is the number of columns, so there is nothing to search for."
+    opening = f"Start {search.winner + 1} of {len(search.restarts)} won, from {ORIGINS.get(won.origin, won.origin)}"
+    ends = [restart.result.projection for restart in search.restarts if restart.result is not None]
+    n_alike = sum(similarity(end, search.best.projection) >= SAME_SPAN for end in ends) - 1
+    return f"{opening}; {counted(n_alike, 'other')} agreed." if n_alike else f"{opening}."
+
+
+def restarts_table(analysis: Analysis) -> pd.DataFrame:
+    search = analysis.training.search
+    return pd.DataFrame(
+        {
+            "Restart": f"{number + 1} (kept)" if number == search.winner else f"{number + 1}",
+            "From": ORIGINS.get(restart.origin, restart.origin),
+            "Found": "" if restart.result is None else columns_in(restart.result.projection, analysis),
+            "Steps": max(len(restart.objectives) - 1, 0),
+            "Objective": np.nan if restart.result is None else restart.result.value,
+            "Stop": f"{restart.stop}: {restart.error}" if restart.error else str(restart.stop),
+        }
+        for number, restart in enumerate(search.restarts)
+    )

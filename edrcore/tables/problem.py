@@ -1,0 +1,54 @@
+"""A learning problem: labelled training rows and test rows from another population."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+import pandas as pd
+
+if TYPE_CHECKING:
+    from edrcore.tables.schema.schema import Schema
+
+Task = Literal["regression", "classification"]
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something done to the user's data, or a doubt about it. `text` is plain text and may quote the user's own."""
+
+    text: str
+    warning: bool = False
+    gap_code: float | None = None  # the number that this warning suspects of standing for a gap
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Features with the same columns in both tables, ready for an estimator.
+
+    The index of `X` and `y` holds each row's position in the training table as it was read, so that rows dropped for
+    having no target can be put back in the output. `X_test` has every test row, in order.
+    """
+
+    X: pd.DataFrame
+    y: pd.Series
+    X_test: pd.DataFrame
+    task: Task
+    y_test: pd.Series | None = None  # for scoring only; may have gaps
+    train_ids: pd.Series | None = None  # one per row of the training table as read, dropped rows included
+    test_ids: pd.Series | None = None
+    n_dropped: int = 0  # training rows with no target
+    groups: pd.Series | None = None  # aligned with `X`: rows of one group stay on one side of every split
+    # Aligned with `X`, and set when the test population is a subgroup of the training one.
+    in_subgroup: pd.Series | None = None
+    notes: tuple[Note, ...] = ()
+    schema: "Schema | None" = None  # turns a later table into features like `X_test`
+    # Another model's predictions for `X` and for `X_test`. For classes, floats are the later class's probability.
+    own_predictions: tuple[pd.Series, pd.Series] | None = None
+    written_classes: Mapping[Hashable, str] = field(default_factory=dict)  # where the file has "01" for 1, and the like
+    # Where each file had a row of empty cells, which reading skipped. `with_empty_rows` puts them back in the results.
+    empty_train_rows: tuple[int, ...] = ()
+    empty_test_rows: tuple[int, ...] = ()
+
+    @property
+    def target(self) -> str:
+        return str(self.y.name)

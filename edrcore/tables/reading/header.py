@@ -1,0 +1,150 @@
+"""Which of a file's first rows holds the column names, if any does.
+
+Columns of numbers tell most: a row with words where the rows below have numbers is a header.
+"""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+from edrcore.errors import InputError
+from edrcore.tables.reading.files import Row
+from edrcore.tables.schema.rules.amounts import CURRENCY_SIGNS
+from edrcore.tables.schema.values import NUMBER_GAPS
+
+_NUMBER = re.compile(
+    rf"[-+−( {CURRENCY_SIGNS}]*[.,]?\d[\d.,'’\s]*(e[-+]?\d+)?[-)%\s{CURRENCY_SIGNS}]*|[-+]?inf(inity)?", re.IGNORECASE
+)
+_BOUND = re.compile(r"[<>≤≥]=? ?[\d.,]+")
+_NO_UNIT = {"", "-", "–", "—", "[-]", "(-)"}
+_MOST_EXTRA_LINES = 4
+
+
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def is_word(cell: str) -> bool:
+    return cell.lower() not in NUMBER_GAPS and not is_number(cell)
+
+
+def _n_filled(cells: list[str]) -> int:
+    """The first cell always counts, since an index column has no name."""
+    return 1 + sum(map(bool, cells[1:]))
+
+
+@dataclass(frozen=True)
+class Body:
+    """What the later rows of a sample look like, clear of any titles."""
+
+    used: list[int]  # the columns that hold anything
+    numeric: list[int]
+
+    @classmethod
+    def of(cls, head: list[Row]) -> "Body":
+        columns: dict[int, list[str]] = {}
+        for _, cells in head[len(head) // 2 :]:
+            for j, cell in enumerate(cells):
+                if cell:
+                    columns.setdefault(j, []).append(cell)
+        used = sorted(columns)
+        return cls(used, [j for j in used if sum(map(is_number, columns[j])) > sum(map(is_word, columns[j]))])
+
+    def is_spanned_by(self, cells: list[str]) -> bool:
+        """Whether a row is as wide as the table, unlike a title."""
+        return (_n_filled(cells) if self.used[0] == 0 else sum(map(bool, cells))) > len(self.used) / 2
+
+    def in_numeric(self, cells: list[str]) -> tuple[list[str], list[str]]:
+        """The numbers and the words that a row has in the numeric columns."""
+        own = [cells[j] for j in self.numeric if j < len(cells)]
+        return list(filter(is_number, own)), list(filter(is_word, own))
+
+    def fits(self, cells: list[str]) -> bool:
+        numbers, words = self.in_numeric(cells)
+        return len(numbers) > len(words) and not cells[0].endswith(":")
+
+
+def find_header(head: list[Row], body: Body, header: bool | int | None) -> tuple[int, bool]:
+    """The position in `head` of the table's first row, and whether that row holds the names."""
+    if header and not isinstance(header, bool):
+        for at, (line, _) in enumerate(head):
+            if line == header:
+                return at, True
+        raise InputError(f"Line {header} is blank or not near the top. Set the header option to the line of the names.")
+    wide = [at for at, (_, cells) in enumerate(head) if body.is_spanned_by(cells)] or [0]
+    fitting = [body.fits(cells) and body.is_spanned_by(cells) for _, cells in head]
+    data_start = next((at for at, pair in enumerate(pairwise([*fitting, True])) if all(pair)), len(head))
+    if not body.numeric:  # then only its width tells the header from a title
+        above = [at for at in wide[:10] if _n_filled(head[at][1]) >= len(body.used)][:1] or wide[:1]
+    else:
+        above = [at for at in wide if at < data_start and body.in_numeric(head[at][1])[1]]
+    if header is not None and not header:
+        return (wide[0] if not body.numeric or not above else above[0]), False
+    if above:
+        return max(above, key=lambda at: _likeness_to_header(head, at)), True
+
+    first = next((at for at in wide if not head[at][1][0].endswith(":")), wide[0])
+    line, cells = head[first]
+    numbers, words = body.in_numeric(cells)
+    if header or not numbers or _count_up(numbers, head[first + 1 :], body):
+        return first, True
+    if words:
+        raise InputError(
+            f"Line {line} has both numbers and words above columns of numbers, so it could be names or data. "
+            "Set the header option to say whether the file has a header."
+        )
+    return first, False
+
+
+def count_extra_header_lines(rows: list[Row], body: Body) -> int:
+    """How many of the rows under the names go on describing the columns, with units, questions or a survey's codes."""
+    n_extra = 0
+    while n_extra < min(_MOST_EXTRA_LINES, len(rows) - 1) and _describes(rows[n_extra][1], rows[n_extra + 1 :], body):
+        n_extra += 1
+    # A survey's line of codes in JSON gives away the questions above it, even where all the answers are free text.
+    coded = [at for at, (_, cells) in enumerate(rows) if all(cell.startswith('{"') for cell in cells if cell)]
+    return max(n_extra, coded[0] + 1) if len(coded) == 1 and coded[0] < _MOST_EXTRA_LINES else n_extra
+
+
+def _describes(cells: list[str], below: list[Row], body: Body) -> bool:
+    """Whether nothing in the row is like the values under it."""
+    numbers, words = body.in_numeric(cells)
+    if numbers or any(map(_BOUND.fullmatch, words)):
+        return False
+    if len(words) >= max(2, len(body.numeric) / 2) or set(cells) <= _NO_UNIT:
+        return True
+    n_strange = n_unknown = 0
+    for j, cell in enumerate(cells):
+        if cell in _NO_UNIT:
+            continue
+        column = [row[j] for _, row in below if j < len(row) and row[j]]
+        if cell in column or not is_word(cell):
+            return False
+        has_few_values = len(set(column)) <= len(column) / 5
+        n_strange += j in body.numeric or has_few_values
+        n_unknown += j not in body.numeric and not has_few_values
+    return n_strange >= (2 if words else 3) or (bool(words) and not n_unknown and len(cells) > 1)
+
+
+def _likeness_to_header(head: list[Row], at: int) -> tuple:
+    """Fullest first. Of equals, the one below a blank line, else the top one: units come under names."""
+    line, cells = head[at]
+    is_remark = cells[0].startswith("# ") or cells[0].endswith(":")
+    is_repeat = any(cells == earlier for _, earlier in head[:at])
+    n_names = sum(bool(cell) and not is_number(cell) for cell in cells)
+    return not is_repeat, n_names + (not cells[0]), not is_remark, line - at, -at
+
+
+def _count_up(numbers: list[str], below: list[Row], body: Body) -> bool:
+    """Whether numbers are names, such as 0, 1, 2 or years: they rise in even steps, and the rows below do not."""
+
+    def even(cells: list[str]) -> bool:
+        if len(cells) < 2 or not all(map(str.isdecimal, cells)):
+            return False
+        steps = {int(b) - int(a) for a, b in pairwise(cells)}
+        is_year = 1900 <= int(cells[0]) <= 2100
+        return len(steps) == 1 and (0 < min(steps) <= 10 if is_year else steps == {1} and int(cells[0]) <= 1)
+
+    rest = [body.in_numeric(cells)[0] for _, cells in below]
+    on_one_scale = len(numbers) < 3 and all(cell.isdecimal() for cells in rest for cell in cells)
+    return even(numbers) and not any(map(even, rest)) and not (on_one_scale and len(numbers[0]) < 4)

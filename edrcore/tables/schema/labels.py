@@ -1,0 +1,52 @@
+"""Values of the target from outside training: a test table's column, or labels that someone typed."""
+
+import numpy as np
+import pandas as pd
+
+from edrcore.tables.limits import MAX_TARGET
+from edrcore.tables.names import listing, quote
+from edrcore.tables.problem import Note, Problem
+from edrcore.tables.schema.rules.categories import CategoryRule
+from edrcore.tables.schema.rules.numbers import NumberRule
+from edrcore.tables.schema.values import DOT_GAPS, label
+
+
+def read_labels(cells: pd.Series, problem: Problem) -> tuple[pd.Series, np.ndarray]:
+    """Labels spelled as in `problem.y`, with the index of `cells`, and a mask of the cells that were unusable.
+
+    A blank gives a gap, and is not unusable. A word among numbers, or a class that training lacks, gives a gap and is.
+    """
+    if problem.schema is not None:
+        return like_target(cells, problem.y, problem.schema.target)
+    rule = NumberRule(problem.target) if problem.task == "regression" else CategoryRule.fit(problem.y)
+    return like_target(cells, problem.y, rule)
+
+
+def like_target(cells: pd.Series, y: pd.Series, rule: NumberRule | CategoryRule) -> tuple[pd.Series, np.ndarray]:
+    """As `read_labels`, given the training target and its rule."""
+    values, misfits = rule.read(cells.reset_index(drop=True))
+    if isinstance(rule, NumberRule):
+        unusable = values.index.isin(misfits.index) | (values.abs() >= MAX_TARGET).to_numpy()
+        return pd.Series(values.mask(unusable).to_numpy(), cells.index, name=y.name), unusable
+    classes = {label(value): value for value in y.unique().tolist()}
+    found = np.array([*(classes.get(text) for text in values.cat.categories), None], object)[values.cat.codes]
+    labels = pd.Series(found, cells.index, object, y.name)
+    unusable = labels.isna().to_numpy() & (values.notna() & ~values.isin(DOT_GAPS)).to_numpy()
+    if labels.notna().all() or y.dtype == "str":
+        return labels.astype(y.dtype), unusable
+    return labels.astype(float) if y.dtype.kind == "i" else labels, unusable
+
+
+def read_test_target(
+    column: pd.Series, y: pd.Series, rule: NumberRule | CategoryRule
+) -> tuple[pd.Series | None, list[Note]]:
+    """Test labels, spelled as in `y`. Nothing in them is an error, since they must never decide whether a fit runs."""
+    y_test, unusable = like_target(column, y, rule)
+    notes = []
+    if unusable.any():
+        what = "a number" if isinstance(rule, NumberRule) else "a training class"
+        strange = listing(dict.fromkeys(map(label, column[unusable])))
+        notes.append(Note(f"Test rows whose target is not {what} are not scored: {strange}.", warning=True))
+    if y_test.isna().all():
+        return None, notes
+    return y_test, [*notes, Note(f"The test table's {quote(y.name)} is used for scoring only, never for fitting.")]

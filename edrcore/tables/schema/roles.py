@@ -1,0 +1,112 @@
+"""What the user says about a table's columns."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from edrcore.errors import InputError
+from edrcore.tables.limits import check_shape
+from edrcore.tables.names import listing, quote, require_columns, require_distinct
+from edrcore.tables.problem import Task
+from edrcore.tables.schema.columns import COLUMN_TYPES, ColumnType
+from edrcore.tables.schema.frames import as_frame
+
+
+@dataclass(frozen=True)
+class Roles:
+    """What each column is for, where `prepare` and the splits should not work it out themselves.
+
+    Parameters
+    ----------
+    target : str
+        The column to predict.
+    task : {"regression", "classification"}, optional
+        By default it is told from the training target.
+    features : sequence of str, optional
+        By default, every number and category that has no other role.
+    id_column : str, optional
+        Copied to the output. By default, the first column that looks like an identifier.
+    types : mapping or pairs, optional
+        A column's type, in place of the detected one: "number", "category", "date", "identifier" or "free text".
+    group_column : str, optional
+        A person or a site, whose rows are always held out together. It is no feature, and may be in training only.
+    prediction_column : str, optional
+        Another model's held-out predictions, in both tables, to be judged beside ours. It is no feature.
+    gap_codes : sequence of float, optional
+        Numbers such as -999 that stand for a gap, in the features and the target.
+
+    Examples
+    --------
+    >>> from edrcore import Roles
+    >>> Roles("price", features=["size", "zip"], types={"zip": "category"}).features
+    ('size', 'zip')
+    """
+
+    target: str
+    task: Task | None = None
+    features: tuple[str, ...] | None = None
+    id_column: str | None = None
+    types: tuple[tuple[str, ColumnType], ...] = ()
+    group_column: str | None = None
+    prediction_column: str | None = None
+    gap_codes: tuple[float, ...] = ()
+
+    def __post_init__(self) -> None:
+        # Lists are welcome, but roles are cache keys and must hash.
+        if self.features is not None:
+            features = [self.features] if isinstance(self.features, str) else self.features
+            object.__setattr__(self, "features", tuple(features))
+        object.__setattr__(self, "types", tuple(dict(self.types).items()))
+        try:
+            object.__setattr__(self, "gap_codes", tuple(dict.fromkeys(map(float, np.atleast_1d(self.gap_codes)))))
+        except (TypeError, ValueError):
+            raise InputError(f"{quote(self.gap_codes)} cannot be the gap codes. Give numbers, such as -999.") from None
+        if self.task not in (None, "regression", "classification"):
+            raise InputError(f"There is no task {quote(self.task)}. Choose regression or classification.")
+        if unknown := [kind for _, kind in self.types if kind not in COLUMN_TYPES]:
+            raise InputError(f"There is no column type {listing(unknown)}. Choose from {listing(COLUMN_TYPES)}.")
+
+    @classmethod
+    def of(cls, roles: "Roles | str") -> "Roles":
+        """Roles may be given as just the target's name."""
+        return roles if isinstance(roles, Roles) else cls(roles)
+
+    def spelled_as_in(self, table: pd.DataFrame) -> "Roles":
+        """The same roles with the table's own spelling of each name."""
+
+        def spelled(*names: str) -> list[str]:
+            positions = require_columns(list(dict.fromkeys(map(str, names))), table.columns, "training table")
+            return [table.columns[position] for position in positions]
+
+        def optional(name: str | None) -> str | None:
+            return None if name is None else spelled(name)[0]
+
+        roles = replace(
+            self,
+            target=spelled(self.target)[0],
+            features=None if self.features is None else tuple(spelled(*self.features)),
+            id_column=optional(self.id_column),
+            group_column=optional(self.group_column),
+            prediction_column=optional(self.prediction_column),
+            types=tuple((spelled(name)[0], kind) for name, kind in self.types),
+        )
+        if roles.target == roles.id_column or roles.target in (roles.features or ()):
+            raise InputError(f"{quote(roles.target)} is the target, so it cannot also be a feature or the id column.")
+        if roles.target in (roles.group_column, roles.prediction_column):
+            raise InputError(f"{quote(roles.target)} is the target, so it cannot also hold groups or predictions.")
+        if roles.prediction_column is not None and roles.prediction_column in (roles.group_column, roles.id_column):
+            raise InputError(
+                f"{quote(roles.prediction_column)} holds predictions, so it cannot also hold groups or ids."
+            )
+        return roles
+
+
+def with_plain_axes(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with rows numbered from 0 and distinct text names."""
+    if not isinstance(table := as_frame(table), pd.DataFrame):
+        raise InputError("Give a table with named columns: a pandas or Polars DataFrame, or an Arrow table.")
+    check_shape(*table.shape)
+    names = [str(name) for name in table.columns]
+    require_distinct(names)
+    return table.set_axis(names, axis=1).reset_index(drop=True)

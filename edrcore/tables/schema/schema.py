@@ -1,0 +1,131 @@
+"""What training decided about each column, in a form that applies itself to any later table."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from edrcore.errors import InputError
+from edrcore.tables.limits import MIN_TEST_ROWS
+from edrcore.tables.names import counted, listing, quote, require_columns
+from edrcore.tables.problem import Note
+from edrcore.tables.schema.columns import ColumnType
+from edrcore.tables.schema.frames import as_frame
+from edrcore.tables.schema.roles import Roles
+from edrcore.tables.schema.rules.categories import CategoryRule
+from edrcore.tables.schema.rules.dates import DateRule
+from edrcore.tables.schema.rules.numbers import NumberRule
+from edrcore.tables.schema.values import label
+from edrcore.tables.schema.written import as_written
+
+Rule = NumberRule | CategoryRule | DateRule
+
+
+@dataclass(frozen=True)
+class Schema:
+    """One rule for each feature, and one for the target."""
+
+    features: tuple[Rule, ...]
+    target: NumberRule | CategoryRule
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(rule.name for rule in self.features)
+
+    def apply(self, table: object) -> pd.DataFrame:
+        """The table's features as floats, categories and times, in training's order and spelling, with its index.
+
+        Columns are found by name, and others are ignored. An array must hold just the features, in order.
+        """
+        return self.apply_with_notes(table)[0]
+
+    def apply_with_notes(self, table: object, where: str = "table") -> tuple[pd.DataFrame, list[Note]]:
+        """As `apply`, with the cells that had to become gaps. `where` is what messages call the table."""
+        frame = self._named(as_frame(table))
+        columns, notes = {}, []
+        for rule, position in zip(self.features, require_columns(self.columns, frame.columns, where), strict=True):
+            cells = frame.iloc[:, position]
+            column, misfits = rule.read(cells)
+            notes += [*_report_misfits(rule, cells, misfits, where), *_report_other_unit(rule, cells, where)]
+            if isinstance(rule, NumberRule) and (is_infinite := np.isinf(column)).any():
+                column = column.mask(is_infinite)
+                found = counted(int(is_infinite.sum()), "infinite value")
+                notes.append(Note(f"Read as gaps in {quote(rule.name)} of the {where}: {found}.", warning=True))
+            columns[rule.name] = column.array
+        return pd.DataFrame(columns, frame.index, copy=False), notes
+
+    def _named(self, table: object) -> pd.DataFrame:
+        if isinstance(table, pd.DataFrame):
+            return table
+        array = table if isinstance(table, np.ndarray) else np.array(table, object)
+        if array.ndim != 2 or array.shape[1] != len(self.features):
+            raise InputError(f"Give a table with named columns, or a 2-D array of just {listing(self.columns)}.")
+        return as_frame(pd.DataFrame(array, columns=list(self.columns)))
+
+
+def fit_schema(
+    tables: Mapping[str, pd.DataFrame], types: Mapping[str, ColumnType], roles: Roles, target: NumberRule | CategoryRule
+) -> tuple[Schema, list[pd.DataFrame], list[Note]]:
+    """The schema, and each table's features. Training comes first, and the keys are what messages call the tables."""
+    if not types:
+        raise InputError("No column is left to use as a feature. Choose at least one whose values vary in both tables.")
+    rules: list[Rule] = []
+    notes: list[Note] = []
+    for name, kind in types.items():
+        rule, found = _fit_rule([table[name] for table in tables.values()], kind, roles.gap_codes)
+        rules.append(rule)
+        notes += dict.fromkeys(found)
+    schema = Schema(tuple(rules), target)
+    converted = []
+    for where, table in tables.items():
+        features, misfits = schema.apply_with_notes(table, where)
+        converted.append(features)
+        notes += misfits
+    for code in roles.gap_codes:
+        names = [name for name in (*types, target.name) if any(_has(table, name, code) for table in tables.values())]
+        notes.append(Note(f"Read {label(code)} as a gap{f' in {listing(names)}' if names else ''}."))
+    return schema, converted, notes
+
+
+def _fit_rule(columns: list[pd.Series], kind: ColumnType, gap_codes: tuple[float, ...]) -> tuple[Rule, list[Note]]:
+    """`columns` is one feature in training, and in the test table if there is one."""
+    if kind == "category":
+        levels = CategoryRule.fit(columns[0], gap_codes)
+        return levels, levels.explain(columns[0])
+    rule: NumberRule | DateRule
+    notes = []
+    if kind == "date":
+        rule = DateRule.fit(columns, gap_codes)
+    elif (rule := (bare := NumberRule.fit(columns[0], gap_codes)).with_unit_of(columns[-1])) != bare:
+        finding = f"Only the test table gives a unit for {quote(rule.name)}."
+        notes.append(Note(f"{finding} Check that the training numbers are in {quote(rule.unit)} too.", warning=True))
+    return rule, [*(note for column in columns for note in rule.explain(column)), *notes]
+
+
+def _has(table: pd.DataFrame, name: str, code: float) -> bool:
+    return name in table and bool(table[name].isin([code, label(code)]).any())
+
+
+def _report_misfits(rule: Rule, column: pd.Series, misfits: pd.Series, where: str) -> list[Note]:
+    if misfits.empty:
+        return []
+    kind = "date" if isinstance(rule, DateRule) else "number"
+    unit = f" in {quote(rule.unit)}" if isinstance(rule, NumberRule) and rule.unit else ""
+    examples = listing(misfits.unique(), 3)
+    # In a row or two, one stray word is most of the column.
+    if len(misfits) > column.count() / 2 and len(column) >= MIN_TEST_ROWS:
+        raise InputError(
+            f"{quote(rule.name)} should hold {kind}s{unit}, but in the {where} it is mostly text such as {examples}. "
+            "Correct the cells, set the column's type to category, or leave it out."
+        )
+    cells = f"{counted(len(misfits), 'cell')} with no {kind}{unit} ({examples})"
+    return [Note(f"Read as gaps in {quote(rule.name)} of the {where}: {cells}.", warning=True)]
+
+
+def _report_other_unit(rule: Rule, column: pd.Series, where: str) -> list[Note]:
+    """Reading takes a currency sign off, whichever it is."""
+    if not (isinstance(rule, NumberRule) and rule.unit) or (unit := as_written(column).unit) in rule.unit:
+        return []
+    finding = f"{quote(rule.name)} is in {quote(rule.unit)} in training, but in {quote(unit)} in the {where}"
+    return [Note(f"{finding}. Its numbers are used as they stand, so convert them to one unit.", warning=True)]

@@ -1,0 +1,86 @@
+"""What reading changed in a file: `01` became 1, `TRUE` became True, `NA` became a gap, and empty rows went.
+
+`read_table` leaves this in the table's `attrs`, so that results can go out as the cells came in.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from edrcore.tables.names import name_key
+from edrcore.tables.schema.values import factorize
+
+_KEY = "edrcore"
+
+
+@dataclass(frozen=True)
+class WrittenColumn:
+    forms: dict[str, str] = field(default_factory=dict)  # the usual written form of each label that differs from it
+    merged: tuple[str, ...] = ()  # two cells that became one number, such as 1.1 and 1.10
+    gap_marks: tuple[str, ...] = ()  # among words, with "" for an empty cell
+    na_is_gap: bool = False  # whether the file also has NA among numbers, which shows what it means by it
+    unit: str = ""  # the currency or per cent sign that was taken off
+    decimal: str = ""  # the mark that the file's numbers use, if known
+    marked_gaps: pd.Series | None = field(default=None, compare=False)  # by row, each gap that was no empty cell
+
+    @property
+    def only_gap_mark(self) -> str:
+        return self.gap_marks[0] if len(self.gap_marks) == 1 else ""
+
+
+class _Record(dict):
+    """An empty dict to whatever saves `attrs` as JSON, so that a Parquet file never holds a dropped column's cells."""
+
+    columns: dict[str, WrittenColumn]
+    empty_rows: tuple[int, ...]
+    n_rows: int
+
+    def __deepcopy__(self, memo: dict) -> "_Record":
+        return self  # pandas copies `attrs` at every step, and this never changes
+
+
+def record_written(table: pd.DataFrame, columns: dict[str, WrittenColumn], empty_rows: Sequence[int]) -> None:
+    record = table.attrs[_KEY] = _Record()
+    record.columns = {name_key(name): column for name, column in columns.items()} | columns
+    record.empty_rows, record.n_rows = tuple(empty_rows), len(table)
+
+
+def as_written(column: pd.Series) -> WrittenColumn:
+    columns = getattr(column.attrs.get(_KEY), "columns", {})
+    return columns.get(column.name) or columns.get(name_key(column.name), WrittenColumn())
+
+
+def skipped_rows(table: object) -> tuple[int, ...]:
+    """Where the file had empty rows among the table's, from 0, unless the table has since been cut or sorted."""
+    if not isinstance(table, pd.DataFrame) or not isinstance(record := table.attrs.get(_KEY), _Record):
+        return ()
+    return record.empty_rows if table.index.equals(pd.RangeIndex(record.n_rows)) else ()
+
+
+def with_empty_rows(results: pd.DataFrame, positions: Sequence[int]) -> pd.DataFrame:
+    """Results with a row for each row of the file, so that they can be pasted beside it."""
+    if not positions:
+        return results
+    lines = np.arange(len(results) + len(positions))
+    # Whole numbers and booleans need types that can hold a gap, or 17 would come out as 17.0.
+    whole = {
+        name: "Int64" if kind.kind == "i" else "boolean" for name, kind in results.dtypes.items() if kind.kind in "ib"
+    }
+    return results.astype(whole).set_axis(np.delete(lines, list(positions))).reindex(lines)
+
+
+def ids_as_written(table: pd.DataFrame, id_column: str | None) -> pd.Series | None:
+    if id_column is None or id_column not in table.columns:
+        return None
+    ids = table[id_column]
+    written = as_written(ids)
+    if written.forms or (ids.dtype.kind == "f" and (ids % 1 > 0).any() and (ids % 1 == 0).any()):
+        codes, labels = factorize(ids)
+        texts = np.array([*(written.forms.get(text, text) for text in labels), None], object)
+        return pd.Series(texts[codes], ids.index, "str", ids.name)
+    if written.only_gap_mark and ids.dtype == "str":  # NA is Namibia
+        return ids.fillna(written.only_gap_mark)
+    # A gap turns whole numbers into floats, which would come out as 17.0.
+    return ids.convert_dtypes() if ids.dtype.kind == "f" and ids.hasnans else ids

@@ -1,0 +1,1 @@
+"""The lessons, and the studies that compare methods and repeat the papers."""

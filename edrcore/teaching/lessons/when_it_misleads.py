@@ -1,0 +1,224 @@
+"""Lesson 4: five ways for the method to go wrong, each beside a comparison that shows why.
+
+Not every seed shows its case, so each reading opens by saying what these rows show.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from edrcore.analysis import Analysis, Settings, analyse, diagnose_analysis
+from edrcore.assess.verdict import Verdict
+from edrcore.estimators import DEFAULT_LAM, EDREstimator
+from edrcore.progress import Progress, silent
+from edrcore.tables.datasets.sources import ExampleSource
+from edrcore.tables.problem import Problem
+from edrcore.teaching.lessons.view import (
+    N_ROWS,
+    Panel,
+    Reading,
+    View,
+    against,
+    beats,
+    compare,
+    direction_name,
+    fit_along_direction,
+    fit_along_feature,
+    rows,
+)
+
+PAPER_MODEL = Settings(refit="projected", n_restarts=2)  # two screened starts suffice, and a class fits thirty seeds
+MANY_RESTARTS = 10
+N_SEEDS = 20
+STUCK = 1.25  # an objective this many times another's lies in a higher valley
+ALIKE = 1.5  # training errors closer than this ratio tie
+FEW_ROWS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    analysis: Analysis  # the fit that the case is about, which one of the panels draws
+    panels: tuple[Panel, Panel]
+    reading: Reading
+
+
+@dataclass(frozen=True)
+class Case:
+    source: ExampleSource
+    settings: Settings
+    explain: Callable[[Analysis], Outcome]
+
+    def settings_at(self, seed: int) -> Settings:
+        return replace(self.settings, random_state=seed)
+
+    def fit(self, seed: int) -> Analysis:
+        return analyse(self.source.draw(seed), self.settings_at(seed))
+
+
+def run_case(key: str, seed: int, progress: Progress = silent) -> Outcome:
+    case = CASES[key]
+    analysis = case.fit(seed)
+    progress(0.5)
+    return case.explain(analysis)
+
+
+def count_failures(key: str, n_seeds: int, progress: Progress = silent) -> int:
+    """On how many of the first `n_seeds` seeds the case's fit is not clearly better than using no weights."""
+    failures = 0
+    for seed in range(n_seeds):
+        failures += not _helped(CASES[key].fit(seed))
+        progress((seed + 1) / n_seeds)
+    return failures
+
+
+def check_verdict(analysis: Analysis, progress: Progress = silent) -> str:
+    """What the app's verdict, which sees no test labels, says of this fit, and whether the labels bear it out."""
+    report = diagnose_analysis(analysis, progress)
+    if report.verdict is Verdict.REWEIGHT:
+        remark = "On these rows that is right." if _helped(analysis) else "It is fooled too."
+    elif _helped(analysis):
+        remark = "On these rows the fit did help, but the verdict does not vouch for it."
+    else:
+        remark = "It is right not to recommend this fit."
+    return f"Without test labels, the app’s verdict is “{report.headline}”. {remark}"
+
+
+def _tie(analysis: Analysis) -> Outcome:
+    problem, model = analysis.problem, analysis.estimator
+    nearer = int(np.abs(model.components_[0, :2]).argmax())  # of X1 and X2; the fit itself stands in that one's panel
+    names = direction_name(model), str(problem.X.columns[1 - nearer])
+    chosen = fit_along_feature(problem, problem.X.columns[nearer], model)
+    chosen_guess = _training_error(problem, model)
+    other, other_guess = _keeping(analysis, 1 - nearer)
+    panels = (
+        Panel(f"Chosen: {names[0]}", chosen, f"training suggests {chosen_guess:.2f}"),
+        Panel(f"Not chosen: {names[1]}", other, f"training suggests {other_guess:.2f}"),
+    )
+    alike = max(chosen_guess, other_guess) <= ALIKE * min(chosen_guess, other_guess)
+    opening = "The two look alike in training" if alike else "On these rows chance breaks the tie"
+    if beats(other.error, chosen.error):
+        ending = "and the method chose the worse one"
+    elif beats(chosen.error, other.error):
+        ending = "and the method was lucky to choose the better one"
+    else:
+        ending = "and they predict about equally well"
+    evidence = (
+        f"The weighted training rows suggest an error of {chosen_guess:.2f} for the chosen direction ({names[0]}) and "
+        f"{other_guess:.2f} for {names[1]}. {_errors(chosen, other, analysis)}"
+    )
+    return Outcome(analysis, (panels[nearer], panels[1 - nearer]), Reading(f"{opening}, {ending}.", evidence))
+
+
+def _keeping(analysis: Analysis, column: int) -> tuple[View, float]:
+    """The paper's model on one feature, and its weighted training error."""
+    whole, feature = analysis.problem, analysis.problem.X.columns[column]
+    problem = replace(whole, X=whole.X[[feature]], X_test=whole.X_test[[feature]])
+    model = _refit(analysis, problem)
+    return fit_along_feature(problem, feature, model), _training_error(problem, model)
+
+
+def _small_lam(analysis: Analysis) -> Outcome:
+    models = analysis.estimator, _refit(analysis, lam=DEFAULT_LAM)
+    free, priced = (fit_along_direction(analysis.problem, model) for model in models)
+    if free.effective_rows < FEW_ROWS:
+        conclusion = f"With λ = 0 the weights collapse onto about {rows(free.effective_rows)}"
+    else:
+        conclusion = "On these rows the weights do not collapse with λ = 0"
+    reading = Reading(
+        f"{conclusion}, and the fit is {compare(free.error, priced.error)} with λ = {DEFAULT_LAM}.",
+        f"Of {len(free.weights)} rows, λ = 0 keeps about {free.effective_rows:.0f} and λ = {DEFAULT_LAM} keeps "
+        f"{priced.effective_rows:.0f}. {_errors(free, priced, analysis)}",
+    )
+    return Outcome(analysis, (Panel.with_rows("λ = 0", free), Panel.with_rows(f"λ = {DEFAULT_LAM}", priced)), reading)
+
+
+def _few_restarts(analysis: Analysis) -> Outcome:
+    models = analysis.estimator, _refit(analysis, n_restarts=MANY_RESTARTS)
+    single, best = (fit_along_direction(analysis.problem, model) for model in models)
+    single_value, best_value = map(_lowest_objective, models)
+    outcome = compare(best.error, single.error)
+    if single_value <= STUCK * best_value:
+        conclusion = f"On these rows more starts find no clearly deeper valley. They predict {outcome} one start."
+    elif beats(best.error, single.error):
+        conclusion = "The single start is stuck. More starts find a deeper valley, and predict better."
+    else:
+        conclusion = (
+            f"More starts find a deeper valley, yet predict {outcome} one start: a low objective does not promise "
+            "a low test error."
+        )
+    evidence = (
+        f"One start ends on {direction_name(models[0])} with objective {single_value:.2f}, and the best of "
+        f"{MANY_RESTARTS} on {direction_name(models[1])} with {best_value:.2f} (lower is better). "
+        f"{_errors(single, best, analysis)}"
+    )
+    panels = (
+        Panel("1 start", single, f"objective {single_value:.2f}"),
+        Panel(f"Best of {MANY_RESTARTS}", best, f"objective {best_value:.2f}"),
+    )
+    return Outcome(analysis, panels, Reading(conclusion, evidence))
+
+
+def _no_overlap(analysis: Analysis) -> Outcome:
+    problem = _example_1(analysis)
+    view = fit_along_feature(analysis.problem, "X2", analysis.estimator)
+    usual = fit_along_feature(problem, "X2", _refit(analysis, problem))
+    weights = "look healthy" if view.effective_rows >= FEW_ROWS else f"collapse onto about {rows(view.effective_rows)}"
+    reading = Reading(
+        f"The weights {weights}, and the fit is {compare(view.error, _unweighted(analysis))} using no weights.",
+        f"{view.share_beyond:.0%} of the test rows lie beyond every training row in X2, and the method chose "
+        f"{direction_name(analysis.estimator)}. Its test error is {view.error:.2f}{against(_unweighted(analysis))}",
+    )
+    return Outcome(analysis, (Panel.with_rows("No overlap", view), Panel.with_rows("Example 1", usual)), reading)
+
+
+def _changed_rule(analysis: Analysis) -> Outcome:
+    # The two problems differ in their test labels alone, so one fit serves both.
+    view, usual = (
+        fit_along_feature(each, "X2", analysis.estimator) for each in (analysis.problem, _example_1(analysis))
+    )
+    reading = Reading(
+        "The method sees the same rows in both panels, and makes the same predictions.",
+        f"Its test error is {usual.error:.2f} under the old rule. Under the changed one it is {view.error:.2f}, "
+        f"{compare(view.error, _unweighted(analysis))} the {_unweighted(analysis):.2f} from using no weights.",
+    )
+    return Outcome(analysis, (Panel.with_rows("Rule changed", view), Panel.with_rows("Example 1", usual)), reading)
+
+
+def _refit(analysis: Analysis, problem: Problem | None = None, **changes: Any) -> EDREstimator:
+    problem = problem or analysis.problem
+    return replace(analysis.settings, **changes).estimator(problem.task).fit(problem.X, problem.y, problem.X_test)
+
+
+def _example_1(analysis: Analysis) -> Problem:
+    return ExampleSource("1", len(analysis.problem.X)).draw(analysis.settings.random_state)
+
+
+def _helped(analysis: Analysis) -> bool:
+    return beats(analysis.scores[0].final, _unweighted(analysis))
+
+
+def _unweighted(analysis: Analysis) -> float:
+    return analysis.scores[0].unweighted
+
+
+def _errors(first: View, second: View, analysis: Analysis) -> str:
+    return f"The test errors are {first.error:.2f} and {second.error:.2f}{against(_unweighted(analysis))}"
+
+
+def _training_error(problem: Problem, model: EDREstimator) -> float:
+    return float(np.average(np.abs(model.predict(problem.X) - problem.y), weights=model.weights_))
+
+
+def _lowest_objective(model: EDREstimator) -> float:
+    return min(restart.result.value for restart in model.restarts_ if restart.result is not None)
+
+
+CASES = {
+    "tie": Case(ExampleSource("2", N_ROWS), PAPER_MODEL, _tie),
+    "small-lambda": Case(ExampleSource("1", 50), replace(PAPER_MODEL, lam=0.0), _small_lam),
+    "few-restarts": Case(ExampleSource("1", 300), replace(PAPER_MODEL, starts="random", n_restarts=1), _few_restarts),
+    "no-overlap": Case(ExampleSource("no-overlap", N_ROWS), PAPER_MODEL, _no_overlap),
+    "changed-rule": Case(ExampleSource("changed-rule", N_ROWS), PAPER_MODEL, _changed_rule),
+}

@@ -1,0 +1,78 @@
+"""The figures that the papers' authors give, and tables that set ours beside them."""
+
+import pandas as pd
+
+from edrcore.teaching.studies.engine.methods import BASELINE, label
+from edrcore.teaching.studies.papers.cv_shift import SPREADS
+from edrcore.teaching.studies.papers.cv_shift_curves import SELECTORS
+from edrcore.teaching.studies.papers.wang_rudin import EXAMPLE_SIZES
+
+# Wang & Rudin's Tables 1 and 2: the mean absolute error and its standard deviation, at each of `EXAMPLE_SIZES`.
+_TABLES = {
+    (1, "jp"): ((0.16, 0.08), (0.13, 0.04), (0.13, 0.03), (0.14, 0.03)),
+    (1, BASELINE): ((0.26, 0.04), (0.26, 0.03), (0.26, 0.02), (0.25, 0.02)),
+    (1, "ulsif"): ((0.26, 0.04), (0.26, 0.02), (0.25, 0.02), (0.25, 0.02)),
+    (1, "sir"): ((0.26, 0.03), (0.26, 0.03), (0.26, 0.03), (0.26, 0.02)),
+    (1, "rp"): ((0.26, 0.04), (0.26, 0.03), (0.25, 0.02), (0.25, 0.02)),
+    (2, "jp"): ((0.26, 0.10), (0.20, 0.11), (0.23, 0.11), (0.22, 0.13)),
+}
+ERRORS = pd.DataFrame(
+    [
+        (example, method, n, *cell)
+        for (example, method), row in _TABLES.items()
+        for n, cell in zip(EXAMPLE_SIZES, row, strict=True)
+    ],
+    columns=["example", "method", "n", "loss", "loss_sd"],
+)
+# Their section 4.2: the mean loadings of JP(1) on X1 and X2, at N = 200.
+LOADINGS = {1: (0.01, 0.99), 2: (0.49, 0.53)}
+# Kouw & Loog's saved runs: the mean chosen penalty at each of `SPREADS`.
+PENALTIES = {
+    "target": (0, 0.3, 9.4, 99, 212, 319),
+    "true": (12, 0.3, 10, 50, 70, 84),
+    "nearest": (8.6, 4.8, 9.4, 33, 55, 70),
+    "gaussian": (0.7, 2.1, 12, 32, 53, 54),
+}
+
+
+def errors_beside(table: pd.DataFrame) -> pd.DataFrame:
+    """From the `examples` study: a row for each example and method, and two columns for each N."""
+
+    def cells(errors: pd.DataFrame, digits: int) -> dict[tuple[int, str, int], str]:
+        rows = errors[["example", "method", "n", "loss", "loss_sd"]].itertuples(index=False)
+        return {
+            (example, method, n): f"{loss:.{digits}f}" + (f" ({sd:.2f})" if pd.notna(sd) else "")
+            for example, method, n, loss, sd in rows
+        }
+
+    sources = {"paper": cells(ERRORS, 2), "ours": cells(table[table["metric"] == "absolute"], 3)}
+    return pd.DataFrame(
+        {"Example": example, "Method": label(method, 1)}
+        | {
+            f"N = {n}, {name}": source.get((example, method, n), "")
+            for n in table["n"].unique()
+            for name, source in sources.items()
+        }
+        for example, method in dict.fromkeys(key[:2] for key in sources["ours"])
+    )
+
+
+def loadings_beside(table: pd.DataFrame) -> pd.DataFrame:
+    ours = table[(table["metric"] == "absolute") & (table["n"] == 200) & table["method"].isin(["jp", "recipe"])]
+    rows = [(example, "As published", *pair) for example, pair in LOADINGS.items()]
+    for example, method, x1, x2 in ours[["example", "method", "loading_x1", "loading_x2"]].itertuples(index=False):
+        rows.append(
+            (example, f"Ours, from {'random' if method == 'recipe' else 'screened'} starts", round(x1, 2), round(x2, 2))
+        )
+    return pd.DataFrame(rows, columns=["Example", "Source", "X1", "X2"]).sort_values("Example", kind="stable")
+
+
+def penalties_beside(table: pd.DataFrame) -> pd.DataFrame:
+    """From the `cv-shift` study: for each selector, the authors' row if they have one, and then ours."""
+    ours = table.pivot_table("mean_lambda", "selector", "target_sd")[list(SPREADS)].round(1)
+    rows: list[tuple] = []
+    for selector, name in SELECTORS.items():
+        if selector in PENALTIES:
+            rows.append((name, "authors", *PENALTIES[selector]))
+        rows.append((name, "ours", *ours.loc[selector]))
+    return pd.DataFrame(rows, columns=["Selector", "Source", *(f"sd {spread:g}" for spread in SPREADS)])

@@ -1,0 +1,116 @@
+"""Each case on a class's thirty seeds: what its reading says is true of the two panels that are drawn."""
+
+from dataclasses import replace
+from functools import cache
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from edrcore.methods.solver.search import SCHEDULES
+from edrcore.teaching.lessons import thirty_labels, when_it_misleads
+from edrcore.teaching.lessons.when_it_misleads import CASES, check_verdict, count_failures, run_case
+
+outcome = cache(run_case)
+
+
+def a_class(key):
+    """For each seed: the reading's text, the two views, and the unweighted model's error."""
+    for seed in range(30):
+        found = outcome(key, seed)
+        views, score = [panel.view for panel in found.panels], found.analysis.scores[0]
+        assert any(view.error == pytest.approx(score.final) for view in views)  # the fit that the main pages open
+        text = f"{found.reading.conclusion} {found.reading.evidence}"
+        assert f"{score.unweighted:.2f}" in text
+        yield text, *views, score.unweighted
+
+
+def test_a_tie_splits_the_room_although_x2_is_always_better():
+    n_worse = 0
+    for seed, (text, x1, x2, _) in enumerate(a_class("tie")):
+        panels = outcome("tie", seed).panels
+        assert (x1.axis, x2.axis) == ("X1", "X2")
+        assert x1.error > 1.5 * x2.error
+        assert ("chose the worse" in text) == panels[0].title.startswith("Chosen")
+        low, high = sorted(float(panel.note.split()[-1]) for panel in panels)
+        assert high < 1.8 * low if "look alike" in text else high > 1.3 * low
+        n_worse += "chose the worse" in text
+    assert 8 <= n_worse <= 22
+
+
+def test_a_free_price_often_collapses_the_weights_and_the_reading_says_when_not(agrees):
+    n_collapsed = 0
+    for text, free, priced, _ in a_class("small-lambda"):
+        assert ("collapse onto" in text) == (free.effective_rows < 10) != ("do not collapse" in text)
+        assert agrees(text, free.error, priced.error)
+        n_collapsed += "collapse onto" in text
+    assert n_collapsed >= 15
+
+
+def test_more_starts_are_praised_only_when_they_predict_better(agrees, monkeypatch):
+    # Fewer and shorter descents are quicker, and end in every way that the reading has to tell apart.
+    monkeypatch.setattr(when_it_misleads, "MANY_RESTARTS", 2)
+    monkeypatch.setitem(SCHEDULES, "random", (8,))
+    texts = []
+    for text, single, best, _ in a_class("few-restarts"):
+        assert agrees(text.replace("predict better.", "predict better than one."), best.error, single.error)
+        texts.append(text)
+    assert sum("is stuck" in text for text in texts) >= 3
+    assert sum("no clearly deeper" in text for text in texts) >= 3
+
+
+def test_ten_starts_beat_a_stuck_one():
+    seed = next(seed for seed in range(30) if CASES["few-restarts"].fit(seed).scores[0].final > 0.2)
+    found = run_case("few-restarts", seed)
+    single, best = (float(panel.note.split()[-1]) for panel in found.panels)
+    assert single > 1.5 * best
+    assert "is stuck" in found.reading.conclusion
+
+
+def test_no_overlap_fails_where_example_1_works(agrees, monkeypatch):
+    def already_fitted(analysis, problem):
+        same = outcome("changed-rule", analysis.settings.random_state).analysis
+        assert problem.X_test.equals(same.problem.X_test)
+        return same.estimator
+
+    monkeypatch.setattr(when_it_misleads, "_refit", already_fitted)
+    n_failed = 0
+    for text, view, usual, unweighted in a_class("no-overlap"):
+        assert view.test_x.min() > view.train_x.max()
+        assert "100% of the test rows" in text
+        assert agrees(text, view.error, unweighted)
+        assert ("look healthy" in text) == (view.effective_rows >= 10)
+        n_failed += view.error > 1.5 * usual.error
+    assert n_failed >= 25
+
+
+def test_a_changed_rule_is_invisible_to_the_fit_and_to_the_verdict(agrees):
+    for text, changed, usual, unweighted in a_class("changed-rule"):
+        np.testing.assert_array_equal(changed.train_y, usual.train_y)
+        np.testing.assert_array_equal(changed.predictions, usual.predictions)
+        assert changed.error > 2 * usual.error
+        assert agrees(text, changed.error, unweighted)
+    assert "fooled" in check_verdict(outcome("changed-rule", 0).analysis)
+    assert count_failures("changed-rule", 2) == 2
+
+
+def test_thirty_labels_catch_the_changed_rule_and_no_other_label_reaches_the_correction():
+    analysis = outcome("changed-rule", 0).analysis
+    found, problem = thirty_labels.reveal(analysis), analysis.problem
+    assert "catch the changed rule" in found.reading.conclusion
+    assert "fall where the predictions rise" in found.reading.evidence
+    drawn = problem.y_test.isin(found.real)
+    assert (drawn.sum(), len(found.real)) == (170, 170)
+    spoiled = replace(analysis, problem=replace(problem, y_test=problem.y_test.mask(drawn, 99.0)))
+    np.testing.assert_array_equal(thirty_labels.reveal(spoiled).after, found.after)
+
+
+def test_thirty_labels_mend_the_predictions_on_thirty_seeds(agrees, monkeypatch):
+    nothing_seen = SimpleNamespace(labels=SimpleNamespace(how=()))  # the diagnosis takes a second for each seed
+    monkeypatch.setattr(thirty_labels, "diagnose_analysis", lambda *_: nothing_seen)
+    for seed in range(30):
+        found = thirty_labels.reveal(outcome("changed-rule", seed).analysis)
+        before, after = (np.abs(each - found.real).mean() for each in (found.before, found.after))
+        assert after < before / 2
+        assert agrees(found.reading.evidence, after, before)
+        assert found.reading.conclusion.endswith("miss the changed rule, and the correction mends the predictions.")
