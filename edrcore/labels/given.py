@@ -17,7 +17,7 @@ def given_labels(labels: np.ndarray, coding: Coding, index: pd.Index | None) -> 
     target, cells = coding.target, pd.Series(labels)
     cells = cells.mask(cells.astype(str).str.strip() == "")
     known = pd.Series(np.zeros(1) if target.classes is None else target.classes, name="y").infer_objects()
-    if coding.schema is not None:
+    if coding.schema is not None and coding.schema.target is not None:
         rule = coding.schema.target
     else:
         rule = NumberRule("y") if target.classes is None else CategoryRule.fit(known)

@@ -11,7 +11,6 @@ from edrcore.tables.limits import MIN_TEST_ROWS, MIN_TRAIN_ROWS, check_enough_ro
 from edrcore.tables.names import quote
 from edrcore.tables.problem import Note, Problem
 from edrcore.tables.schema.doubts import copies_of_target
-from edrcore.tables.schema.encoding import Encoder
 from edrcore.tables.schema.features import choose_features
 from edrcore.tables.schema.gap_codes import suspected_codes
 from edrcore.tables.schema.groups import on_both_sides, person_columns, read_groups
@@ -39,7 +38,7 @@ class LabelledRows:
         if roles.features is None:
             features = {name: kind for name, kind in features.items() if name not in no_features}
         self._schema, (self.X,), conversions = fit_schema({"table": labelled}, features, roles, self._target.rule)
-        self.encoder = Encoder.fit(self.X)
+        self.encoder = self._schema.encoder
         ids = ids_as_written(table, choice.id_column)
         self.ids = (row_numbers(table) if ids is None else ids).iloc[self.positions]
         self._groups, grouping = read_groups(labelled, roles)

@@ -16,7 +16,7 @@ def read_labels(cells: pd.Series, problem: Problem) -> tuple[pd.Series, np.ndarr
 
     A blank gives a gap, and is not unusable. A word among numbers, or a class that training lacks, gives a gap and is.
     """
-    if problem.schema is not None:
+    if problem.schema is not None and problem.schema.target is not None:
         return like_target(cells, problem.y, problem.schema.target)
     rule = NumberRule(problem.target) if problem.task == "regression" else CategoryRule.fit(problem.y)
     return like_target(cells, problem.y, rule)

@@ -12,7 +12,6 @@ from edrcore.tables.names import find_columns, listing, quote, require_columns
 from edrcore.tables.problem import Note, Problem
 from edrcore.tables.schema.columns import profile
 from edrcore.tables.schema.doubts import copies_of_target, empty_rows, gaps_in_test, unshared_values
-from edrcore.tables.schema.encoding import Encoder
 from edrcore.tables.schema.features import choose_features
 from edrcore.tables.schema.gap_codes import suspected_codes
 from edrcore.tables.schema.groups import possible_groups, read_groups
@@ -84,7 +83,7 @@ def prepare(train: pd.DataFrame, test: pd.DataFrame, roles: Roles | str) -> Prob
     schema, (X, X_test), conversions = fit_schema(tables, features, roles, target.rule)
     groups, grouping = read_groups(labelled, roles)
     own, own_notes = read_own_predictions(tables, roles, target)
-    encoder = Encoder.fit(X)
+    encoder = schema.encoder
     check_shape(len(X_test), len(encoder.names), "columns once its categories are encoded")
     notes += [*conversions, *encoder.notes, *grouping, *possible_groups(labelled, roles), *own_notes]
     notes += [*suspected_codes([X, X_test], y), *copies_of_target(X, y, task), *empty_rows(test)]

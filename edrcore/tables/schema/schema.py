@@ -1,22 +1,24 @@
 """What training decided about each column, in a form that applies itself to any later table."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
+from edrcore.arrays import Floats
 from edrcore.errors import InputError
 from edrcore.tables.limits import MIN_TEST_ROWS
 from edrcore.tables.names import counted, listing, quote, require_columns
 from edrcore.tables.problem import Note
 from edrcore.tables.schema.columns import ColumnType
+from edrcore.tables.schema.encoding import Encoder, Table, _checked, _holds_numbers, _is_plain
 from edrcore.tables.schema.frames import as_frame
-from edrcore.tables.schema.roles import Roles
+from edrcore.tables.schema.roles import Roles, with_plain_axes
 from edrcore.tables.schema.rules.categories import CategoryRule
-from edrcore.tables.schema.rules.dates import DateRule
+from edrcore.tables.schema.rules.dates import DateRule, are_dates
 from edrcore.tables.schema.rules.numbers import NumberRule
-from edrcore.tables.schema.values import label
+from edrcore.tables.schema.values import factorize, label
 from edrcore.tables.schema.written import as_written
 
 Rule = NumberRule | CategoryRule | DateRule
@@ -24,44 +26,91 @@ Rule = NumberRule | CategoryRule | DateRule
 
 @dataclass(frozen=True)
 class Schema:
-    """One rule for each feature, and one for the target."""
+    """From cells as written to encoded rows: one parser for each feature, and the encoding of what they give."""
 
     features: tuple[Rule, ...]
-    target: NumberRule | CategoryRule
+    encoder: Encoder = field(compare=False)
+    target: NumberRule | CategoryRule | None = None
+    by_name: bool = True  # False if fitted on an array: a later table's columns are then taken in order
+
+    @classmethod
+    def fit(cls, X: Table, like: "Schema | None" = None) -> "Schema":
+        """For an array or a table whose every column is a feature. The parsers of `like`, if given, are kept."""
+        if like is not None:
+            return replace(like, encoder=Encoder.fit(like.apply(X)))
+        table = as_frame(X)
+        if not isinstance(table, pd.DataFrame):
+            encoder = Encoder.fit(table)
+            return cls(tuple(map(NumberRule, encoder.columns)), encoder, by_name=False)
+        table = with_plain_axes(table)
+        rules = tuple(_fit_rule([column], feature_type(column), ())[0] for _, column in table.items())
+        return cls(rules, Encoder.fit(table if table.empty else _parse(rules, table, "table")[0]))
 
     @property
     def columns(self) -> tuple[str, ...]:
         return tuple(rule.name for rule in self.features)
 
-    def apply(self, table: object) -> pd.DataFrame:
+    def apply(self, table: Table) -> pd.DataFrame:
         """The table's features as floats, categories and times, in training's order and spelling, with its index.
 
         Columns are found by name, and others are ignored. An array must hold just the features, in order.
         """
         return self.apply_with_notes(table)[0]
 
-    def apply_with_notes(self, table: object, where: str = "table") -> tuple[pd.DataFrame, list[Note]]:
-        """As `apply`, with the cells that had to become gaps. `where` is what messages call the table."""
-        frame = self._named(as_frame(table))
-        columns, notes = {}, []
-        for rule, position in zip(self.features, require_columns(self.columns, frame.columns, where), strict=True):
-            cells = frame.iloc[:, position]
-            column, misfits = rule.read(cells)
-            notes += [*_report_misfits(rule, cells, misfits, where), *_report_other_unit(rule, cells, where)]
-            if isinstance(rule, NumberRule) and (is_infinite := np.isinf(column)).any():
-                column = column.mask(is_infinite)
-                found = counted(int(is_infinite.sum()), "infinite value")
-                notes.append(Note(f"Read as gaps in {quote(rule.name)} of the {where}: {found}.", warning=True))
-            columns[rule.name] = column.array
-        return pd.DataFrame(columns, frame.index, copy=False), notes
+    def apply_with_notes(self, table: Table, where: str = "table") -> tuple[pd.DataFrame, list[Note]]:
+        """As `apply`, with the cells that were read as missing values. `where` is what messages call the table."""
+        return _parse(self.features, self._named(as_frame(table)), where)
+
+    def encode(self, table: Table) -> Floats:
+        """The table's rows as standardised numbers, with one column for each of `encoder.names`."""
+        return self.encoder.transform(self.apply(table))
+
+    def missing(self, table: Table) -> np.ndarray:
+        """Which cells are missing once parsed, of shape (rows, input columns)."""
+        return self.apply(table).isna().to_numpy()
 
     def _named(self, table: object) -> pd.DataFrame:
-        if isinstance(table, pd.DataFrame):
+        if isinstance(table, pd.DataFrame) and self.by_name:
             return table
-        array = table if isinstance(table, np.ndarray) else np.array(table, object)
-        if array.ndim != 2 or array.shape[1] != len(self.features):
-            raise InputError(f"Give a table with named columns, or a 2-D array of just {listing(self.columns)}.")
-        return as_frame(pd.DataFrame(array, columns=list(self.columns)))
+        if not isinstance(table, pd.DataFrame):
+            table = as_frame(pd.DataFrame(_checked(table, allow_text=self.by_name), copy=False))
+        if table.shape[1] != len(self.features):
+            raise InputError(
+                f"X has {table.shape[1]} features, but Schema is expecting {len(self.features)} features as input. "
+                f"Give just {listing(self.columns)}, in that order."
+            )
+        return table.set_axis(list(self.columns), axis=1)
+
+
+def _parse(rules: tuple[Rule, ...], frame: pd.DataFrame, where: str) -> tuple[pd.DataFrame, list[Note]]:
+    names = [rule.name for rule in rules]
+    positions = require_columns(names, frame.columns, where)
+    if positions != list(range(frame.shape[1])):
+        frame = frame.take(positions, axis=1)
+    if all(isinstance(rule, NumberRule) and not (rule.gap_codes or rule.unit) for rule in rules) and all(
+        map(_is_plain, frame.dtypes)
+    ):
+        values = frame.to_numpy(float)
+        if not np.isinf(values).any():
+            return pd.DataFrame(values, frame.index, names, copy=False), []
+    columns, notes = {}, []
+    for rule, (_, cells) in zip(rules, frame.items(), strict=True):
+        column, misfits = rule.read(cells)
+        notes += [*_report_misfits(rule, cells, misfits, where), *_report_other_unit(rule, cells, where)]
+        if isinstance(rule, NumberRule) and (is_infinite := np.isinf(column)).any():
+            column = column.mask(is_infinite)
+            found = counted(int(is_infinite.sum()), "infinite value")
+            notes.append(Note(f"Read as gaps in {quote(rule.name)} of the {where}: {found}.", warning=True))
+        columns[rule.name] = column.array
+    return pd.DataFrame(columns, frame.index, copy=False), notes
+
+
+def feature_type(column: pd.Series) -> ColumnType:
+    if column.dtype.kind == "M":
+        return "date"
+    if _holds_numbers(column):
+        return "number"
+    return "date" if column.dtype != "category" and are_dates(factorize(column)[1]) else "category"
 
 
 def fit_schema(
@@ -76,16 +125,15 @@ def fit_schema(
         rule, found = _fit_rule([table[name] for table in tables.values()], kind, roles.gap_codes)
         rules.append(rule)
         notes += dict.fromkeys(found)
-    schema = Schema(tuple(rules), target)
     converted = []
     for where, table in tables.items():
-        features, misfits = schema.apply_with_notes(table, where)
+        features, misfits = _parse(tuple(rules), table, where)
         converted.append(features)
         notes += misfits
     for code in roles.gap_codes:
         names = [name for name in (*types, target.name) if any(_has(table, name, code) for table in tables.values())]
         notes.append(Note(f"Read {label(code)} as a gap{f' in {listing(names)}' if names else ''}."))
-    return schema, converted, notes
+    return Schema(tuple(rules), Encoder.fit(converted[0]), target), converted, notes
 
 
 def _fit_rule(columns: list[pd.Series], kind: ColumnType, gap_codes: tuple[float, ...]) -> tuple[Rule, list[Note]]:
