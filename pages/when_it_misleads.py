@@ -3,9 +3,9 @@ from functools import partial
 import streamlit as st
 
 from edrcore import ui
-from edrcore.analysis import Analysis
 from edrcore.present.figures.labels import labels_figure
 from edrcore.present.figures.lesson_rows import panels_figure
+from edrcore.teaching.lessons.fitted import Fitted
 from edrcore.teaching.lessons.thirty_labels import reveal
 from edrcore.teaching.lessons.when_it_misleads import CASES, N_SEEDS, check_verdict, count_failures, run_case
 from edrcore.ui.lesson import NO_LABELS, begin_lesson, end_lesson, linked_button, show_picture
@@ -60,11 +60,11 @@ FORMULAS = {
 LABELS = "The test rows’ y values are only drawn and scored, except for the thirty that you reveal."
 
 
-def thirty_labels(analysis: Analysis) -> None:
+def thirty_labels(fit: Fitted) -> None:
     st.markdown("**What would mend it?** Label a few test rows, chosen at random, and correct the model with them.")
     if not linked_button("labels", "Reveal thirty test labels", "Hide the labels again", ":material/label:"):
         return
-    if found := ui.background("Learning from the labels", seed, partial(reveal, analysis), uses_data=False).value:
+    if found := ui.background("Learning from the labels", seed, partial(reveal, fit), uses_data=False).value:
         show_picture([labels_figure(found.real, found.before, found.after)], found.reading, name="labels")
 
 
@@ -90,7 +90,7 @@ with st.container():  # results arrive one by one, and must not displace an open
     if outcome := ui.background("Fitting the case", (key, seed), partial(run_case, key, seed), uses_data=False).value:
         show_picture([panels_figure(outcome.panels)], outcome.reading)
         ui.open_button("Open this fit in the main pages", case.source, case.settings_at(seed))
-        check = partial(check_verdict, outcome.analysis)
+        check = partial(check_verdict, outcome.fit)
         if verdict := ui.background("Checking the case", (key, seed), check, uses_data=False).value:
             st.markdown(f"**Would we notice?** {verdict}")
         count = partial(count_failures, key, N_SEEDS)
@@ -101,6 +101,6 @@ with st.container():  # results arrive one by one, and must not displace an open
                 "no weights."
             )
         if key == "changed-rule":
-            thirty_labels(outcome.analysis)
+            thirty_labels(outcome.fit)
 
 end_lesson(*FORMULAS[key], "method", "the method, equation by equation", LABELS if key == "changed-rule" else NO_LABELS)

@@ -4,16 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from edrcore.analysis import Settings, analyse
+from edrcore.analysis import Settings
 from edrcore.arrays import Floats
 from edrcore.methods.coding import encode
 from edrcore.methods.solver.linear import scores_of
 from edrcore.methods.solver.ridge import validated_fit
+from edrcore.methods.weights.estimate import importance_weights
 from edrcore.methods.weights.kernel import effective_sample_size, mean_one
 from edrcore.progress import Progress, silent
 from edrcore.tables.datasets.examples import NUISANCE_LEAN, make_example
 from edrcore.tables.names import counted
 from edrcore.tables.problem import Problem
+from edrcore.teaching.lessons.fitted import Fitted
 from edrcore.teaching.lessons.view import (
     N_ROWS,
     Panel,
@@ -87,16 +89,17 @@ def exact_ratio(X: Floats) -> Floats:
 
 
 def _width(problem: Problem, seed: int) -> Width:
-    analysis = analyse(problem, replace(SETTINGS, random_state=seed))
+    fit = Fitted.of(problem, replace(SETTINGS, random_state=seed))
+    weights = importance_weights(problem.X, problem.X_test, random_state=seed)
     coding, sample = encode(problem)
-    coef = validated_fit(sample, analysis.full_weights, np.random.default_rng(seed))
+    coef = validated_fit(sample, weights, np.random.default_rng(seed))
     return Width(
         problem.X.shape[1] - 2,
-        along_feature(problem, "X2", analysis.full_weights, coding.target.labels(scores_of(sample.test, coef))),
-        fit_along_feature(problem, "X2", analysis.estimator),
+        along_feature(problem, "X2", weights, coding.target.labels(scores_of(sample.test, coef))),
+        fit_along_feature(problem, "X2", fit.model),
         effective_sample_size(mean_one(exact_ratio(problem.X.to_numpy()))),
-        analysis.scores[0].unweighted,
-        direction_name(analysis.estimator),
+        fit.unweighted_error,
+        direction_name(fit.model),
     )
 
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edrcore.analysis import Analysis, diagnose_analysis
 from edrcore.arrays import Floats
+from edrcore.assess.diagnose import diagnose
 from edrcore.progress import Progress, silent
+from edrcore.teaching.lessons.fitted import Fitted
 from edrcore.teaching.lessons.view import Reading, beats, compare
 
 N_LABELS = 30
@@ -34,11 +35,11 @@ class Revealed:
         )
 
 
-def reveal(analysis: Analysis, progress: Progress = silent) -> Revealed:
-    model, X, y = analysis.estimator, analysis.problem.X_test, np.asarray(analysis.problem.y_test)
+def reveal(fit: Fitted, progress: Progress = silent) -> Revealed:
+    model, X, y = fit.model, fit.problem.X_test, np.asarray(fit.problem.y_test)
     chosen = model.rows_to_label(X, N_LABELS)
     adapted = model.adapt(X.iloc[chosen], y[chosen])
-    findings = diagnose_analysis(analysis, progress, adapted).labels
+    findings = diagnose(adapted, fit.problem.X, fit.problem.y, X_test=X, progress=progress).labels
     assert findings is not None
     others = np.setdiff1d(np.arange(len(X)), chosen)
     return Revealed(y[others], model.predict(X)[others], adapted.predict(X)[others], findings.how)

@@ -5,16 +5,17 @@ Not every seed shows its case, so each reading opens by saying what these rows s
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from edrcore.analysis import Analysis, Settings, analyse, diagnose_analysis
+from edrcore.analysis import Settings
+from edrcore.assess.diagnose import diagnose
 from edrcore.assess.verdict import Verdict
 from edrcore.estimators import DEFAULT_LAM, EDREstimator
 from edrcore.progress import Progress, silent
 from edrcore.tables.datasets.sources import ExampleSource
 from edrcore.tables.problem import Problem
+from edrcore.teaching.lessons.fitted import Fitted
 from edrcore.teaching.lessons.view import (
     N_ROWS,
     Panel,
@@ -35,11 +36,17 @@ N_SEEDS = 20
 STUCK = 1.25  # an objective this many times another's lies in a higher valley
 ALIKE = 1.5  # training errors closer than this ratio tie
 FEW_ROWS = 10
+VERDICTS = {
+    Verdict.NO_SHIFT: "that there is no shift to correct",
+    Verdict.REWEIGHT: "that reweighting helps",
+    Verdict.KEEP_UNWEIGHTED: "to keep the unweighted model",
+    Verdict.UNRELIABLE: "that these rows cannot settle whether reweighting helps",
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    analysis: Analysis  # the fit that the case is about, which one of the panels draws
+    fit: Fitted  # the fit that the case is about, which one of the panels draws
     panels: tuple[Panel, Panel]
     reading: Reading
 
@@ -48,20 +55,20 @@ class Outcome:
 class Case:
     source: ExampleSource
     settings: Settings
-    explain: Callable[[Analysis], Outcome]
+    explain: Callable[[Fitted], Outcome]
 
     def settings_at(self, seed: int) -> Settings:
         return replace(self.settings, random_state=seed)
 
-    def fit(self, seed: int) -> Analysis:
-        return analyse(self.source.draw(seed), self.settings_at(seed))
+    def fit(self, seed: int) -> Fitted:
+        return Fitted.of(self.source.draw(seed), self.settings_at(seed))
 
 
 def run_case(key: str, seed: int, progress: Progress = silent) -> Outcome:
     case = CASES[key]
-    analysis = case.fit(seed)
+    fit = case.fit(seed)
     progress(0.5)
-    return case.explain(analysis)
+    return case.explain(fit)
 
 
 def count_failures(key: str, n_seeds: int, progress: Progress = silent) -> int:
@@ -73,25 +80,25 @@ def count_failures(key: str, n_seeds: int, progress: Progress = silent) -> int:
     return failures
 
 
-def check_verdict(analysis: Analysis, progress: Progress = silent) -> str:
+def check_verdict(fit: Fitted, progress: Progress = silent) -> str:
     """What the app's verdict, which sees no test labels, says of this fit, and whether the labels bear it out."""
-    report = diagnose_analysis(analysis, progress)
+    report = diagnose(fit.model, fit.problem.X, fit.problem.y, X_test=fit.problem.X_test, progress=progress)
     if report.verdict is Verdict.REWEIGHT:
-        remark = "On these rows that is right." if _helped(analysis) else "It is fooled too."
-    elif _helped(analysis):
+        remark = "On these rows that is right." if _helped(fit) else "It is fooled too."
+    elif _helped(fit):
         remark = "On these rows the fit did help, but the verdict does not vouch for it."
     else:
         remark = "It is right not to recommend this fit."
-    return f"Without test labels, the app’s verdict is “{report.headline}”. {remark}"
+    return f"Without test labels, the app’s verdict is {VERDICTS[report.verdict]}. {remark}"
 
 
-def _tie(analysis: Analysis) -> Outcome:
-    problem, model = analysis.problem, analysis.estimator
+def _tie(fit: Fitted) -> Outcome:
+    problem, model = fit.problem, fit.model
     nearer = int(np.abs(model.components_[0, :2]).argmax())  # of X1 and X2; the fit itself stands in that one's panel
     names = direction_name(model), str(problem.X.columns[1 - nearer])
     chosen = fit_along_feature(problem, problem.X.columns[nearer], model)
     chosen_guess = _training_error(problem, model)
-    other, other_guess = _keeping(analysis, 1 - nearer)
+    other, other_guess = _keeping(fit, 1 - nearer)
     panels = (
         Panel(f"Chosen: {names[0]}", chosen, f"training suggests {chosen_guess:.2f}"),
         Panel(f"Not chosen: {names[1]}", other, f"training suggests {other_guess:.2f}"),
@@ -106,22 +113,22 @@ def _tie(analysis: Analysis) -> Outcome:
         ending = "and they predict about equally well"
     evidence = (
         f"The weighted training rows suggest an error of {chosen_guess:.2f} for the chosen direction ({names[0]}) and "
-        f"{other_guess:.2f} for {names[1]}. {_errors(chosen, other, analysis)}"
+        f"{other_guess:.2f} for {names[1]}. {_errors(chosen, other, fit)}"
     )
-    return Outcome(analysis, (panels[nearer], panels[1 - nearer]), Reading(f"{opening}, {ending}.", evidence))
+    return Outcome(fit, (panels[nearer], panels[1 - nearer]), Reading(f"{opening}, {ending}.", evidence))
 
 
-def _keeping(analysis: Analysis, column: int) -> tuple[View, float]:
+def _keeping(fit: Fitted, column: int) -> tuple[View, float]:
     """The paper's model on one feature, and its weighted training error."""
-    whole, feature = analysis.problem, analysis.problem.X.columns[column]
+    whole, feature = fit.problem, fit.problem.X.columns[column]
     problem = replace(whole, X=whole.X[[feature]], X_test=whole.X_test[[feature]])
-    model = _refit(analysis, problem)
+    model = fit.again(problem).model
     return fit_along_feature(problem, feature, model), _training_error(problem, model)
 
 
-def _small_lam(analysis: Analysis) -> Outcome:
-    models = analysis.estimator, _refit(analysis, lam=DEFAULT_LAM)
-    free, priced = (fit_along_direction(analysis.problem, model) for model in models)
+def _small_lam(fit: Fitted) -> Outcome:
+    models = fit.model, fit.again(lam=DEFAULT_LAM).model
+    free, priced = (fit_along_direction(fit.problem, model) for model in models)
     if free.effective_rows < FEW_ROWS:
         conclusion = f"With λ = 0 the weights collapse onto about {rows(free.effective_rows)}"
     else:
@@ -129,14 +136,14 @@ def _small_lam(analysis: Analysis) -> Outcome:
     reading = Reading(
         f"{conclusion}, and the fit is {compare(free.error, priced.error)} with λ = {DEFAULT_LAM}.",
         f"Of {len(free.weights)} rows, λ = 0 keeps about {free.effective_rows:.0f} and λ = {DEFAULT_LAM} keeps "
-        f"{priced.effective_rows:.0f}. {_errors(free, priced, analysis)}",
+        f"{priced.effective_rows:.0f}. {_errors(free, priced, fit)}",
     )
-    return Outcome(analysis, (Panel.with_rows("λ = 0", free), Panel.with_rows(f"λ = {DEFAULT_LAM}", priced)), reading)
+    return Outcome(fit, (Panel.with_rows("λ = 0", free), Panel.with_rows(f"λ = {DEFAULT_LAM}", priced)), reading)
 
 
-def _few_restarts(analysis: Analysis) -> Outcome:
-    models = analysis.estimator, _refit(analysis, n_restarts=MANY_RESTARTS)
-    single, best = (fit_along_direction(analysis.problem, model) for model in models)
+def _few_restarts(fit: Fitted) -> Outcome:
+    models = fit.model, fit.again(n_restarts=MANY_RESTARTS).model
+    single, best = (fit_along_direction(fit.problem, model) for model in models)
     single_value, best_value = map(_lowest_objective, models)
     outcome = compare(best.error, single.error)
     if single_value <= STUCK * best_value:
@@ -151,60 +158,49 @@ def _few_restarts(analysis: Analysis) -> Outcome:
     evidence = (
         f"One start ends on {direction_name(models[0])} with objective {single_value:.2f}, and the best of "
         f"{MANY_RESTARTS} on {direction_name(models[1])} with {best_value:.2f} (lower is better). "
-        f"{_errors(single, best, analysis)}"
+        f"{_errors(single, best, fit)}"
     )
     panels = (
         Panel("1 start", single, f"objective {single_value:.2f}"),
         Panel(f"Best of {MANY_RESTARTS}", best, f"objective {best_value:.2f}"),
     )
-    return Outcome(analysis, panels, Reading(conclusion, evidence))
+    return Outcome(fit, panels, Reading(conclusion, evidence))
 
 
-def _no_overlap(analysis: Analysis) -> Outcome:
-    problem = _example_1(analysis)
-    view = fit_along_feature(analysis.problem, "X2", analysis.estimator)
-    usual = fit_along_feature(problem, "X2", _refit(analysis, problem))
+def _no_overlap(fit: Fitted) -> Outcome:
+    problem = _example_1(fit)
+    view = fit_along_feature(fit.problem, "X2", fit.model)
+    usual = fit_along_feature(problem, "X2", fit.again(problem).model)
     weights = "look healthy" if view.effective_rows >= FEW_ROWS else f"collapse onto about {rows(view.effective_rows)}"
     reading = Reading(
-        f"The weights {weights}, and the fit is {compare(view.error, _unweighted(analysis))} using no weights.",
+        f"The weights {weights}, and the fit is {compare(view.error, fit.unweighted_error)} using no weights.",
         f"{view.share_beyond:.0%} of the test rows lie beyond every training row in X2, and the method chose "
-        f"{direction_name(analysis.estimator)}. Its test error is {view.error:.2f}{against(_unweighted(analysis))}",
+        f"{direction_name(fit.model)}. Its test error is {view.error:.2f}{against(fit.unweighted_error)}",
     )
-    return Outcome(analysis, (Panel.with_rows("No overlap", view), Panel.with_rows("Example 1", usual)), reading)
+    return Outcome(fit, (Panel.with_rows("No overlap", view), Panel.with_rows("Example 1", usual)), reading)
 
 
-def _changed_rule(analysis: Analysis) -> Outcome:
+def _changed_rule(fit: Fitted) -> Outcome:
     # The two problems differ in their test labels alone, so one fit serves both.
-    view, usual = (
-        fit_along_feature(each, "X2", analysis.estimator) for each in (analysis.problem, _example_1(analysis))
-    )
+    view, usual = (fit_along_feature(each, "X2", fit.model) for each in (fit.problem, _example_1(fit)))
     reading = Reading(
         "The method sees the same rows in both panels, and makes the same predictions.",
         f"Its test error is {usual.error:.2f} under the old rule. Under the changed one it is {view.error:.2f}, "
-        f"{compare(view.error, _unweighted(analysis))} the {_unweighted(analysis):.2f} from using no weights.",
+        f"{compare(view.error, fit.unweighted_error)} the {fit.unweighted_error:.2f} from using no weights.",
     )
-    return Outcome(analysis, (Panel.with_rows("Rule changed", view), Panel.with_rows("Example 1", usual)), reading)
+    return Outcome(fit, (Panel.with_rows("Rule changed", view), Panel.with_rows("Example 1", usual)), reading)
 
 
-def _refit(analysis: Analysis, problem: Problem | None = None, **changes: Any) -> EDREstimator:
-    problem = problem or analysis.problem
-    return replace(analysis.settings, **changes).estimator(problem.task).fit(problem.X, problem.y, problem.X_test)
+def _example_1(fit: Fitted) -> Problem:
+    return ExampleSource("1", len(fit.problem.X)).draw(fit.settings.random_state)
 
 
-def _example_1(analysis: Analysis) -> Problem:
-    return ExampleSource("1", len(analysis.problem.X)).draw(analysis.settings.random_state)
+def _helped(fit: Fitted) -> bool:
+    return beats(fit.error, fit.unweighted_error)
 
 
-def _helped(analysis: Analysis) -> bool:
-    return beats(analysis.scores[0].final, _unweighted(analysis))
-
-
-def _unweighted(analysis: Analysis) -> float:
-    return analysis.scores[0].unweighted
-
-
-def _errors(first: View, second: View, analysis: Analysis) -> str:
-    return f"The test errors are {first.error:.2f} and {second.error:.2f}{against(_unweighted(analysis))}"
+def _errors(first: View, second: View, fit: Fitted) -> str:
+    return f"The test errors are {first.error:.2f} and {second.error:.2f}{against(fit.unweighted_error)}"
 
 
 def _training_error(problem: Problem, model: EDREstimator) -> float:

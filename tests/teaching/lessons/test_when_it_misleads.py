@@ -9,6 +9,7 @@ import pytest
 
 from edrcore.methods.solver.search import SCHEDULES
 from edrcore.teaching.lessons import thirty_labels, when_it_misleads
+from edrcore.teaching.lessons.fitted import Fitted
 from edrcore.teaching.lessons.when_it_misleads import CASES, check_verdict, count_failures, run_case
 
 outcome = cache(run_case)
@@ -18,11 +19,11 @@ def a_class(key):
     """For each seed: the reading's text, the two views, and the unweighted model's error."""
     for seed in range(30):
         found = outcome(key, seed)
-        views, score = [panel.view for panel in found.panels], found.analysis.scores[0]
-        assert any(view.error == pytest.approx(score.final) for view in views)  # the fit that the main pages open
+        views, score = [panel.view for panel in found.panels], found.fit
+        assert any(view.error == pytest.approx(score.error) for view in views)  # the fit that the main pages open
         text = f"{found.reading.conclusion} {found.reading.evidence}"
-        assert f"{score.unweighted:.2f}" in text
-        yield text, *views, score.unweighted
+        assert f"{score.unweighted_error:.2f}" in text
+        yield text, *views, score.unweighted_error
 
 
 def test_a_tie_splits_the_room_although_x2_is_always_better():
@@ -60,7 +61,7 @@ def test_more_starts_are_praised_only_when_they_predict_better(agrees, monkeypat
 
 
 def test_ten_starts_beat_a_stuck_one():
-    seed = next(seed for seed in range(30) if CASES["few-restarts"].fit(seed).scores[0].final > 0.2)
+    seed = next(seed for seed in range(30) if CASES["few-restarts"].fit(seed).error > 0.2)
     found = run_case("few-restarts", seed)
     single, best = (float(panel.note.split()[-1]) for panel in found.panels)
     assert single > 1.5 * best
@@ -68,12 +69,12 @@ def test_ten_starts_beat_a_stuck_one():
 
 
 def test_no_overlap_fails_where_example_1_works(agrees, monkeypatch):
-    def already_fitted(analysis, problem):
-        same = outcome("changed-rule", analysis.settings.random_state).analysis
+    def already_fitted(fit, problem):
+        same = outcome("changed-rule", fit.settings.random_state).fit
         assert problem.X_test.equals(same.problem.X_test)
-        return same.estimator
+        return same
 
-    monkeypatch.setattr(when_it_misleads, "_refit", already_fitted)
+    monkeypatch.setattr(Fitted, "again", already_fitted)
     n_failed = 0
     for text, view, usual, unweighted in a_class("no-overlap"):
         assert view.test_x.min() > view.train_x.max()
@@ -90,26 +91,26 @@ def test_a_changed_rule_is_invisible_to_the_fit_and_to_the_verdict(agrees):
         np.testing.assert_array_equal(changed.predictions, usual.predictions)
         assert changed.error > 2 * usual.error
         assert agrees(text, changed.error, unweighted)
-    assert "fooled" in check_verdict(outcome("changed-rule", 0).analysis)
+    assert "fooled" in check_verdict(outcome("changed-rule", 0).fit)
     assert count_failures("changed-rule", 2) == 2
 
 
 def test_thirty_labels_catch_the_changed_rule_and_no_other_label_reaches_the_correction():
-    analysis = outcome("changed-rule", 0).analysis
-    found, problem = thirty_labels.reveal(analysis), analysis.problem
+    fit = outcome("changed-rule", 0).fit
+    found, problem = thirty_labels.reveal(fit), fit.problem
     assert "catch the changed rule" in found.reading.conclusion
     assert "fall where the predictions rise" in found.reading.evidence
     drawn = problem.y_test.isin(found.real)
     assert (drawn.sum(), len(found.real)) == (170, 170)
-    spoiled = replace(analysis, problem=replace(problem, y_test=problem.y_test.mask(drawn, 99.0)))
+    spoiled = replace(fit, problem=replace(problem, y_test=problem.y_test.mask(drawn, 99.0)))
     np.testing.assert_array_equal(thirty_labels.reveal(spoiled).after, found.after)
 
 
 def test_thirty_labels_mend_the_predictions_on_thirty_seeds(agrees, monkeypatch):
     nothing_seen = SimpleNamespace(labels=SimpleNamespace(how=()))  # the diagnosis takes a second for each seed
-    monkeypatch.setattr(thirty_labels, "diagnose_analysis", lambda *_: nothing_seen)
+    monkeypatch.setattr(thirty_labels, "diagnose", lambda *_, **__: nothing_seen)
     for seed in range(30):
-        found = thirty_labels.reveal(outcome("changed-rule", seed).analysis)
+        found = thirty_labels.reveal(outcome("changed-rule", seed).fit)
         before, after = (np.abs(each - found.real).mean() for each in (found.before, found.after))
         assert after < before / 2
         assert agrees(found.reading.evidence, after, before)
