@@ -8,8 +8,8 @@ from edrcore.errors import InputError
 from edrcore.methods.coding import Coding
 from edrcore.tables.names import listing, quote
 from edrcore.tables.schema.labels import like_target
-from edrcore.tables.schema.rules.categories import CategoryRule
-from edrcore.tables.schema.rules.numbers import NumberRule
+from edrcore.tables.schema.parsers.categories import CategoryParser
+from edrcore.tables.schema.parsers.numbers import NumberParser
 
 
 def given_labels(labels: np.ndarray, coding: Coding, index: pd.Index | None) -> tuple[np.ndarray, Floats]:
@@ -20,7 +20,7 @@ def given_labels(labels: np.ndarray, coding: Coding, index: pd.Index | None) -> 
     if coding.schema is not None and coding.schema.target is not None:
         rule = coding.schema.target
     else:
-        rule = NumberRule("y") if target.classes is None else CategoryRule.fit(known)
+        rule = NumberParser("y") if target.classes is None else CategoryParser.fit(known)
     values, wrong = like_target(cells, known, rule)
     if target.classes is None:
         remedy = "it is not a usable number. Correct it"

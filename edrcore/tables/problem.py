@@ -2,23 +2,14 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
-if TYPE_CHECKING:
-    from edrcore.tables.schema.schema import Schema
+from edrcore.tables.note import Note
+from edrcore.tables.schema.roles import Task
+from edrcore.tables.schema.schema import Schema
 
-Task = Literal["regression", "classification"]
-
-
-@dataclass(frozen=True)
-class Note:
-    """Something done to the user's data, or a doubt about it. `text` is plain text and may quote the user's own."""
-
-    text: str
-    warning: bool = False
-    gap_code: float | None = None  # the number that this warning suspects of standing for a gap
+__all__ = ["Note", "Problem", "Task"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +24,7 @@ class Problem:
     y: pd.Series
     X_test: pd.DataFrame
     task: Task
-    y_test: pd.Series | None = None  # for scoring only; may have gaps
+    y_test: pd.Series | None = None  # for scoring only; may have missing values
     train_ids: pd.Series | None = None  # one per row of the training table as read, dropped rows included
     test_ids: pd.Series | None = None
     n_dropped: int = 0  # training rows with no target
@@ -41,13 +32,14 @@ class Problem:
     # Aligned with `X`, and set when the test population is a subgroup of the training one.
     in_subgroup: pd.Series | None = None
     notes: tuple[Note, ...] = ()
-    schema: "Schema | None" = None  # turns a later table into features like `X_test`
-    # Another model's predictions for `X` and for `X_test`. For classes, floats are the later class's probability.
+    schema: Schema | None = None  # turns a later table into features like `X_test`
+    # Another model's predictions for `X` and for `X_test`. For classes, floats are the probability of `own_class`.
     own_predictions: tuple[pd.Series, pd.Series] | None = None
     written_classes: Mapping[Hashable, str] = field(default_factory=dict)  # where the file has "01" for 1, and the like
     # Where each file had a row of empty cells, which reading skipped. `with_empty_rows` puts them back in the results.
     empty_train_rows: tuple[int, ...] = ()
     empty_test_rows: tuple[int, ...] = ()
+    own_class: Hashable | None = None
 
     @property
     def target(self) -> str:

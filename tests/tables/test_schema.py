@@ -229,8 +229,8 @@ def test_the_group_column_is_no_feature_and_may_be_in_training_alone():
         ([1.5, 2, 7], ["1.25", "3"], [1.25, 3], "a number"),
         (["no", "yes"], ["YES", "no"], ["yes", "no"], "a class"),
         ([0, 1], [1, 0], [1, 0], "a class"),
-        (["yes", "no"], [0.25, 1], [0.25, 1], 'probability of "yes"'),
-        ([1, 0], [0.25, 1], [0.25, 1], 'probability of "1"'),
+        (["yes", "no"], [0.25, 1], [0.25, 1], 'probability of "no"'),
+        ([0, 1], [0.25, 1], [0.25, 1], 'probability of "1"'),
     ],
 )
 def test_own_predictions(y, own, expected, meaning):

@@ -9,12 +9,13 @@ from edrcore.arrays import Ints
 from edrcore.errors import InputError
 from edrcore.tables.limits import MIN_TEST_ROWS, MIN_TRAIN_ROWS, check_enough_rows
 from edrcore.tables.names import quote
-from edrcore.tables.problem import Note, Problem
+from edrcore.tables.note import Note
+from edrcore.tables.problem import Problem
 from edrcore.tables.schema.doubts import copies_of_target
 from edrcore.tables.schema.features import choose_features
 from edrcore.tables.schema.gap_codes import suspected_codes
 from edrcore.tables.schema.groups import on_both_sides, person_columns, read_groups
-from edrcore.tables.schema.own_predictions import read_own_predictions
+from edrcore.tables.schema.own_predictions import read_own_predictions, with_own_class
 from edrcore.tables.schema.roles import Roles, with_plain_axes
 from edrcore.tables.schema.schema import fit_schema
 from edrcore.tables.schema.target import read_target, require_variation
@@ -37,15 +38,16 @@ class LabelledRows:
         features = choice.types
         if roles.features is None:
             features = {name: kind for name, kind in features.items() if name not in no_features}
-        self._schema, (self.X,), conversions = fit_schema({"table": labelled}, features, roles, self._target.rule)
+        self._schema, (self.X,), conversions = fit_schema({"table": labelled}, features, roles, self._target.parser)
         self.encoder = self._schema.encoder
         ids = ids_as_written(table, choice.id_column)
         self.ids = (row_numbers(table) if ids is None else ids).iloc[self.positions]
         self._groups, grouping = read_groups(labelled, roles)
         self._people = person_columns(labelled, roles)
-        self._own, own_notes = read_own_predictions({"table": labelled}, roles, self._target)
+        own, self._own_class = roles.prediction_column, roles.prediction_class
+        self._own = read_own_predictions({"table": labelled}, own, self._target) if own else None
         doubts = [*suspected_codes([self.X], self.y), *copies_of_target(self.X, self.y, self.task)]
-        self.notes = (*self._target.notes, *choice.notes, *conversions, *grouping, *own_notes, *doubts)
+        self.notes = (*self._target.notes, *choice.notes, *conversions, *grouping, *doubts)
 
     def deal(self, n_train: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
         """At most `n_train` random rows, in whole groups, and the other rows."""
@@ -77,7 +79,7 @@ class LabelledRows:
         ids = take(self.ids, train), take(self.ids, test)
         if self._groups is not None:
             story += f" The rows of each {quote(self._groups.name)} are all on one side."
-        return Problem(
+        problem = Problem(
             X,
             y,
             X_test,
@@ -90,6 +92,7 @@ class LabelledRows:
             own_predictions=(take(self._own[0], train), take(self._own[0], test)) if self._own else None,
             written_classes=self._target.written_classes,
         )
+        return with_own_class(problem, self._own_class)
 
 
 def checked_table(table: pd.DataFrame, roles: Roles | str) -> tuple[pd.DataFrame, Roles]:

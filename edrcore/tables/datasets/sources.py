@@ -9,7 +9,8 @@ import pandas as pd
 from edrcore.tables.datasets.bundled import BUNDLED
 from edrcore.tables.datasets.examples import EXAMPLES
 from edrcore.tables.datasets.splits import induce_shift, split_by_column, split_subgroup
-from edrcore.tables.problem import Note, Problem
+from edrcore.tables.note import Note
+from edrcore.tables.problem import Problem
 from edrcore.tables.schema.columns import ColumnProfile, profile
 from edrcore.tables.schema.prepare import prepare
 from edrcore.tables.schema.roles import Roles

@@ -15,12 +15,13 @@ from edrcore.tables.datasets.induced import InducedShift
 from edrcore.tables.datasets.labelled import LabelledRows, checked_table, row_numbers, take
 from edrcore.tables.limits import MIN_TEST_ROWS
 from edrcore.tables.names import counted, listing, quote, require_columns
-from edrcore.tables.problem import Note, Problem
+from edrcore.tables.note import Note
+from edrcore.tables.problem import Problem
 from edrcore.tables.schema.groups import on_both_sides, person_columns
+from edrcore.tables.schema.parsers.categories import CategoryParser
+from edrcore.tables.schema.parsers.numbers import NumberParser
 from edrcore.tables.schema.prepare import prepare
 from edrcore.tables.schema.roles import Roles
-from edrcore.tables.schema.rules.categories import CategoryRule
-from edrcore.tables.schema.rules.numbers import NumberRule
 from edrcore.tables.schema.values import factorize, label, match_labels
 
 
@@ -246,7 +247,7 @@ def _defining_column(table: pd.DataFrame, roles: Roles, name: str) -> pd.Series:
 
 def _has_value(column: pd.Series, values: Iterable[object]) -> np.ndarray:
     wanted = [label(value) for value in ([values] if np.isscalar(values) else values)]
-    codes, labels = factorize(CategoryRule.fit(column).read(column)[0])
+    codes, labels = factorize(CategoryParser.fit(column).read(column)[0])
     found = match_labels(wanted, labels)
     if not wanted or (found < 0).any():
         absent = listing(text for text, at in zip(wanted, found, strict=True) if at < 0)
@@ -258,7 +259,7 @@ def _has_value(column: pd.Series, values: Iterable[object]) -> np.ndarray:
 
 
 def _lies_between(column: pd.Series, low: float, high: float) -> np.ndarray:
-    values, text = NumberRule.fit(column).read(column)
+    values, text = NumberParser.fit(column).read(column)
     numbers = values.to_numpy()
     if len(text):
         raise InputError(f"{quote(column.name)} holds text such as {quote(text.iloc[0])}. Choose values, not a range.")

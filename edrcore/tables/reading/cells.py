@@ -15,10 +15,10 @@ import pyarrow.compute as pc
 from edrcore.errors import InputError
 from edrcore.tables.limits import MAX_CLASSES
 from edrcore.tables.names import counted, listing, quote
-from edrcore.tables.problem import Note
+from edrcore.tables.note import Note
 from edrcore.tables.reading.forms import SMALL_TABLE, written_forms
 from edrcore.tables.schema.columns import is_named_as_id
-from edrcore.tables.schema.rules.amounts import CURRENCY_SIGNS, SPACERS
+from edrcore.tables.schema.parsers.amounts import CURRENCY_SIGNS, SPACERS
 from edrcore.tables.schema.values import NUMBER_GAPS, TEXT_GAPS
 from edrcore.tables.schema.written import WrittenColumn
 

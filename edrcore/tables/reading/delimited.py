@@ -11,7 +11,7 @@ from itertools import chain, islice
 from edrcore.errors import InputError
 from edrcore.tables.limits import check_shape
 from edrcore.tables.names import listing, quote
-from edrcore.tables.problem import Note
+from edrcore.tables.note import Note
 from edrcore.tables.reading.files import HEAD_ROWS, SAVE_AS, Row, decoded
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}

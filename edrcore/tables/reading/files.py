@@ -12,7 +12,7 @@ from charset_normalizer import from_bytes
 from edrcore.errors import InputError
 from edrcore.tables.limits import MAX_FILE_MB, check_file_size
 from edrcore.tables.names import quote
-from edrcore.tables.problem import Note
+from edrcore.tables.note import Note
 
 Source = str | os.PathLike | bytes | IO
 Row = tuple[int, list[str]]  # the line number, and the cells

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from edrcore.errors import InputError
 from edrcore.tables.reading.files import Row
-from edrcore.tables.schema.rules.amounts import CURRENCY_SIGNS
+from edrcore.tables.schema.parsers.amounts import CURRENCY_SIGNS
 from edrcore.tables.schema.values import NUMBER_GAPS
 
 _NUMBER = re.compile(

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from edrcore.errors import InputError
 from edrcore.tables.limits import check_shape
 from edrcore.tables.names import counted, listing, quote
-from edrcore.tables.problem import Note
+from edrcore.tables.note import Note
 from edrcore.tables.reading.files import HEAD_ROWS, Row
 from edrcore.tables.reading.header import Body, count_extra_header_lines, find_header, is_word
 

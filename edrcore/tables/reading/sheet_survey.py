@@ -14,7 +14,7 @@ from zipfile import ZipFile
 from edrcore.errors import InputError
 from edrcore.tables.limits import check_shape
 from edrcore.tables.names import counted, quote
-from edrcore.tables.problem import Note
+from edrcore.tables.note import Note
 from edrcore.tables.reading.files import HEAD_ROWS
 
 _CHUNK_BYTES = 1 << 21

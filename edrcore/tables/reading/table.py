@@ -7,7 +7,7 @@ import pandas as pd
 
 from edrcore.errors import InputError
 from edrcore.tables.names import quote
-from edrcore.tables.problem import Note
+from edrcore.tables.note import Note
 from edrcore.tables.reading.cells import DECIMALS, typed_table
 from edrcore.tables.reading.delimited import text_rows
 from edrcore.tables.reading.files import Source, read_bytes

@@ -12,7 +12,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 from edrcore.errors import InputError
 from edrcore.tables.limits import check_workbook_size
 from edrcore.tables.names import counted, listing, name_key, quote
-from edrcore.tables.problem import Note
+from edrcore.tables.note import Note
 from edrcore.tables.reading.files import HEAD_ROWS, SAVE_AS, Row
 from edrcore.tables.reading.sheet_survey import check_sheet, has_values, sheet_parts
 

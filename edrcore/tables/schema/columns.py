@@ -7,8 +7,8 @@ from typing import Literal, get_args
 import numpy as np
 import pandas as pd
 
-from edrcore.tables.schema.rules.dates import are_dates
-from edrcore.tables.schema.rules.numbers import are_numbers
+from edrcore.tables.schema.parsers.dates import are_dates
+from edrcore.tables.schema.parsers.numbers import are_numbers
 from edrcore.tables.schema.values import factorize, is_quantity, to_numbers
 
 ColumnType = Literal["number", "category", "date", "identifier", "free text", "constant", "empty"]

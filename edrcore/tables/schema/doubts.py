@@ -8,7 +8,8 @@ from sklearn.preprocessing import StandardScaler
 
 from edrcore.arrays import sample_rows
 from edrcore.tables.names import counted, listing, quote
-from edrcore.tables.problem import Note, Task
+from edrcore.tables.note import Note
+from edrcore.tables.problem import Task
 from edrcore.tables.schema.encoding import Encoder
 from edrcore.tables.schema.levels import Levels
 from edrcore.tables.schema.values import MANY_NUMBERS, label, to_numbers

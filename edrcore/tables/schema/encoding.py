@@ -1,7 +1,7 @@
 """One encoder for both tables: arrays or DataFrames to a standardised float matrix.
 
 A column of numbers, booleans or times gives exactly one encoded column, and its gaps and infinities get the training
-median. Any other column gives one indicator per level. Text is read by the same rules as in a `Schema`.
+median. Any other column gives one indicator per level. Text is read by the same parsers as in a `Schema`.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,11 +16,11 @@ from edrcore.arrays import Floats, Ints, row_blocks
 from edrcore.errors import InputError
 from edrcore.tables.limits import MIN_COLUMN_SPREAD, check_shape
 from edrcore.tables.names import counted, listing, quote, require_columns, require_distinct
-from edrcore.tables.problem import Note
+from edrcore.tables.note import Note
 from edrcore.tables.schema.frames import as_frame
 from edrcore.tables.schema.levels import POOL, Levels
-from edrcore.tables.schema.rules.categories import CategoryRule
-from edrcore.tables.schema.rules.numbers import NumberRule, are_numbers
+from edrcore.tables.schema.parsers.categories import CategoryParser
+from edrcore.tables.schema.parsers.numbers import NumberParser, are_numbers
 from edrcore.tables.schema.values import factorize, is_quantity
 
 __all__ = ["Encoder", "Table", "as_frame"]
@@ -45,19 +45,21 @@ class Encoder:
     high: Floats
     by_name: bool  # fitted on a DataFrame, so other DataFrames are matched by name
     notes: tuple[Note, ...] = ()
-    text_rules: Mapping[int, NumberRule] = field(default_factory=dict)  # for input columns of numbers given as text
+    text_rules: Mapping[int, NumberParser] = field(default_factory=dict)  # for input columns of numbers given as text
 
     @classmethod
     def fit(cls, X: Table) -> "Encoder":
         table = _checked(as_frame(X))
         check_shape(*table.shape)
-        rules: dict[int, NumberRule] = {}
+        parsers: dict[int, NumberParser] = {}
         if isinstance(table, pd.DataFrame):
             columns = tuple(map(str, table.columns))
             require_distinct(columns)
             others = {j: table.iloc[:, j] for j, kind in enumerate(table.dtypes) if not _is_plain(kind)}
-            rules = {j: NumberRule.fit(column) for j, column in others.items() if _holds_numbers(column)}
-            levels = tuple(_levels(others[j]) if j in others and j not in rules else None for j in range(len(columns)))
+            parsers = {j: NumberParser.fit(column) for j, column in others.items() if _holds_numbers(column)}
+            levels = tuple(
+                _levels(others[j]) if j in others and j not in parsers else None for j in range(len(columns))
+            )
         else:
             columns, levels = tuple(f"x{j}" for j in range(table.shape[1])), (None,) * table.shape[1]
         names, sources = [], []
@@ -71,7 +73,7 @@ class Encoder:
         summary = np.empty((6, len(numeric)))
         for some in row_blocks(len(numeric), len(table)):
             summary[:, some] = _summarise(
-                _numbers(table, slice(None), numeric[some], [rules.get(j) for j in numeric[some].tolist()])
+                _numbers(table, slice(None), numeric[some], [parsers.get(j) for j in numeric[some].tolist()])
             )
         if huge := [columns[j] for j in numeric[~np.isfinite(summary).all(axis=0)]]:
             raise InputError(f"The numbers in {listing(huge)} are too large to work with. Use larger units.")
@@ -88,7 +90,7 @@ class Encoder:
         notes = _notes(columns, levels, [columns[j] for j in numeric[n_gaps > 0]])
         by_name = isinstance(table, pd.DataFrame)
         encoded_columns = (tuple(names), tuple(sources), is_indicator, mean, scale)
-        return cls(columns, *encoded_columns, levels, median, low, high, by_name, notes, rules)
+        return cls(columns, *encoded_columns, levels, median, low, high, by_name, notes, parsers)
 
     def transform(self, X: Table) -> Floats:
         table, positions = self._match(X)
@@ -164,7 +166,7 @@ def _holds_numbers(column: pd.Series) -> bool:
 
 
 def _levels(column: pd.Series) -> Levels:
-    return Levels.fit(CategoryRule.fit(column).read(column)[0])
+    return Levels.fit(CategoryParser.fit(column).read(column)[0])
 
 
 def _layout(levels: Sequence[Levels | None]) -> tuple[Ints, Ints]:
@@ -177,7 +179,7 @@ def _column(table: _Checked, position: int) -> pd.Series:
     return table.iloc[:, position] if isinstance(table, pd.DataFrame) else pd.Series(table[:, position])
 
 
-def _numbers(table: _Checked, rows: slice, positions: Ints, rules: Iterable[NumberRule | None]) -> Floats:
+def _numbers(table: _Checked, rows: slice, positions: Ints, parsers: Iterable[NumberParser | None]) -> Floats:
     """Part of the table as floats; perhaps a view."""
     whole = np.array_equal(positions, np.arange(table.shape[1]))
     if isinstance(table, np.ndarray):
@@ -186,8 +188,8 @@ def _numbers(table: _Checked, rows: slice, positions: Ints, rules: Iterable[Numb
     if all(map(_is_plain, part.dtypes)):
         return part.to_numpy(float)
     values = np.empty(part.shape, order="F")
-    for j, ((name, column), rule) in enumerate(zip(part.items(), rules, strict=True)):
-        values[:, j], text = (rule or NumberRule(str(name))).read(column)
+    for j, ((name, column), parser) in enumerate(zip(part.items(), parsers, strict=True)):
+        values[:, j], text = (parser or NumberParser(str(name))).read(column)
         if len(text):
             raise InputError(
                 f"The column {quote(name)} holds numbers, but also the text {quote(text.iloc[0])}. "

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from edrcore.tables.names import listing, quote
-from edrcore.tables.problem import Note
+from edrcore.tables.note import Note
 from edrcore.tables.schema.columns import ColumnType, is_named_as_id, profile
+from edrcore.tables.schema.parsers.amounts import parse_amount
+from edrcore.tables.schema.parsers.categories import CategoryParser
+from edrcore.tables.schema.parsers.dates import are_dates, are_serial_dates
+from edrcore.tables.schema.parsers.numbers import NumberParser
 from edrcore.tables.schema.roles import Roles
-from edrcore.tables.schema.rules.amounts import parse_amount
-from edrcore.tables.schema.rules.categories import CategoryRule
-from edrcore.tables.schema.rules.dates import are_dates, are_serial_dates
-from edrcore.tables.schema.rules.numbers import NumberRule
 from edrcore.tables.schema.values import MANY_NUMBERS, factorize, is_quantity
 
 _LEFT_OUT: dict[ColumnType, str] = {
@@ -75,11 +75,11 @@ def _type_if_varied(constant: pd.Series, test: pd.Series, gap_codes: tuple[float
     if _holds_dates(constant):
         return None
     if is_quantity(constant):
-        values = NumberRule(str(test.name), gap_codes).read(test)[0].to_numpy()
+        values = NumberParser(str(test.name), gap_codes).read(test)[0].to_numpy()
         is_same = np.isclose(values[np.isfinite(values)], float(constant.iloc[0]), rtol=1e-6, atol=0)
         return None if is_same.all() or constant.iloc[0] in gap_codes else "number"
-    rule = CategoryRule.fit(constant, gap_codes)
-    return "category" if len(rule.read(test)[0].cat.categories) > len(rule.levels) else None
+    parser = CategoryParser.fit(constant, gap_codes)
+    return "category" if len(parser.read(test)[0].cat.categories) > len(parser.levels) else None
 
 
 def _mixed_units(column: pd.Series, kind: ColumnType) -> list[Note]:

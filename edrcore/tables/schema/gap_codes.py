@@ -8,7 +8,7 @@ import pandas as pd
 
 from edrcore.arrays import Floats
 from edrcore.tables.names import counted, listing
-from edrcore.tables.problem import Note
+from edrcore.tables.note import Note
 from edrcore.tables.schema.values import MANY_NUMBERS, label
 
 _USUAL_CODE = re.compile(r"-?(9+[5-9]|9{3,}\d|8{2,}|7{2,}|6{3,})(\.(9+|25))?|-[1789]|-9\.9+")

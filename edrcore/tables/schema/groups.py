@@ -6,16 +6,16 @@ import pandas as pd
 from edrcore.arrays import Ints
 from edrcore.errors import InputError
 from edrcore.tables.names import counted, quote
-from edrcore.tables.problem import Note
+from edrcore.tables.note import Note
 from edrcore.tables.schema.columns import FEW_LEVELS, is_named_as_id, is_named_as_person, profile
+from edrcore.tables.schema.parsers.categories import CategoryParser
 from edrcore.tables.schema.roles import Roles
-from edrcore.tables.schema.rules.categories import CategoryRule
 from edrcore.tables.schema.values import is_quantity
 
 
 def read_groups(train: pd.DataFrame, roles: Roles) -> tuple[pd.Series | None, list[Note]]:
     """Each row's group, numbered from 0 in order of appearance. A row with a gap is a group of its own."""
-    if roles.group_column is None:
+    if not roles.group_column:
         return None, []
     name = quote(roles.group_column)
     codes = _codes(train[roles.group_column])
@@ -30,7 +30,7 @@ def read_groups(train: pd.DataFrame, roles: Roles) -> tuple[pd.Series | None, li
 
 def person_columns(table: pd.DataFrame, roles: Roles) -> dict[str, Ints]:
     """The numbered values of the group column or, failing one, of each id-like column whose values repeat."""
-    if roles.group_column is not None:
+    if roles.group_column:
         return {roles.group_column: _codes(table[roles.group_column])}
     # Other columns of numbers are never id-like, and are not worth profiling.
     candidates = [
@@ -72,4 +72,4 @@ def on_both_sides(people: dict[str, Ints], train: np.ndarray, test: np.ndarray, 
 
 
 def _codes(column: pd.Series) -> Ints:
-    return CategoryRule.fit(column).read(column)[0].cat.codes.to_numpy().astype(np.intp)
+    return CategoryParser.fit(column).read(column)[0].cat.codes.to_numpy().astype(np.intp)

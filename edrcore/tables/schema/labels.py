@@ -5,9 +5,10 @@ import pandas as pd
 
 from edrcore.tables.limits import MAX_TARGET
 from edrcore.tables.names import listing, quote
-from edrcore.tables.problem import Note, Problem
-from edrcore.tables.schema.rules.categories import CategoryRule
-from edrcore.tables.schema.rules.numbers import NumberRule
+from edrcore.tables.note import Note
+from edrcore.tables.problem import Problem
+from edrcore.tables.schema.parsers.categories import CategoryParser
+from edrcore.tables.schema.parsers.numbers import NumberParser
 from edrcore.tables.schema.values import DOT_GAPS, label
 
 
@@ -18,14 +19,14 @@ def read_labels(cells: pd.Series, problem: Problem) -> tuple[pd.Series, np.ndarr
     """
     if problem.schema is not None and problem.schema.target is not None:
         return like_target(cells, problem.y, problem.schema.target)
-    rule = NumberRule(problem.target) if problem.task == "regression" else CategoryRule.fit(problem.y)
-    return like_target(cells, problem.y, rule)
+    parser = NumberParser(problem.target) if problem.task == "regression" else CategoryParser.fit(problem.y)
+    return like_target(cells, problem.y, parser)
 
 
-def like_target(cells: pd.Series, y: pd.Series, rule: NumberRule | CategoryRule) -> tuple[pd.Series, np.ndarray]:
-    """As `read_labels`, given the training target and its rule."""
-    values, misfits = rule.read(cells.reset_index(drop=True))
-    if isinstance(rule, NumberRule):
+def like_target(cells: pd.Series, y: pd.Series, parser: NumberParser | CategoryParser) -> tuple[pd.Series, np.ndarray]:
+    """As `read_labels`, given the training target and its parser."""
+    values, misfits = parser.read(cells.reset_index(drop=True))
+    if isinstance(parser, NumberParser):
         unusable = values.index.isin(misfits.index) | (values.abs() >= MAX_TARGET).to_numpy()
         return pd.Series(values.mask(unusable).to_numpy(), cells.index, name=y.name), unusable
     classes = {label(value): value for value in y.unique().tolist()}
@@ -38,13 +39,13 @@ def like_target(cells: pd.Series, y: pd.Series, rule: NumberRule | CategoryRule)
 
 
 def read_test_target(
-    column: pd.Series, y: pd.Series, rule: NumberRule | CategoryRule
+    column: pd.Series, y: pd.Series, parser: NumberParser | CategoryParser
 ) -> tuple[pd.Series | None, list[Note]]:
     """Test labels, spelled as in `y`. Nothing in them is an error, since they must never decide whether a fit runs."""
-    y_test, unusable = like_target(column, y, rule)
+    y_test, unusable = like_target(column, y, parser)
     notes = []
     if unusable.any():
-        what = "a number" if isinstance(rule, NumberRule) else "a training class"
+        what = "a number" if isinstance(parser, NumberParser) else "a training class"
         strange = listing(dict.fromkeys(map(label, column[unusable])))
         notes.append(Note(f"Test rows whose target is not {what} are not scored: {strange}.", warning=True))
     if y_test.isna().all():

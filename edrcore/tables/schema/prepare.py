@@ -9,14 +9,15 @@ import pandas as pd
 
 from edrcore.tables.limits import check_enough_rows, check_shape
 from edrcore.tables.names import find_columns, listing, quote, require_columns
-from edrcore.tables.problem import Note, Problem
+from edrcore.tables.note import Note
+from edrcore.tables.problem import Problem
 from edrcore.tables.schema.columns import profile
 from edrcore.tables.schema.doubts import copies_of_target, empty_rows, gaps_in_test, unshared_values
 from edrcore.tables.schema.features import choose_features
 from edrcore.tables.schema.gap_codes import suspected_codes
 from edrcore.tables.schema.groups import possible_groups, read_groups
 from edrcore.tables.schema.labels import read_test_target
-from edrcore.tables.schema.own_predictions import read_own_predictions
+from edrcore.tables.schema.own_predictions import read_own_predictions, with_own_class
 from edrcore.tables.schema.roles import Roles, with_plain_axes
 from edrcore.tables.schema.schema import fit_schema
 from edrcore.tables.schema.target import read_target, require_variation
@@ -80,19 +81,19 @@ def prepare(train: pd.DataFrame, test: pd.DataFrame, roles: Roles | str) -> Prob
         notes.append(Note(f"Left out for being only in the test table: {listing(extra)}."))
 
     tables = {"training table": labelled, "test table": test}
-    schema, (X, X_test), conversions = fit_schema(tables, features, roles, target.rule)
+    schema, (X, X_test), conversions = fit_schema(tables, features, roles, target.parser)
     groups, grouping = read_groups(labelled, roles)
-    own, own_notes = read_own_predictions(tables, roles, target)
+    own = read_own_predictions(tables, roles.prediction_column, target) if roles.prediction_column else None
     encoder = schema.encoder
     check_shape(len(X_test), len(encoder.names), "columns once its categories are encoded")
-    notes += [*conversions, *encoder.notes, *grouping, *possible_groups(labelled, roles), *own_notes]
+    notes += [*conversions, *encoder.notes, *grouping, *possible_groups(labelled, roles)]
     notes += [*suspected_codes([X, X_test], y), *copies_of_target(X, y, task), *empty_rows(test)]
     notes += [*gaps_in_test(X, X_test), *unshared_values(encoder, X_test, choice.constants)]
     y_test = None
     if roles.target in test.columns:
-        y_test, scoring = read_test_target(test[roles.target], y, target.rule)
+        y_test, scoring = read_test_target(test[roles.target], y, target.parser)
         notes += scoring
-    return Problem(
+    problem = Problem(
         X,
         y,
         X_test,
@@ -109,6 +110,7 @@ def prepare(train: pd.DataFrame, test: pd.DataFrame, roles: Roles | str) -> Prob
         empty_train_rows=empty_train_rows,
         empty_test_rows=empty_test_rows,
     )
+    return with_own_class(problem, roles.prediction_class)
 
 
 def _id_among(table: pd.DataFrame, asked: str | None) -> str | None:

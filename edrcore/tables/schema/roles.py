@@ -1,6 +1,8 @@
 """What the user says about a table's columns."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -8,9 +10,10 @@ import pandas as pd
 from edrcore.errors import InputError
 from edrcore.tables.limits import check_shape
 from edrcore.tables.names import listing, quote, require_columns, require_distinct
-from edrcore.tables.problem import Task
 from edrcore.tables.schema.columns import COLUMN_TYPES, ColumnType
 from edrcore.tables.schema.frames import as_frame
+
+Task = Literal["regression", "classification"]
 
 
 @dataclass(frozen=True)
@@ -24,17 +27,20 @@ class Roles:
     task : {"regression", "classification"}, optional
         By default it is told from the training target.
     features : sequence of str, optional
-        By default, every number and category that has no other role.
+        By default, every number and category that has no other role, and a date along which the target has a trend.
     id_column : str, optional
         Copied to the output. By default, the first column that looks like an identifier.
     types : mapping or pairs, optional
         A column's type, in place of the detected one: "number", "category", "date", "identifier" or "free text".
-    group_column : str, optional
+    group_column : str or False, optional
         A person or a site, whose rows are always held out together. It is no feature, and may be in training only.
+        By default it is an id that repeats, unless the test rows have the same ids. False means no groups.
     prediction_column : str, optional
         Another model's held-out predictions, in both tables, to be judged beside ours. It is no feature.
     gap_codes : sequence of float, optional
-        Numbers such as -999 that stand for a gap, in the features and the target.
+        Numbers such as -999 that stand for a missing value, in the features and the target.
+    prediction_class : optional
+        The class whose probability `prediction_column` holds. By default the training labels show which.
 
     Examples
     --------
@@ -48,9 +54,10 @@ class Roles:
     features: tuple[str, ...] | None = None
     id_column: str | None = None
     types: tuple[tuple[str, ColumnType], ...] = ()
-    group_column: str | None = None
+    group_column: str | Literal[False] | None = None
     prediction_column: str | None = None
     gap_codes: tuple[float, ...] = ()
+    prediction_class: Hashable | None = None
 
     def __post_init__(self) -> None:
         # Lists are welcome, but roles are cache keys and must hash.
@@ -87,7 +94,7 @@ class Roles:
             target=spelled(self.target)[0],
             features=None if self.features is None else tuple(spelled(*self.features)),
             id_column=optional(self.id_column),
-            group_column=optional(self.group_column),
+            group_column=False if self.group_column is False else optional(self.group_column),
             prediction_column=optional(self.prediction_column),
             types=tuple((spelled(name)[0], kind) for name, kind in self.types),
         )

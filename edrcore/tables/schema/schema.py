@@ -10,27 +10,27 @@ from edrcore.arrays import Floats
 from edrcore.errors import InputError
 from edrcore.tables.limits import MIN_TEST_ROWS
 from edrcore.tables.names import counted, listing, quote, require_columns
-from edrcore.tables.problem import Note
+from edrcore.tables.note import Note
 from edrcore.tables.schema.columns import ColumnType
 from edrcore.tables.schema.encoding import Encoder, Table, _checked, _holds_numbers, _is_plain
 from edrcore.tables.schema.frames import as_frame
+from edrcore.tables.schema.parsers.categories import CategoryParser
+from edrcore.tables.schema.parsers.dates import DateParser, are_dates
+from edrcore.tables.schema.parsers.numbers import NumberParser
 from edrcore.tables.schema.roles import Roles, with_plain_axes
-from edrcore.tables.schema.rules.categories import CategoryRule
-from edrcore.tables.schema.rules.dates import DateRule, are_dates
-from edrcore.tables.schema.rules.numbers import NumberRule
 from edrcore.tables.schema.values import factorize, label
 from edrcore.tables.schema.written import as_written
 
-Rule = NumberRule | CategoryRule | DateRule
+Parser = NumberParser | CategoryParser | DateParser
 
 
 @dataclass(frozen=True)
 class Schema:
     """From cells as written to encoded rows: one parser for each feature, and the encoding of what they give."""
 
-    features: tuple[Rule, ...]
+    features: tuple[Parser, ...]
     encoder: Encoder = field(compare=False)
-    target: NumberRule | CategoryRule | None = None
+    target: NumberParser | CategoryParser | None = None
     by_name: bool = True  # False if fitted on an array: a later table's columns are then taken in order
 
     @classmethod
@@ -41,14 +41,14 @@ class Schema:
         table = as_frame(X)
         if not isinstance(table, pd.DataFrame):
             encoder = Encoder.fit(table)
-            return cls(tuple(map(NumberRule, encoder.columns)), encoder, by_name=False)
+            return cls(tuple(map(NumberParser, encoder.columns)), encoder, by_name=False)
         table = with_plain_axes(table)
-        rules = tuple(_fit_rule([column], feature_type(column), ())[0] for _, column in table.items())
-        return cls(rules, Encoder.fit(table if table.empty else _parse(rules, table, "table")[0]))
+        parsers = tuple(_fit_parser([column], feature_type(column), ())[0] for _, column in table.items())
+        return cls(parsers, Encoder.fit(table if table.empty else _parse(parsers, table, "table")[0]))
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return tuple(rule.name for rule in self.features)
+        return tuple(parser.name for parser in self.features)
 
     def apply(self, table: Table) -> pd.DataFrame:
         """The table's features as floats, categories and times, in training's order and spelling, with its index.
@@ -69,7 +69,7 @@ class Schema:
         """Which cells are missing once parsed, of shape (rows, input columns)."""
         return self.apply(table).isna().to_numpy()
 
-    def _named(self, table: object) -> pd.DataFrame:
+    def _named(self, table: Table) -> pd.DataFrame:
         if isinstance(table, pd.DataFrame) and self.by_name:
             return table
         if not isinstance(table, pd.DataFrame):
@@ -82,26 +82,26 @@ class Schema:
         return table.set_axis(list(self.columns), axis=1)
 
 
-def _parse(rules: tuple[Rule, ...], frame: pd.DataFrame, where: str) -> tuple[pd.DataFrame, list[Note]]:
-    names = [rule.name for rule in rules]
+def _parse(parsers: tuple[Parser, ...], frame: pd.DataFrame, where: str) -> tuple[pd.DataFrame, list[Note]]:
+    names = [parser.name for parser in parsers]
     positions = require_columns(names, frame.columns, where)
     if positions != list(range(frame.shape[1])):
         frame = frame.take(positions, axis=1)
-    if all(isinstance(rule, NumberRule) and not (rule.gap_codes or rule.unit) for rule in rules) and all(
+    if all(isinstance(parser, NumberParser) and not (parser.gap_codes or parser.unit) for parser in parsers) and all(
         map(_is_plain, frame.dtypes)
     ):
         values = frame.to_numpy(float)
         if not np.isinf(values).any():
             return pd.DataFrame(values, frame.index, names, copy=False), []
     columns, notes = {}, []
-    for rule, (_, cells) in zip(rules, frame.items(), strict=True):
-        column, misfits = rule.read(cells)
-        notes += [*_report_misfits(rule, cells, misfits, where), *_report_other_unit(rule, cells, where)]
-        if isinstance(rule, NumberRule) and (is_infinite := np.isinf(column)).any():
+    for parser, (_, cells) in zip(parsers, frame.items(), strict=True):
+        column, misfits = parser.read(cells)
+        notes += [*_report_misfits(parser, cells, misfits, where), *_report_other_unit(parser, cells, where)]
+        if isinstance(parser, NumberParser) and (is_infinite := np.isinf(column)).any():
             column = column.mask(is_infinite)
             found = counted(int(is_infinite.sum()), "infinite value")
-            notes.append(Note(f"Read as gaps in {quote(rule.name)} of the {where}: {found}.", warning=True))
-        columns[rule.name] = column.array
+            notes.append(Note(f"Read as gaps in {quote(parser.name)} of the {where}: {found}.", warning=True))
+        columns[parser.name] = column.array
     return pd.DataFrame(columns, frame.index, copy=False), notes
 
 
@@ -114,66 +114,69 @@ def feature_type(column: pd.Series) -> ColumnType:
 
 
 def fit_schema(
-    tables: Mapping[str, pd.DataFrame], types: Mapping[str, ColumnType], roles: Roles, target: NumberRule | CategoryRule
+    tables: Mapping[str, pd.DataFrame],
+    types: Mapping[str, ColumnType],
+    roles: Roles,
+    target: NumberParser | CategoryParser,
 ) -> tuple[Schema, list[pd.DataFrame], list[Note]]:
     """The schema, and each table's features. Training comes first, and the keys are what messages call the tables."""
     if not types:
         raise InputError("No column is left to use as a feature. Choose at least one whose values vary in both tables.")
-    rules: list[Rule] = []
+    parsers: list[Parser] = []
     notes: list[Note] = []
     for name, kind in types.items():
-        rule, found = _fit_rule([table[name] for table in tables.values()], kind, roles.gap_codes)
-        rules.append(rule)
+        parser, found = _fit_parser([table[name] for table in tables.values()], kind, roles.gap_codes)
+        parsers.append(parser)
         notes += dict.fromkeys(found)
     converted = []
     for where, table in tables.items():
-        features, misfits = _parse(tuple(rules), table, where)
+        features, misfits = _parse(tuple(parsers), table, where)
         converted.append(features)
         notes += misfits
     for code in roles.gap_codes:
         names = [name for name in (*types, target.name) if any(_has(table, name, code) for table in tables.values())]
         notes.append(Note(f"Read {label(code)} as a gap{f' in {listing(names)}' if names else ''}."))
-    return Schema(tuple(rules), Encoder.fit(converted[0]), target), converted, notes
+    return Schema(tuple(parsers), Encoder.fit(converted[0]), target), converted, notes
 
 
-def _fit_rule(columns: list[pd.Series], kind: ColumnType, gap_codes: tuple[float, ...]) -> tuple[Rule, list[Note]]:
+def _fit_parser(columns: list[pd.Series], kind: ColumnType, gap_codes: tuple[float, ...]) -> tuple[Parser, list[Note]]:
     """`columns` is one feature in training, and in the test table if there is one."""
     if kind == "category":
-        levels = CategoryRule.fit(columns[0], gap_codes)
+        levels = CategoryParser.fit(columns[0], gap_codes)
         return levels, levels.explain(columns[0])
-    rule: NumberRule | DateRule
+    parser: NumberParser | DateParser
     notes = []
     if kind == "date":
-        rule = DateRule.fit(columns, gap_codes)
-    elif (rule := (bare := NumberRule.fit(columns[0], gap_codes)).with_unit_of(columns[-1])) != bare:
-        finding = f"Only the test table gives a unit for {quote(rule.name)}."
-        notes.append(Note(f"{finding} Check that the training numbers are in {quote(rule.unit)} too.", warning=True))
-    return rule, [*(note for column in columns for note in rule.explain(column)), *notes]
+        parser = DateParser.fit(columns, gap_codes)
+    elif (parser := (bare := NumberParser.fit(columns[0], gap_codes)).with_unit_of(columns[-1])) != bare:
+        finding = f"Only the test table gives a unit for {quote(parser.name)}."
+        notes.append(Note(f"{finding} Check that the training numbers are in {quote(parser.unit)} too.", warning=True))
+    return parser, [*(note for column in columns for note in parser.explain(column)), *notes]
 
 
 def _has(table: pd.DataFrame, name: str, code: float) -> bool:
     return name in table and bool(table[name].isin([code, label(code)]).any())
 
 
-def _report_misfits(rule: Rule, column: pd.Series, misfits: pd.Series, where: str) -> list[Note]:
+def _report_misfits(parser: Parser, column: pd.Series, misfits: pd.Series, where: str) -> list[Note]:
     if misfits.empty:
         return []
-    kind = "date" if isinstance(rule, DateRule) else "number"
-    unit = f" in {quote(rule.unit)}" if isinstance(rule, NumberRule) and rule.unit else ""
+    kind = "date" if isinstance(parser, DateParser) else "number"
+    unit = f" in {quote(parser.unit)}" if isinstance(parser, NumberParser) and parser.unit else ""
     examples = listing(misfits.unique(), 3)
     # In a row or two, one stray word is most of the column.
     if len(misfits) > column.count() / 2 and len(column) >= MIN_TEST_ROWS:
         raise InputError(
-            f"{quote(rule.name)} should hold {kind}s{unit}, but in the {where} it is mostly text such as {examples}. "
+            f"{quote(parser.name)} should hold {kind}s{unit}, but in the {where} it is mostly text such as {examples}. "
             "Correct the cells, set the column's type to category, or leave it out."
         )
     cells = f"{counted(len(misfits), 'cell')} with no {kind}{unit} ({examples})"
-    return [Note(f"Read as gaps in {quote(rule.name)} of the {where}: {cells}.", warning=True)]
+    return [Note(f"Read as gaps in {quote(parser.name)} of the {where}: {cells}.", warning=True)]
 
 
-def _report_other_unit(rule: Rule, column: pd.Series, where: str) -> list[Note]:
+def _report_other_unit(parser: Parser, column: pd.Series, where: str) -> list[Note]:
     """Reading takes a currency sign off, whichever it is."""
-    if not (isinstance(rule, NumberRule) and rule.unit) or (unit := as_written(column).unit) in rule.unit:
+    if not (isinstance(parser, NumberParser) and parser.unit) or (unit := as_written(column).unit) in parser.unit:
         return []
-    finding = f"{quote(rule.name)} is in {quote(rule.unit)} in training, but in {quote(unit)} in the {where}"
+    finding = f"{quote(parser.name)} is in {quote(parser.unit)} in training, but in {quote(unit)} in the {where}"
     return [Note(f"{finding}. Its numbers are used as they stand, so convert them to one unit.", warning=True)]

@@ -9,10 +9,11 @@ import pandas as pd
 from edrcore.errors import InputError
 from edrcore.tables.limits import MAX_CLASSES, check_target_scale
 from edrcore.tables.names import counted, listing, quote
-from edrcore.tables.problem import Note, Task
+from edrcore.tables.note import Note
+from edrcore.tables.problem import Task
+from edrcore.tables.schema.parsers.categories import CategoryParser, respellings
+from edrcore.tables.schema.parsers.numbers import NumberParser, are_numbers
 from edrcore.tables.schema.roles import Roles
-from edrcore.tables.schema.rules.categories import CategoryRule, respellings
-from edrcore.tables.schema.rules.numbers import NumberRule, are_numbers
 from edrcore.tables.schema.values import DOT_GAPS, MANY_NUMBERS, TEXT_GAPS, factorize, is_quantity, label, to_numbers
 from edrcore.tables.schema.written import as_written
 
@@ -21,7 +22,7 @@ from edrcore.tables.schema.written import as_written
 class Target:
     y: pd.Series  # of the rows that have one
     task: Task
-    rule: NumberRule | CategoryRule
+    parser: NumberParser | CategoryParser
     written_classes: dict[Hashable, str]
     notes: tuple[Note, ...]
 
@@ -30,8 +31,8 @@ def read_target(column: pd.Series, roles: Roles) -> Target:
     name = quote(column.name)
     if column.dtype.kind == "M":
         raise InputError(f"The target {name} holds dates. Choose a column of numbers or classes.")
-    rule: NumberRule | CategoryRule = NumberRule.fit(column, roles.gap_codes)
-    numbers, text = rule.read(column)
+    parser: NumberParser | CategoryParser = NumberParser.fit(column, roles.gap_codes)
+    numbers, text = parser.read(column)
     y = numbers[np.isfinite(numbers)]
     notes = []
     task, chosen_type = roles.task, dict(roles.types).get(roles.target)
@@ -45,10 +46,10 @@ def read_target(column: pd.Series, roles: Roles) -> Target:
     written: dict[Hashable, str] = {}
     if task == "classification":
         y = _classes(column, y, roles.gap_codes)
-        rule = replace(CategoryRule.fit(y.astype("category")), gap_codes=roles.gap_codes)
+        parser = replace(CategoryParser.fit(y.astype("category")), gap_codes=roles.gap_codes)
         forms = as_written(column).forms
         written = {value: forms[label(value)] for value in y.unique().tolist() if label(value) in forms}
-        notes += _doubt_classes(column, y, rule)
+        notes += _doubt_classes(column, y, parser)
     elif len(text):
         raise InputError(
             f"The target {name} holds the text {quote(text.iloc[0])}, and regression needs numbers. "
@@ -56,12 +57,12 @@ def read_target(column: pd.Series, roles: Roles) -> Target:
         )
     else:
         check_target_scale(y)
-        notes += rule.explain(column)
+        notes += parser.explain(column)
     if y.empty:
         raise InputError(f"The target {name} is empty in the training table. Choose another column.")
     if len(y) < len(column):
         notes.append(Note(f"Left out for having no target: {counted(len(column) - len(y), 'row')}."))
-    return Target(y, task, rule, written, tuple(notes))
+    return Target(y, task, parser, written, tuple(notes))
 
 
 def require_variation(y: pd.Series, task: Task) -> None:
@@ -86,23 +87,23 @@ def _classes(column: pd.Series, numbers: pd.Series, gap_codes: tuple[float, ...]
         if ((numbers == numbers.round()) & (numbers.abs() < 2**53)).all():
             return numbers.astype(int)
         column = numbers
-    rule = CategoryRule.fit(column, gap_codes)
-    classes = rule.read(column)[0]
-    others = [text for text in rule.levels if text.lower() not in DOT_GAPS]
+    parser = CategoryParser.fit(column, gap_codes)
+    classes = parser.read(column)[0]
+    others = [text for text in parser.levels if text.lower() not in DOT_GAPS]
     if len(others) > 1 and not any(text.startswith(".") for text in others):  # unlike the file types .c and .py
         classes = classes[classes.isin(others)]
     return classes.dropna().astype("str")
 
 
-def _doubt_classes(column: pd.Series, y: pd.Series, rule: CategoryRule) -> list[Note]:
+def _doubt_classes(column: pd.Series, y: pd.Series, parser: CategoryParser) -> list[Note]:
     name, counts = quote(column.name), y.value_counts()
     if len(counts) > MAX_CLASSES:
         raise InputError(
             f"The target {name} has {len(counts):,} classes, and the limit is {MAX_CLASSES}. "
             "Choose another target, or set the task to regression."
         )
-    notes = respellings(rule.name, factorize(column)[1], rule.levels)
-    if marks := [text for text in rule.levels if text in TEXT_GAPS]:
+    notes = respellings(parser.name, factorize(column)[1], parser.levels)
+    if marks := [text for text in parser.levels if text in TEXT_GAPS]:
         reading = f"{listing(marks)} in the target {name} is read as a class."
         notes.append(Note(f"{reading} If it means that the class is missing, empty those cells.", warning=True))
     written = as_written(column)

@@ -10,8 +10,8 @@ import pandas as pd
 
 from edrcore.arrays import Floats, Ints
 from edrcore.tables.names import listing, quote
-from edrcore.tables.problem import Note
-from edrcore.tables.schema.rules.amounts import CLOCK, Amount, parse_amount, shown_decimal
+from edrcore.tables.note import Note
+from edrcore.tables.schema.parsers.amounts import CLOCK, Amount, parse_amount, shown_decimal
 from edrcore.tables.schema.values import MANY_NUMBERS, count_labels, factorize, is_quantity, parse_labels, to_numbers
 from edrcore.tables.schema.written import as_written
 
@@ -20,7 +20,7 @@ _MULTIPLIERS = {"k", "m", "b", "bn", "mn", "million", "billion", "thousand", "la
 
 
 @dataclass(frozen=True)
-class NumberRule:
+class NumberParser:
     name: str
     gap_codes: tuple[float, ...] = ()
     unit: str = ""  # a cell may have this unit or none
@@ -28,16 +28,16 @@ class NumberRule:
     step: float = 0.0  # 1 among whole numbers, where "<1" is 0 and ">20" is 21
 
     @classmethod
-    def fit(cls, column: pd.Series, gap_codes: tuple[float, ...] = ()) -> "NumberRule":
+    def fit(cls, column: pd.Series, gap_codes: tuple[float, ...] = ()) -> "NumberParser":
         written = as_written(column)
         if is_quantity(column):
-            rule = cls("", step=_step(to_numbers(column)[0]))
+            parser = cls("", step=_step(to_numbers(column)[0]))
         else:
-            rule = cls.of_labels(*factorize(column), written.decimal or ".")
-        return replace(rule, name=str(column.name), gap_codes=gap_codes, unit=rule.unit or written.unit)
+            parser = cls.of_labels(*factorize(column), written.decimal or ".")
+        return replace(parser, name=str(column.name), gap_codes=gap_codes, unit=parser.unit or written.unit)
 
     @classmethod
-    def of_labels(cls, codes: Ints, labels: Sequence[str], usual_decimal: str = ".") -> "NumberRule":
+    def of_labels(cls, codes: Ints, labels: Sequence[str], usual_decimal: str = ".") -> "NumberParser":
         numbers, is_text = parse_labels(labels)
         counts = count_labels(codes, len(labels))
         amounts = _amounts(labels, is_text)
@@ -55,11 +55,11 @@ class NumberRule:
         values = np.append(numbers[np.isfinite(numbers)], [amount.value(decimal, 0) for amount in own.values()])
         return cls("", (), unit, decimal, _step(values))
 
-    def with_unit_of(self, later: pd.Series) -> "NumberRule":
+    def with_unit_of(self, later: pd.Series) -> "NumberParser":
         """Where training gave bare numbers, another table may name their unit, unless that would change their scale."""
         if self.unit or is_quantity(later) or not are_numbers(*factorize(later)):
             return self
-        own = NumberRule.fit(later)
+        own = NumberParser.fit(later)
         if own.unit.lower() in {"", "%", CLOCK, *_MULTIPLIERS}:
             return self
         return replace(self, unit=own.unit, decimal=own.decimal)
@@ -125,15 +125,15 @@ def are_numbers(codes: Ints, labels: Sequence[str]) -> bool:
     n_numeric = sum(text.lstrip("-+.")[:1].isdigit() or parse_amount(text) is not None for text in labels[:100])
     if n_numeric < 2 or any(map(_PADDED.fullmatch, labels)):
         return False
-    rule = NumberRule.of_labels(codes, labels)
-    numbers, is_text = rule.parse(labels)
+    parser = NumberParser.of_labels(codes, labels)
+    numbers, is_text = parser.parse(labels)
     is_number = ~np.isnan(numbers)
     is_dressed = is_number & parse_labels(labels)[1]
-    if not rule.unit and is_dressed.sum() > is_number.sum() / 2:  # ranges such as "<5", or lists such as "1,2"
+    if not parser.unit and is_dressed.sum() > is_number.sum() / 2:  # ranges such as "<5", or lists such as "1,2"
         return False
     if is_number.sum() > MANY_NUMBERS:
         return bool(is_number.sum() >= 4 * is_text.sum())
-    are_shifts = rule.unit == CLOCK and all(
+    are_shifts = parser.unit == CLOCK and all(
         re.match(r"[012]\d:", labels[at]) for at in np.flatnonzero(is_dressed).tolist()
     )
     if is_dressed.any() and (len(set(numbers[is_number])) < 3 or are_shifts):  # "2WD" and "4WD", or 06:00 and 14:00

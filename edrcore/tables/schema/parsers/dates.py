@@ -10,7 +10,7 @@ import pandas as pd
 
 from edrcore.errors import InputError
 from edrcore.tables.names import quote
-from edrcore.tables.problem import Note
+from edrcore.tables.note import Note
 from edrcore.tables.schema.values import NUMBER_GAPS, factorize, is_quantity, label, parse_labels, to_numbers
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -25,14 +25,14 @@ _YEARS_AHEAD = 15  # how far a run of recent two-digit years may reach into the 
 
 
 @dataclass(frozen=True)
-class DateRule:
+class DateParser:
     name: str
     day_first: bool | None = None  # for a table whose own dates do not show it
     last_year: int = 0  # a two-digit year lies in the hundred years that end here
     gap_codes: tuple[float, ...] = ()
 
     @classmethod
-    def fit(cls, columns: Sequence[pd.Series], gap_codes: tuple[float, ...] = ()) -> "DateRule":
+    def fit(cls, columns: Sequence[pd.Series], gap_codes: tuple[float, ...] = ()) -> "DateParser":
         """From the training column and then the others, since only one may show whether the day comes first."""
         texts = [[] if is_quantity(column) else factorize(column)[1] for column in columns]
         day_first = next((order for order in map(_shown_order, texts) if order is not None), None)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from edrcore.tables.names import listing, quote
-from edrcore.tables.problem import Note
+from edrcore.tables.note import Note
 from edrcore.tables.schema.values import (
     TEXT_GAPS,
     count_labels,
@@ -22,13 +22,13 @@ from edrcore.tables.schema.written import as_written
 
 
 @dataclass(frozen=True)
-class CategoryRule:
+class CategoryParser:
     name: str
     levels: tuple[str, ...]  # as training usually spells them
     gap_codes: tuple[float, ...] = ()
 
     @classmethod
-    def fit(cls, column: pd.Series, gap_codes: tuple[float, ...] = ()) -> "CategoryRule":
+    def fit(cls, column: pd.Series, gap_codes: tuple[float, ...] = ()) -> "CategoryParser":
         codes, labels = factorize(column)
         spelled = labels if _is_deliberate(column) else usual_spellings(codes, labels)
         return cls(str(column.name), tuple(sorted(set(spelled) - set(map(label, gap_codes)))), gap_codes)
