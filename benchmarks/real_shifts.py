@@ -15,7 +15,7 @@ from tables import CASES, argument_parser
 
 from edrcore import diagnose
 from edrcore.analysis import Settings
-from edrcore.tables.schema.encoding import Encoder
+from edrcore.tables.schema.schema import Schema
 
 SIZES = (200, 1000)
 LEARNERS = ("linear", "flexible")
@@ -63,7 +63,7 @@ def fit(problem, learner, X=None, y=None):
 
 
 def peers(problem):
-    judge, encode = Judge(problem), Encoder.fit(problem.X).transform
+    judge, encode = Judge(problem), Schema.fit(problem.X).encode
     line = LogisticRegressionCV(Cs=np.logspace(-3, 2, 8), scoring="neg_log_loss") if judge.classes else None
     boosting = HistGradientBoostingClassifier if judge.classes else HistGradientBoostingRegressor
     models = {"plain line": line or RidgeCV(np.logspace(-2, 4, 13)), "boosting": boosting(random_state=0)}

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from edrcore.arrays import Floats
@@ -26,13 +27,13 @@ class Coding:
 
     encoder: Encoder
     target: Target
-    schema: Schema | None = None
+    schema: Schema
 
-    def features(self, X: Table) -> Table:
-        return X if self.schema is None else self.schema.apply(X)
+    def features(self, X: Table) -> pd.DataFrame:
+        return self.schema.apply(X)
 
     def rows(self, X: Table) -> Floats:
-        return self.encoder.transform(self.features(X))
+        return self.schema.encode(X)
 
     def in_user_units(self, coef: Floats) -> tuple[Floats, Floats]:
         """Slopes (C, D) and intercepts (C,): units of the target, or log-odds, per unit of each column."""
@@ -93,10 +94,9 @@ def fit_coding(
     X: Table, y: ArrayLike, task: Task, loss: RegressionLoss = "squared", schema: Schema | None = None
 ) -> Coding:
     labels = labels_of(y)
-    features = X if schema is None else schema.apply(X)
-    encoder = Encoder.fit(features)
-    _check_sizes(features.shape[0] if hasattr(features, "shape") else len(labels), len(labels), MIN_TEST_ROWS)
-    return Coding(encoder, Target.fit(labels, task, loss), schema)
+    schema = Schema.fit(X, schema)
+    _check_sizes(len(schema.apply(X)), len(labels), MIN_TEST_ROWS)
+    return Coding(schema.encoder, Target.fit(labels, task, loss), schema)
 
 
 def encode(problem: Problem, loss: RegressionLoss = "squared") -> tuple[Coding, Sample]:

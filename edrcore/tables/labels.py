@@ -192,7 +192,7 @@ def _as_in_training(cells: pd.Series, problem: Problem) -> dict[int, Any]:
     """The label of each entry that is not blank, or a gap where it is unusable."""
     values, unusable = read_labels(cells, problem)
     bare = read_labels(cells.map(_without_apostrophe, na_action="ignore"), problem)[0]
-    if problem.task != "regression" and (marks := as_written(cells).marked_gaps) is not None:
+    if problem.task != "regression" and (marks := as_written(cells).marks) is not None:
         classes = read_labels(marks.astype("str"), problem)[0]  # NA may be North America
         values = values.astype(object).mask(cells.isna(), classes.astype(object).reindex(cells.index))
     entries = enumerate(zip(values, bare, unusable, strict=True))

@@ -40,6 +40,8 @@ class Problem:
     empty_train_rows: tuple[int, ...] = ()
     empty_test_rows: tuple[int, ...] = ()
     own_class: Hashable | None = None
+    # Aligned with `X` and with `X_test`: the columns that are neither features nor the target, as they were read.
+    other_columns: tuple[pd.DataFrame, pd.DataFrame] | None = None
 
     @property
     def target(self) -> str:

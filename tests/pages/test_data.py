@@ -178,7 +178,7 @@ def test_every_way_to_use_one_table_keeps_the_group_and_says_what_it_did(open_pa
     app.selectbox(key="target").set_value("cost").run()
     assert "is empty in 5 rows" in texts(app.warning)
     app.radio(key="way").set_value("Induce a shift").run()
-    assert "patient_id" in texts(app.warning)
+    assert problem(app).groups.name == "patient_id"
     app.selectbox(key="group_column").set_value("patient_id").run()
     assert not set(problem(app).train_ids) & set(problem(app).test_ids)
     app.radio(key="way").set_value("Learn for a subgroup").run()

@@ -120,11 +120,10 @@ def test_the_user_s_roles_win():
         ({"y": TRAIN["group"] == "a"}, {}, 'read straight from "group"'),
         ({}, {"x": TEST["x"] + 100}, '"x" alone separates'),
         ({}, {"group": "z"}, '"group" alone separates'),
-        ({}, {"x": np.nan}, 'empty in the test table: "x"'),
         ({"x": [np.inf, *TRAIN["x"][1:]]}, {}, "1 infinite value"),
         ({"x": ["about 5", *TRAIN["x"][1:].astype(str)]}, {}, '"about 5"'),
-        ({"x": ["1", "2", "3", "many"] * 15}, {"x": 1}, "mostly numbers"),
-        ({"x": [f"{i % 15} {['kg', 'lb'][i % 2]}" for i in range(N)]}, {"x": "1 kg"}, "several units"),
+        ({"x": ["1", "2", "3", "many"] * 15}, {"x": 1}, "looks like numbers"),
+        ({"x": [f"{i % 15} {['kg', 'mph'][i % 2]}" for i in range(N)]}, {"x": "1 kg"}, "in one unit"),
     ],
 )
 def test_warnings(train, test, message):
@@ -196,16 +195,22 @@ def test_roles_take_a_number_for_a_name_and_one_name_for_a_list():
 
 
 def test_gaps_that_only_the_test_table_has_are_listed():
-    assert "gaps in" not in said(prepare(TRAIN, TEST, "y"))
-    assert 'gaps in "x" are filled' in said(prepare(TRAIN, TEST.assign(x=[np.nan, *TEST["x"][1:]]), "y"))
+    assert "missing values in" not in said(prepare(TRAIN, TEST, "y"))
+    assert 'missing values in "x" get' in said(prepare(TRAIN, TEST.assign(x=[np.nan, *TEST["x"][1:]]), "y"))
 
 
 def test_far_more_gaps_in_the_test_table_are_a_warning():
     train, test = (table(seed).assign(outcome=np.random.default_rng(9).normal(size=N)) for seed in (1, 2))
     test.loc[: N // 2 - 1, "x"] = np.nan
     warnings = [note.text for note in prepare(train, test, "outcome").notes if note.warning]
-    assert any('gaps than training in "x"' in text and "50%" in text for text in warnings)
+    assert any('missing values than training in "x"' in text and "50%" in text for text in warnings)
 
 
 def test_copies_of_rows_are_no_sign_of_a_leak():
     assert said(prepare(pd.concat([TRAIN[["x", "y"]]] * 6), TEST, "y"), warning=True) == ""
+
+
+def test_a_column_that_is_empty_in_every_test_row_stays_a_feature():
+    problem = prepare(TRAIN, TEST.assign(x=np.nan, group=np.nan), "y")
+    assert list(problem.X) == list(problem.X_test) == ["x", "group"]
+    assert problem.X_test.isna().all(axis=None)

@@ -96,6 +96,8 @@ SAVED = {
     "R's write.table": CLEAN.to_csv(sep="\t", index_label=False),
     "question marks": CLEAN.to_csv(index=False, na_rep="?"),
     "spaces in names": "\n".join([HEADER.replace(",", " ,  "), *ROWS]),
+    "gzip": gzip.compress(TEXT.encode(), mtime=0),
+    "Parquet": CLEAN.to_parquet(),
     "xls": old_workbook(CLEAN),
     "xlsx": workbook({"data": CLEAN}),
     "xlsx, offset, after notes": workbook(
@@ -168,7 +170,6 @@ def test_choosing_a_sheet():
 
 
 def test_doubts_are_noted():
-    assert '"oops"' in said("a,b\n1,1\n2,1\n3,1\noops,1\n4,1\n5,1\n")
     assert "decimal option" in said('a,b\n"1,234",1\n500,2\n')
     assert 'called "a (2)"' in said("a,a\n1,2\n3,4\n")
     assert said("a,b\n1,2\n3,4\n") == ""
@@ -191,7 +192,7 @@ def test_doubts_are_noted():
         ("<!DOCTYPE html>\n<p>a,b</p>\n", "not a table"),
         ("Dear all\nthis is a letter\nand no table\n", "lines of text"),
         (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x01\x00", "not a table"),
-        (gzip.compress(TEXT.encode(), mtime=0), "not a table"),
+        (gzip.compress(TEXT.encode(), mtime=0)[:-20], "damaged"),
         (SAVED["xlsx"][:500], "damaged workbook"),
     ],
     ids=lambda value: repr(value[:16]) if isinstance(value, str) else "bytes",
@@ -262,8 +263,12 @@ def test_another_encoding_is_never_assumed_silently(encoding, word):
     table, (note,) = read_table_with_notes(text.encode(encoding))
     assert note.warning
     assert all(part in note.text for part in ["Windows-1252", f'"{table["city"][0]}"', "encoding option"])
-    for saved in (encoding, "utf-8", "utf-16"):
-        assert read(text.encode(saved), encoding=encoding)["city"][0] == word
+    assert read(text.encode(encoding), encoding=encoding)["city"][0] == word
+
+
+def test_a_stated_encoding_is_obeyed_and_draws_no_note():
+    table, notes = read_table_with_notes("n,sign\n1,Ã©\n2,x\n".encode("latin1"), encoding="latin1")  # also valid UTF-8
+    assert (table["sign"][0], notes) == ("Ã©", ())
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from pandas.testing import assert_frame_equal
 
 from edrcore import InputError, Roles, importance_weights, prepare
-from edrcore.tables.schema.encoding import Encoder
 from edrcore.tables.schema.labels import read_labels
+from edrcore.tables.schema.schema import Schema
 
 N = 60
 
@@ -78,6 +78,7 @@ def test_the_schema_gives_the_test_features_from_the_table_from_each_row_and_fro
         (["R$ 2,50", "R$ 30", "R$ -4"], [2.5, 30, -4]),
         (["< 1 year", "1 year", "2 years", "10+ years"], [0, 1, 2, 10]),
         (["<1", "3", "7", "12", ">20"], [0, 3, 7, 12, 21]),
+        (["500", "1.2k", "3k", "7k"], [500, 1200, 3000, 7000]),
         (["<0.5", "0.7", "1.25", "≥9"], [0.5, 0.7, 1.25, 9]),
         ([f"{hours}:30:00" for hours in range(20, 32)], np.arange(20.5, 32)),
     ],
@@ -86,7 +87,7 @@ def test_amounts_are_numbers(cells, expected):
     problem = read_as(cells)
     assert_allclose(problem.X["c"][: len(cells)], expected)
     raw = pd.DataFrame({"c": repeated(cells)})
-    assert_array_equal(Encoder.fit(raw).transform(raw), Encoder.fit(problem.X[["c"]]).transform(problem.X[["c"]]))
+    assert_array_equal(Schema.fit(raw).encode(raw), Schema.fit(problem.X[["c"]]).encode(problem.X[["c"]]))
 
 
 @pytest.mark.parametrize(
@@ -98,7 +99,6 @@ def test_amounts_are_numbers(cells, expected):
         ["<30", "30-40", ">40"],
         ["Q1", "Q2", "Q3"],
         ["1,2", "2,3", "1,3", "1"],
-        ["500", "1.2k", "3k", "7k"],
         ["06:00", "14:00", "22:00"],
         ["AA", "Aa", "aa"],
     ],
@@ -108,20 +108,19 @@ def test_categories_that_only_look_like_amounts_or_slips(cells):
 
 
 def test_another_unit_is_never_read_as_the_training_one():
-    with pytest.raises(InputError, match=r'numbers in "kg".*"900 g"'):
-        prepare(TRAIN, TEST.assign(mass="900 g"), ALL)
-    problem = prepare(TRAIN, TEST.assign(mass=["900 g", *TEST["mass"][1:]]), ALL)
-    assert np.isnan(problem.X_test["mass"][0])
-    assert '"900 g"' in warned(problem)
+    with pytest.raises(InputError, match=r'numbers in "kg".*"900 ml"'):
+        prepare(TRAIN, TEST.assign(mass="900 ml"), ALL)
+    problem = prepare(TRAIN, TEST.assign(mass=["900 ml", "900 g", *TEST["mass"][2:]]), ALL)
+    assert_allclose(problem.X_test["mass"][:2], [np.nan, 0.9])
+    assert '"900 ml"' in warned(problem)
 
 
 def test_bounds_and_units_may_be_in_the_test_table_alone():
     problem = read_as(range(20), ["<1 kg", "5 kg", ">20 kg"])
     assert problem.X_test["c"][:3].tolist() == [0, 5, 21]
     assert '"<1 kg" as 0' in warned(problem)
-    assert 'training numbers are in "kg"' in warned(problem)
-    with pytest.raises(InputError, match="mostly text"):
-        read_as(range(20), ["1k", "5k", "20k"])
+    assert '"5 kg" as 5' in warned(problem)
+    assert read_as(range(20), ["1k", "5k", "20k"]).X_test["c"][:3].tolist() == [1_000, 5_000, 20_000]
 
 
 def test_spellings_are_one_level_within_a_table_and_between_two():
@@ -202,7 +201,7 @@ def test_each_table_s_own_order_of_day_and_month_wins():
 @pytest.mark.parametrize(("constant", "others"), [(10, [10, 20]), ("north", ["North", "south"])])
 def test_a_constant_that_moves_in_the_test_table_stays(constant, others):
     problem = prepare(TRAIN.assign(c=constant), TEST.assign(c=repeated(others)), "y")
-    assert Encoder.fit(problem.X).outside_training(problem.X_test)["c"].sum() == N / 2
+    assert problem.schema.encoder.outside_training(problem.X_test)["c"].sum() == N / 2
     assert '"c" has one value in every training row, but others in 30' in warned(problem)
     assert "c" not in prepare(TRAIN.assign(c=constant), TEST.assign(c=repeated([others[0], None])), "y").X
 
@@ -276,7 +275,7 @@ OTHER_FORMS = {
 @pytest.mark.parametrize("form", OTHER_FORMS.values(), ids=OTHER_FORMS)
 def test_other_libraries_tables_are_matched_by_name(form):
     first, backwards = form(DATED), form(DATED.iloc[:, ::-1])
-    assert_allclose(Encoder.fit(first).transform(backwards), Encoder.fit(DATED).transform(DATED))
+    assert_allclose(Schema.fit(first).encode(backwards), Schema.fit(DATED).encode(DATED))
     assert_allclose(importance_weights(first, backwards, "gaussian"), importance_weights(DATED, DATED, "gaussian"))
     roles = Roles("y", features=("x", "kind", "day"))
     assert_frame_equal(prepare(first, backwards, roles).X_test, prepare(DATED, DATED, roles).X_test)

@@ -48,8 +48,11 @@ def test_one_person_stays_on_one_side():
     assert problem.groups.tolist() == train.tolist()
 
 
-def test_a_repeated_id_is_a_warning():
-    problem = split_subgroup(PEOPLE.rename(columns={"person": "id"}), "y", column="site", values=["a"])
+def test_a_repeated_id_is_the_group_or_else_a_warning():
+    table = PEOPLE.rename(columns={"person": "id"})
+    problem = split_subgroup(table, "y", column="site", values=["a"])
+    assert not set(problem.train_ids) & set(problem.test_ids)
+    problem = split_subgroup(table, Roles("y", group_column=False), column="site", values=["a"])
     assert any(note.warning and '"id" repeat' in note.text for note in problem.notes)
 
 
@@ -142,7 +145,8 @@ def test_a_random_split_keeps_each_group_on_one_side_or_warns(split, options):
     assert problem.own_predictions[1].tolist() == (problem.X_test["x"] + 1).tolist()
     assert_frame_equal(problem.schema.apply(table.iloc[problem.test_ids - 1]).reset_index(drop=True), problem.X_test)
     assert not any(note.warning for note in problem.notes)
-    assert any(note.warning and '"person" repeat' in note.text for note in split(PEOPLE, "y", **options).notes)
+    ungrouped = split(PEOPLE, Roles("y", group_column=False), **options)
+    assert any(note.warning and '"person" repeat' in note.text for note in ungrouped.notes)
 
 
 def test_a_split_by_column_tells_of_gaps_and_of_groups_on_both_sides():

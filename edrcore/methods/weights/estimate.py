@@ -15,7 +15,8 @@ from edrcore.methods.weights.kmm import kmm
 from edrcore.methods.weights.lsif import lsif
 from edrcore.methods.weights.nearest import nearest
 from edrcore.methods.weights.ulsif import ulsif
-from edrcore.tables.schema.encoding import Encoder, Table
+from edrcore.tables.schema.encoding import Table
+from edrcore.tables.schema.schema import Schema
 
 MIN_ROWS = 3  # one for each validation fold
 
@@ -63,9 +64,9 @@ def importance_weights(X_train: Table, X_test: Table, method: str = "ulsif", ran
     >>> print(round(weights.mean(), 6), (weights * data.X["X2"]).mean() > 0.3)
     1.0 True
     """
-    encoder = Encoder.fit(X_train)
+    schema = Schema.fit(X_train)
     rng = generator(random_state)
-    return weights_from_encoded(encoder.transform(X_train), encoder.transform(X_test), method, rng)
+    return weights_from_encoded(schema.encode(X_train), schema.encode(X_test), method, rng)
 
 
 def weights_from_encoded(train: Floats, test: Floats, method: str, rng: np.random.Generator) -> Floats:

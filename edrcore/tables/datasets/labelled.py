@@ -1,6 +1,8 @@
 """One table made ready to be dealt into training and test rows."""
 
 from collections.abc import Hashable
+from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,43 +13,29 @@ from edrcore.tables.limits import MIN_TEST_ROWS, MIN_TRAIN_ROWS, check_enough_ro
 from edrcore.tables.names import quote
 from edrcore.tables.note import Note
 from edrcore.tables.problem import Problem
-from edrcore.tables.schema.doubts import copies_of_target
-from edrcore.tables.schema.features import choose_features
-from edrcore.tables.schema.gap_codes import suspected_codes
-from edrcore.tables.schema.groups import on_both_sides, person_columns, read_groups
-from edrcore.tables.schema.own_predictions import read_own_predictions, with_own_class
-from edrcore.tables.schema.roles import Roles, with_plain_axes
-from edrcore.tables.schema.schema import fit_schema
-from edrcore.tables.schema.target import read_target, require_variation
-from edrcore.tables.schema.written import ids_as_written
+from edrcore.tables.schema.frames import with_plain_axes
+from edrcore.tables.schema.groups import group_codes, on_both_sides, repeated_ids
+from edrcore.tables.schema.prepare import parse_tables
+from edrcore.tables.schema.roles import Roles
+from edrcore.tables.schema.target import require_variation
+
+Rows = TypeVar("Rows", pd.Series, pd.DataFrame)
 
 
 class LabelledRows:
-    """The rows of one table that have a target, converted once and then dealt into problems."""
+    """The rows of one table that have a target, parsed once and then dealt into problems."""
 
     def __init__(self, table: pd.DataFrame, roles: Roles, no_features: list[Hashable]) -> None:
         check_enough_rows(len(table), len(table))
-        self._target = read_target(table[roles.target], roles)
-        self.y, self.task = self._target.y, self._target.task
+        self._parsed = parsed = parse_tables(table, None, roles, no_features)
+        whole = parsed.problem
+        self.X, self.y, self.task, self._groups = whole.X, whole.y, whole.task, whole.groups
         if len(self.y) < MIN_TRAIN_ROWS + MIN_TEST_ROWS:
             raise InputError(f"Too few rows to split: {len(self.y)}. Give at least {MIN_TRAIN_ROWS + MIN_TEST_ROWS}.")
-        require_variation(self.y, self.task)
-        self.positions = self.y.index.to_numpy()
-        labelled = table.iloc[self.positions]
-        choice = choose_features(labelled, roles)
-        features = choice.types
-        if roles.features is None:
-            features = {name: kind for name, kind in features.items() if name not in no_features}
-        self._schema, (self.X,), conversions = fit_schema({"table": labelled}, features, roles, self._target.parser)
-        self.encoder = self._schema.encoder
-        ids = ids_as_written(table, choice.id_column)
-        self.ids = (row_numbers(table) if ids is None else ids).iloc[self.positions]
-        self._groups, grouping = read_groups(labelled, roles)
-        self._people = person_columns(labelled, roles)
-        own, self._own_class = roles.prediction_column, roles.prediction_class
-        self._own = read_own_predictions({"table": labelled}, own, self._target) if own else None
-        doubts = [*suspected_codes([self.X], self.y), *copies_of_target(self.X, self.y, self.task)]
-        self.notes = (*self._target.notes, *choice.notes, *conversions, *grouping, *doubts)
+        self.encoder, self.positions = parsed.encoder, self.y.index.to_numpy()
+        self._ids = (row_numbers(table) if whole.train_ids is None else whole.train_ids).iloc[self.positions]
+        ids = repeated_ids(parsed.labelled, parsed.columns, parsed.roles)
+        self._people = {name: group_codes(parsed.labelled[name]) for name in ids}
 
     def deal(self, n_train: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
         """At most `n_train` random rows, in whole groups, and the other rows."""
@@ -75,24 +63,23 @@ class LabelledRows:
         check_enough_rows(len(train), len(test))
         y = take(self.y, train)
         require_variation(y, self.task)
-        X, X_test = (self.X.iloc[rows].reset_index(drop=True) for rows in (train, test))
-        ids = take(self.ids, train), take(self.ids, test)
+        whole, own = self._parsed.problem, self._parsed.problem.own_predictions
         if self._groups is not None:
             story += f" The rows of each {quote(self._groups.name)} are all on one side."
-        problem = Problem(
-            X,
-            y,
-            X_test,
-            self.task,
-            take(self.y, test),
-            *ids,
+        problem = replace(
+            whole,
+            X=take(self.X, train),
+            y=y,
+            X_test=take(self.X, test),
+            y_test=take(self.y, test),
+            train_ids=take(self._ids, train),
+            test_ids=take(self._ids, test),
+            n_dropped=0,
             groups=None if self._groups is None else take(self._groups, train),
-            notes=(Note(story), *on_both_sides(self._people, train, test, can_group=True), *self.notes),
-            schema=self._schema,
-            own_predictions=(take(self._own[0], train), take(self._own[0], test)) if self._own else None,
-            written_classes=self._target.written_classes,
+            notes=(Note(story), *on_both_sides(self._people, train, test, can_group=True), *whole.notes),
+            own_predictions=(take(own[0], train), take(own[0], test)) if own else None,
         )
-        return with_own_class(problem, self._own_class)
+        return self._parsed.settle(problem, *(take(self._parsed.labelled, rows) for rows in (train, test)))
 
 
 def checked_table(table: pd.DataFrame, roles: Roles | str) -> tuple[pd.DataFrame, Roles]:
@@ -105,5 +92,5 @@ def row_numbers(table: pd.DataFrame) -> pd.Series:
     return pd.Series(np.arange(1, len(table) + 1), name="row")
 
 
-def take(column: pd.Series, rows: np.ndarray) -> pd.Series:
-    return column.iloc[rows].reset_index(drop=True)
+def take(values: Rows, rows: np.ndarray) -> Rows:
+    return values.iloc[rows].reset_index(drop=True)

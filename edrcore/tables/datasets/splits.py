@@ -17,7 +17,8 @@ from edrcore.tables.limits import MIN_TEST_ROWS
 from edrcore.tables.names import counted, listing, quote, require_columns
 from edrcore.tables.note import Note
 from edrcore.tables.problem import Problem
-from edrcore.tables.schema.groups import on_both_sides, person_columns
+from edrcore.tables.schema.columns import profile
+from edrcore.tables.schema.groups import group_codes, on_both_sides, repeated_ids
 from edrcore.tables.schema.parsers.categories import CategoryParser
 from edrcore.tables.schema.parsers.numbers import NumberParser
 from edrcore.tables.schema.prepare import prepare
@@ -74,11 +75,14 @@ def split_by_column(
     problem = prepare(rest[in_train], rest[in_test], roles)
     sizes = f"{counted(int(in_train.sum()), 'training row')} and {counted(int(in_test.sum()), 'test row')}"
     notes = [Note(f"Split by {quote(by.name)}, which is no feature: {sizes}.")]
-    if n_gaps := _count_gaps(by):
-        finding = f"{quote(by.name)} is empty in {counted(n_gaps, 'row')}"
+    if n_missing := _count_missing(by):
+        finding = f"{quote(by.name)} is empty in {counted(n_missing, 'row')}"
         fate = "went to training. To leave such rows out, choose the training values too"
         notes.append(Note(f"{finding}, which {fate if train_values is None else 'went to neither table'}.", True))
-    notes += on_both_sides(person_columns(rest, roles), in_train, in_test, can_group=False)
+    people = {
+        name: group_codes(rest[name]) for name in repeated_ids(rest, profile(rest.drop(columns=roles.target)), roles)
+    }
+    notes += on_both_sides(people, in_train, in_test, can_group=False)
     problem = replace(problem, notes=(*notes, *problem.notes))
     if problem.train_ids is None:
         numbers = row_numbers(table)
@@ -210,8 +214,8 @@ class Subgroup:
         self._rows = LabelledRows(table, roles, no_features)
         self._members = members[self._rows.positions]
         self._notes = []
-        if n_gaps := _count_gaps(by.iloc[self._rows.positions]):
-            finding = f"{quote(by.name)} is empty in {counted(n_gaps, 'row')}"
+        if n_missing := _count_missing(by.iloc[self._rows.positions]):
+            finding = f"{quote(by.name)} is empty in {counted(n_missing, 'row')}"
             self._notes.append(Note(f"{finding}. Such rows count as outside the subgroup, and may be in training."))
 
     def draw(self, random_state: int = 0, *, n_train: int | None = None) -> Problem:
@@ -232,7 +236,7 @@ class Subgroup:
         return replace(problem, in_subgroup=pd.Series(self._members[train]), notes=(*problem.notes, *self._notes))
 
 
-def _count_gaps(column: pd.Series) -> int:
+def _count_missing(column: pd.Series) -> int:
     return int((factorize(column)[0] < 0).sum())
 
 
@@ -259,7 +263,7 @@ def _has_value(column: pd.Series, values: Iterable[object]) -> np.ndarray:
 
 
 def _lies_between(column: pd.Series, low: float, high: float) -> np.ndarray:
-    values, text = NumberParser.fit(column).read(column)
+    values, text = NumberParser.fit([column]).read(column)
     numbers = values.to_numpy()
     if len(text):
         raise InputError(f"{quote(column.name)} holds text such as {quote(text.iloc[0])}. Choose values, not a range.")

@@ -1,9 +1,10 @@
 """From a path or a buffer to bytes, and from bytes to text."""
 
-import codecs
+import gzip
 import io
 import os
 import re
+import zlib
 from pathlib import Path
 from typing import IO
 
@@ -20,7 +21,8 @@ Row = tuple[int, list[str]]  # the line number, and the cells
 HEAD_ROWS = 200  # rows from which the layout is worked out
 SAVE_AS = "Save the table as CSV or as an Excel .xlsx workbook."
 
-_UNICODE = ["utf_8", "utf_16"]
+_USUAL = ["utf_8", "utf_16", "cp1252"]
+_NO_TEXT = re.compile(rb"\x89PNG|%PDF|\xff\xd8\xff|GIF8[79]a|(?s:.{0,999}?)\0\0\0\0")  # a signature, or binary padding
 _OTHERS = "such as cp1250 (Polish, Czech), cp1251 (Russian), cp932 (Japanese) or gbk (Chinese)"
 
 
@@ -44,32 +46,35 @@ def read_bytes(source: Source) -> bytes:
         if start is not None:  # so that it can be read again with other options
             source.seek(start)
         return read_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+    if source.startswith(b"\x1f\x8b"):
+        try:
+            source = gzip.GzipFile(fileobj=io.BytesIO(source)).read(MAX_FILE_MB * 2**20 + 1)
+        except (OSError, EOFError, zlib.error):
+            raise InputError("The compressed file is damaged. Save or download it again.") from None
     check_file_size(len(source))
     return source
 
 
 def decoded(raw: bytes, encoding: str | None, notes: list[Note]) -> IO[str]:
-    """The text of a file in Unicode, or else in `encoding`, which defaults to Windows-1252."""
-    named = "cp1252" if encoding is None else _codec(encoding)
-    allowed = [named] if named.startswith("utf") else [*_UNICODE, named]
+    """The text of a file in `encoding`, which by default is Unicode or else Windows-1252."""
+    if _NO_TEXT.match(raw):
+        raise InputError(f"The file is not a table: it looks like an image, a document or other data. {SAVE_AS}")
+    if encoding is not None:
+        try:
+            return io.TextIOWrapper(io.BytesIO(raw.decode(encoding).encode()), "utf-8", newline=None)
+        except (LookupError, ValueError) as error:
+            cause = "The file is not in" if isinstance(error, UnicodeError) else "There is no encoding"
+            raise InputError(
+                f"{cause} {quote(encoding)}. Set the encoding option to the file's own, {_OTHERS}."
+            ) from None
     # Tables look nothing like prose, so no sample is judged, and the first encoding that decodes the file wins.
-    match = from_bytes(raw, cp_isolation=allowed, steps=1, chunk_size=1, preemptive_behaviour=False).best()
+    match = from_bytes(raw, cp_isolation=_USUAL, steps=1, chunk_size=1, preemptive_behaviour=False).best()
     if match is None:
-        tried = "UTF-8, UTF-16 or Windows-1252" if encoding is None else quote(encoding)
-        raise InputError(f"The file is not a table of text in {tried}. Set the encoding option to its own, {_OTHERS}.")
-    if encoding is None and match.encoding == named:
+        raise InputError(f"The file is not in UTF-8, UTF-16 or Windows-1252. Set the encoding option, {_OTHERS}.")
+    if match.encoding == "cp1252":
         finding = f"The file is not in Unicode, so Windows-1252 was assumed, which gives {quote(_foreign_word(raw))}"
         notes.append(Note(f"{finding}. If that is garbled, set the encoding option, {_OTHERS}.", warning=True))
-    elif encoding is not None and match.encoding != named and not raw.isascii():
-        notes.append(Note(f"The file is in Unicode, so the encoding {quote(encoding)} was not needed."))
     return io.TextIOWrapper(io.BytesIO(raw), match.encoding, newline=None)
-
-
-def _codec(encoding: str) -> str:
-    try:
-        return codecs.lookup(encoding).name.replace("-", "_").removesuffix("_sig")
-    except (LookupError, ValueError):
-        raise InputError(f"There is no encoding {quote(encoding)}. Set the encoding option to one {_OTHERS}.") from None
 
 
 def _foreign_word(raw: bytes) -> str:

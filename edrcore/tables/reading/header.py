@@ -3,29 +3,17 @@
 Columns of numbers tell most: a row with words where the rows below have numbers is a header.
 """
 
-import re
 from dataclasses import dataclass
 from itertools import pairwise
 
 from edrcore.errors import InputError
 from edrcore.tables.reading.files import Row
-from edrcore.tables.schema.parsers.amounts import CURRENCY_SIGNS
-from edrcore.tables.schema.values import NUMBER_GAPS
-
-_NUMBER = re.compile(
-    rf"[-+−( {CURRENCY_SIGNS}]*[.,]?\d[\d.,'’\s]*(e[-+]?\d+)?[-)%\s{CURRENCY_SIGNS}]*|[-+]?inf(inity)?", re.IGNORECASE
-)
-_BOUND = re.compile(r"[<>≤≥]=? ?[\d.,]+")
-_NO_UNIT = {"", "-", "–", "—", "[-]", "(-)"}
-_MOST_EXTRA_LINES = 4
-
-
-def is_number(cell: str) -> bool:
-    return _NUMBER.fullmatch(cell) is not None
+from edrcore.tables.schema.parsers.grammar import is_number
+from edrcore.tables.schema.values import MISSING_NUMBER
 
 
 def is_word(cell: str) -> bool:
-    return cell.lower() not in NUMBER_GAPS and not is_number(cell)
+    return not (is_number(cell) or MISSING_NUMBER.fullmatch(cell))
 
 
 def _n_filled(cells: list[str]) -> int:
@@ -94,36 +82,6 @@ def find_header(head: list[Row], body: Body, header: bool | int | None) -> tuple
             "Set the header option to say whether the file has a header."
         )
     return first, False
-
-
-def count_extra_header_lines(rows: list[Row], body: Body) -> int:
-    """How many of the rows under the names go on describing the columns, with units, questions or a survey's codes."""
-    n_extra = 0
-    while n_extra < min(_MOST_EXTRA_LINES, len(rows) - 1) and _describes(rows[n_extra][1], rows[n_extra + 1 :], body):
-        n_extra += 1
-    # A survey's line of codes in JSON gives away the questions above it, even where all the answers are free text.
-    coded = [at for at, (_, cells) in enumerate(rows) if all(cell.startswith('{"') for cell in cells if cell)]
-    return max(n_extra, coded[0] + 1) if len(coded) == 1 and coded[0] < _MOST_EXTRA_LINES else n_extra
-
-
-def _describes(cells: list[str], below: list[Row], body: Body) -> bool:
-    """Whether nothing in the row is like the values under it."""
-    numbers, words = body.in_numeric(cells)
-    if numbers or any(map(_BOUND.fullmatch, words)):
-        return False
-    if len(words) >= max(2, len(body.numeric) / 2) or set(cells) <= _NO_UNIT:
-        return True
-    n_strange = n_unknown = 0
-    for j, cell in enumerate(cells):
-        if cell in _NO_UNIT:
-            continue
-        column = [row[j] for _, row in below if j < len(row) and row[j]]
-        if cell in column or not is_word(cell):
-            return False
-        has_few_values = len(set(column)) <= len(column) / 5
-        n_strange += j in body.numeric or has_few_values
-        n_unknown += j not in body.numeric and not has_few_values
-    return n_strange >= (2 if words else 3) or (bool(words) and not n_unknown and len(cells) > 1)
 
 
 def _likeness_to_header(head: list[Row], at: int) -> tuple:

@@ -1,10 +1,13 @@
-"""From rows of cells to named columns of text, without titles, blank rows, footers or an index column."""
+"""From rows of cells to named columns of text, without titles, blank rows, ruled lines or an index column."""
 
 import re
-from collections import Counter, deque
-from collections.abc import Iterator
+from array import array
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from itertools import chain, islice
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -13,20 +16,31 @@ from edrcore.tables.limits import check_shape
 from edrcore.tables.names import counted, listing, quote
 from edrcore.tables.note import Note
 from edrcore.tables.reading.files import HEAD_ROWS, Row
-from edrcore.tables.reading.header import Body, count_extra_header_lines, find_header, is_word
+from edrcore.tables.reading.header import Body, find_header, is_word
+from edrcore.tables.reading.margins import MOST_ROWS, Margins
+from edrcore.tables.schema.parsers.grammar import is_number
 
 _CHUNK_CELLS = 1 << 18
-_LONE_GAP = [""]  # written as "", unlike a blank line: a row with a gap, if the table has one column
-_TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
+_LONE_MISSING = [""]  # written as "", unlike a blank line: a row with a missing value, if the table has one column
+_BLANKS = " \t\n\xa0\x1a"
 _UNNAMED = re.compile(r"(Unnamed: 0(\.\d+)?)?")
 
 
-def text_columns(
-    rows: Iterator[Row], header: bool | int | None, notes: list[Note], *, is_sheet: bool
-) -> tuple[dict[str, pa.ChunkedArray], list[int]]:
-    """The columns, and where rows of empty cells stood among the others, counting both kinds from 0."""
-    empty_lines: deque[int] = deque()
-    rows = _filled_rows(rows, empty_lines, is_sheet)
+@dataclass(frozen=True)
+class TextTable:
+    columns: dict[str, pa.ChunkedArray]
+    lines: np.ndarray  # of each row in the file
+    empty_lines: np.ndarray  # of the rows of empty cells, which are left out
+
+    def empty_rows(self) -> list[int]:
+        """Where the empty rows stood among the others, counting both kinds from 0."""
+        inside = self.empty_lines[(self.lines[0] < self.empty_lines) & (self.empty_lines < self.lines[-1])]
+        return (np.searchsorted(self.lines, inside) + np.arange(len(inside))).tolist()
+
+
+def text_table(rows: Iterator[Row], header: bool | int | None, notes: list[Note], *, is_sheet: bool) -> TextTable:
+    empty_lines, lines, short = array("q"), array("q"), list[Row]()
+    rows = _filled_rows(rows, empty_lines, notes, is_sheet)
     opening = [(line, [cell.strip() for cell in cells]) for line, cells in islice(rows, HEAD_ROWS)]
     head = [row for row in opening if any(row[1])]
     if not head:
@@ -36,14 +50,6 @@ def text_columns(
     if start:
         notes.append(Note(f"Skipped {counted(start, 'line')} above the table, from {quote(' '.join(head[0][1]))}."))
     top, data = head[start][1], head[start + has_names :]
-    if has_names and (n_extra := count_extra_header_lines(data, body)):
-        lines = (
-            f"line {data[0][0]}, which looks"
-            if n_extra == 1
-            else f"lines {data[0][0]} to {data[n_extra - 1][0]}, which look"
-        )
-        notes.append(Note(f"Skipped {lines} like units or descriptions under the names.", warning=True))
-        data = data[n_extra:]
     if not data:
         raise InputError("The file has no rows of data. Choose a file that holds a table.")
     usual = Counter(len(cells) for _, cells in data).most_common(1)[0][0]
@@ -60,48 +66,69 @@ def text_columns(
             found = "The first row holds numbers, so it is read as data and the columns are numbered."
             notes.append(Note(f"{found} If it holds their names, set the header option.", warning=True))
     check_shape(0, width)
-    if width == 1 and not is_sheet:
-        rows = _noting_blank_lines(chain((row for row in opening if row[0] >= head[start][0] + has_names), rows), notes)
-    else:
-        rows = chain(data, (row for row in rows if row[1] != _LONE_GAP))
-    even = _even_rows(rows, width, top if has_names else None, notes, pad=is_sheet)
-    empty_rows: list[int] = []
-    columns = _gather(_placing_empty_rows(_without_footer(even, body, notes), empty_lines, empty_rows), width)
-    if empty_rows:
-        notes.append(Note(f"Skipped {counted(len(empty_rows), 'empty row')}. The results keep the place of each."))
-    if not len(columns[0]):
+    below = chain((row for row in opening if row[0] >= head[start][0] + has_names), rows)
+    rows = below if width == 1 else (row for row in below if row[1] != _LONE_MISSING)
+    columns = _gather(
+        _even_rows(rows, width, top if has_names else None, notes, lines, None if is_sheet else short), width
+    )
+    if not lines:
         raise InputError("The file has no rows of data under its header. Choose a file that holds a table.")
     if width == 1 and sum(" " in cells[0] for _, cells in data) > len(data) / 2:
         raise InputError("The file reads as lines of text, not as columns. If it is a table, set the separator option.")
-    return _named(columns, (names + [""] * width)[:width], has_names, notes), empty_rows
+    if width == 1 and not is_sheet and (n_blank := lines[-1] - lines[0] + 1 - len(lines)):
+        notes.append(Note(f"Skipped {counted(n_blank, 'blank line')}. To keep one as a row, write NA in it.", True))
+    table = TextTable({str(j): cells for j, cells in enumerate(columns)}, np.array(lines), np.array(empty_lines))
+    table = without_odd_rows(table, notes, {line for line, _ in short})
+    if ragged := [row for row in short if table.lines[0] <= row[0] <= table.lines[-1]]:
+        raise _ragged(ragged[0], width)
+    named = _named(list(table.columns.values()), (names + [""] * width)[:width], has_names, notes)
+    return TextTable(named, table.lines, table.empty_lines)
 
 
-def _filled_rows(rows: Iterator[Row], empty_lines: deque[int], is_sheet: bool) -> Iterator[Row]:
-    """Lists the rows of empty cells on the way. A blank line of text is no row."""
+def without_ends(table: TextTable, start: int, end: int, why: str, notes: list[Note]) -> TextTable:
+    """The rows from `start` up to `end`, with a warning that quotes the others."""
+    for rows in filter(None, (range(start), range(end, len(table.lines)))):
+        first, last = table.lines[rows[0]], table.lines[rows[-1]]
+        lines = f"line {first:,}" if first == last else f"lines {first:,} to {last:,}"
+        texts = (" ".join(cells[at].as_py() for cells in table.columns.values()) for at in rows)
+        notes.append(Note(f"Skipped {lines}, for {why}: {listing(texts, 3)}.", warning=True))
+    return TextTable(
+        {name: cells[start:end] for name, cells in table.columns.items()}, table.lines[start:end], table.empty_lines
+    )
+
+
+def without_odd_rows(table: TextTable, notes: list[Note], short: Collection[int] = ()) -> TextTable:
+    """Without the rows at either end that are unlike the others. `short` has the lines that lacked cells."""
+    margins = Margins(list(table.columns.values()))
+    # A survey's line of codes in JSON gives away the questions above it, even where all the answers are free text.
+    coded = [at for at in range(min(margins.depth, 4)) if margins.row(at)[0].startswith('{"')]
+    start, end = coded[0] + 1 if len(coded) == 1 else 0, margins.n_rows
+    while start < margins.depth and margins.is_unlike(start):
+        start += 1
+    while end > start + 1 and (
+        (table.lines[end - 1] in short and not any(map(is_number, margins.row(end - 1))))
+        or (end > margins.n_rows - margins.depth and margins.is_unlike(end - 1))
+    ):
+        end -= 1
+    return without_ends(table, start, end, "being unlike the rows of data", notes)
+
+
+def _filled_rows(rows: Iterator[Row], empty_lines: array, notes: list[Note], is_sheet: bool) -> Iterator[Row]:
+    """Lists the rows of empty cells on the way. A blank line of text is no row, and neither is a ruled one."""
+    n_ruled = 0
     for row in rows:
-        if "".join(row[1]).strip(" \t\n\xa0\x1a") or (row[1] == _LONE_GAP and not is_sheet):
+        text = "".join(row[1])
+        if text.strip(_BLANKS + "-=+_:|"):
+            yield row
+        elif re.search("---|===|___", text) and all(map(str.strip, row[1][1:-1])) and set(row[1]) != {"-"}:
+            n_ruled += 1
+            empty_lines.extend(row[:1] * (len(row[1]) > 1))  # among the rows, it may be one with every value missing
+        elif text.strip(_BLANKS) or (row[1] == _LONE_MISSING and not is_sheet):
             yield row
         elif is_sheet or len(row[1]) > 1:
             empty_lines.append(row[0])
-
-
-def _placing_empty_rows(rows: Iterator[Row], empty_lines: deque[int], positions: list[int]) -> Iterator[list[str]]:
-    for n_above, (line, cells) in enumerate(rows):
-        while empty_lines and empty_lines[0] < line:
-            empty_lines.popleft()
-            if n_above:
-                positions.append(n_above + len(positions))
-        yield cells
-
-
-def _noting_blank_lines(rows: Iterator[Row], notes: list[Note]) -> Iterator[Row]:
-    """In a table of one column, a blank line between two rows may have been meant as a gap."""
-    lines = []
-    for row in rows:
-        lines.append(row[0])
-        yield row
-    if n_blank := lines[-1] - lines[0] + 1 - len(lines):
-        notes.append(Note(f"Skipped {counted(n_blank, 'blank line')}. To keep one as a row, write NA in it.", True))
+    if n_ruled:
+        notes.append(Note(f"Skipped {counted(n_ruled, 'ruled line')}."))
 
 
 def _lacks_name_for_row_names(names: list[str], data: list[Row]) -> bool:
@@ -116,32 +143,27 @@ def _lacks_name_for_row_names(names: list[str], data: list[Row]) -> bool:
 
 
 def _even_rows(
-    rows: Iterator[Row], width: int, names: list[str] | None, notes: list[Note], *, pad: bool
-) -> Iterator[Row]:
-    """Rows of exactly `width` cells. A lone cell of words may follow the table, but not interrupt it."""
-    below: list[Row] = []
+    rows: Iterator[Row], width: int, names: list[str] | None, notes: list[Note], lines: array, short: list[Row] | None
+) -> Iterator[list[str]]:
+    """Rows of exactly `width` cells. Those of a text file that lacked some go in `short`: they may be footnotes."""
     n_repeats = 0
     for row in rows:
-        cells = row[1]
+        line, cells = row
         if cells == names:
             n_repeats += 1
             continue
         if len(cells) != width:
-            if len(cells) < width and not pad and is_word(cells[0]) and (len(cells) == 1 or " " in cells[0]):
-                below.append(row)
-                if len(below) > 10:
-                    raise _ragged(below[0], width)
-                continue
-            if "".join(cells[width:]).strip() or (len(cells) < width and not pad):
+            if "".join(cells[width:]).strip():
                 raise _ragged(row, width)
+            if len(cells) < width and short is not None:
+                short.append(row)
+                if not is_word(cells[0]) or len(short) > 2 * MOST_ROWS:
+                    raise _ragged(row if len(short) <= 2 * MOST_ROWS else short[0], width)
             cells = (cells + [""] * width)[:width]
-        if below:
-            raise _ragged(below[0], width)
-        yield row[0], cells
+        lines.append(line)
+        yield cells
     if n_repeats:
         notes.append(Note(f"Skipped {counted(n_repeats, 'repeat')} of the header."))
-    if below:
-        notes.append(_footer_note([cells[0] for _, cells in below]))
 
 
 def _ragged(row: Row, width: int) -> InputError:
@@ -150,30 +172,6 @@ def _ragged(row: Row, width: int) -> InputError:
         f"Line {line:,} has {counted(len(cells), 'cell')}, but the table has {counted(width, 'column')}. Correct the "
         "line (a value that holds the separator needs quotation marks), or set the separator or header option."
     )
-
-
-def _without_footer(rows: Iterator[Row], body: Body, notes: list[Note]) -> Iterator[Row]:
-    """Holds back what looks like a total or a footnote, and lets it through if an ordinary row follows."""
-    held: list[Row] = []
-    ordinary: set[str] = set()  # "Total" is a category if it also stands among the rows
-    for line, cells in rows:
-        first = cells[0]
-        is_total = _TOTAL.fullmatch(first) and body.numeric and first not in ordinary
-        is_remark = len(cells) > 1 and not cells[1] and not any(cells[2:]) and is_word(first)
-        if len(held) < 10 and (is_total or (is_remark and (0 in body.numeric or (" " in first and len(cells) > 2)))):
-            held.append((line, cells))
-            continue
-        if held:
-            ordinary.update(row[0] for _, row in held)
-            yield from held
-            held = []
-        yield line, cells
-    if held:
-        notes.append(_footer_note([cells[0] for _, cells in held]))
-
-
-def _footer_note(firsts: list[str]) -> Note:
-    return Note(f"Skipped {counted(len(firsts), 'line')} below the table: {listing(firsts, 3)}.", warning=True)
 
 
 def _gather(rows: Iterator[list[str]], width: int) -> list[pa.ChunkedArray]:

@@ -1,19 +1,29 @@
 """Reading a table from a file as people really save it.
 
-`delimited` or `workbook` splits it into rows, `layout` finds the table among them, and `cells` types its columns.
+`delimited` or `workbook` splits it into rows, `layout` finds the table among them, `margins` the rows at its
+ends that are no data, and `cells` types its columns.
 """
 
+from functools import partial
+
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from edrcore.errors import InputError
-from edrcore.tables.names import quote
+from edrcore.tables.limits import check_shape
+from edrcore.tables.names import counted, quote
 from edrcore.tables.note import Note
-from edrcore.tables.reading.cells import DECIMALS, typed_table
+from edrcore.tables.reading.cells import typed_table
 from edrcore.tables.reading.delimited import text_rows
-from edrcore.tables.reading.files import Source, read_bytes
-from edrcore.tables.reading.layout import text_columns
+from edrcore.tables.reading.files import SAVE_AS, Source, read_bytes
+from edrcore.tables.reading.layout import text_table, without_ends, without_odd_rows
+from edrcore.tables.reading.margins import Margins
 from edrcore.tables.reading.workbook import is_workbook, sheet_rows
+from edrcore.tables.schema.frames import with_plain_axes
 from edrcore.tables.schema.written import record_written
+
+_DECIMALS = {"point": ".", "comma": ","}
 
 
 def read_table(
@@ -25,7 +35,7 @@ def read_table(
     sheet: str | int | None = None,
     encoding: str | None = None,
 ) -> pd.DataFrame:
-    """A CSV, .xlsx or .xls file as a DataFrame. Each option is worked out from the file unless given.
+    """A CSV, .csv.gz, .xlsx, .xls or Parquet file as a DataFrame. Each option is worked out from the file unless given.
 
     Parameters
     ----------
@@ -39,7 +49,7 @@ def read_table(
     sheet : str or int, optional
         A workbook's sheet: its name, or its number counting from 1.
     encoding : str, optional
-        A name such as "cp1250" or "shift_jis", for text that is not in UTF-8, UTF-16 or Windows-1252.
+        A name such as "cp1250" or "cp932". By default it is UTF-8, UTF-16 or Windows-1252.
 
     Returns
     -------
@@ -66,20 +76,46 @@ def read_table_with_notes(
     encoding: str | None = None,
 ) -> tuple[pd.DataFrame, tuple[Note, ...]]:
     """As `read_table`, with what was skipped, converted or doubted."""
-    if decimal is not None:
-        decimal = DECIMALS.get(decimal.lower(), decimal)
-        if decimal not in DECIMALS.values():
-            raise InputError(f"{quote(decimal)} cannot be the decimal mark. Set the decimal option to point or comma.")
+    if decimal is not None and (decimal := _DECIMALS.get(decimal.lower(), decimal)) not in _DECIMALS.values():
+        raise InputError(f"{quote(decimal)} cannot be the decimal mark. Set the decimal option to point or comma.")
     raw = read_bytes(path_or_buffer)
+    if raw.startswith(b"PAR1") and raw.endswith(b"PAR1"):
+        return _from_parquet(raw), ()
     notes: list[Note] = []
     if is_sheet := is_workbook(raw):
         rows = sheet_rows(raw, sheet, decimal, notes)
     else:
         rows, separator = text_rows(raw, separator, encoding, notes)
     del raw  # the rows hold it for as long as they need it
-    columns, empty_rows = text_columns(rows, header, notes, is_sheet=is_sheet)
+    text = text_table(rows, header, notes, is_sheet=is_sheet)
     # Where the comma is the decimal mark, it does not separate cells.
-    usual_decimal = "." if is_sheet or separator == "," else None
-    table, written = typed_table(columns, decimal, usual_decimal, notes, is_sheet=is_sheet)
+    typed = partial(
+        typed_table, decimal=decimal, usual_decimal="." if is_sheet or separator == "," else None, is_sheet=is_sheet
+    )
+    table, written, typing = typed(text.columns)
+    margins, numbers = Margins(list(text.columns.values())), table.select_dtypes("number")
+    start, n_below = (margins.n_summaries(numbers, at_top=at_top) for at_top in (True, False))
+    if start or n_below:  # their labels may have kept a column from being numbers, and they may have a heading
+        text = without_odd_rows(
+            without_ends(text, start, len(table) - n_below, "summing up the other rows", notes), notes
+        )
+        table, written, typing = typed(text.columns)
+    elif margins.is_named_as_summary(last := margins.row(-1)) and not numbers.empty:
+        finding = (
+            f"Line {text.lines[-1]:,}, {quote(' '.join(last))}, does not sum up the other rows, so it is read as data."
+        )
+        notes.append(Note(f"{finding} If it is not, delete it.", warning=True))
+    if empty_rows := text.empty_rows():
+        notes.append(Note(f"Skipped {counted(len(empty_rows), 'empty row')}. The results keep the place of each."))
     record_written(table, written, empty_rows)
-    return table, tuple(notes)
+    return table, (*notes, *typing)
+
+
+def _from_parquet(raw: bytes) -> pd.DataFrame:
+    try:
+        file = pq.ParquetFile(pa.BufferReader(raw))
+        check_shape(file.metadata.num_rows, file.metadata.num_columns)
+        table = file.read().to_pandas()
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"The Parquet file is damaged. {SAVE_AS}") from error
+    return with_plain_axes(table.reset_index() if any(table.index.names) else table)

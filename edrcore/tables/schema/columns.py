@@ -8,21 +8,23 @@ import numpy as np
 import pandas as pd
 
 from edrcore.tables.schema.parsers.dates import are_dates
-from edrcore.tables.schema.parsers.numbers import are_numbers
-from edrcore.tables.schema.values import factorize, is_quantity, to_numbers
+from edrcore.tables.schema.parsers.numbers import are_numbers, doubt_numbers
+from edrcore.tables.schema.values import FEW_LEVELS, MISSING_TEXT, count_labels, factorize, is_quantity, to_numbers
 
 ColumnType = Literal["number", "category", "date", "identifier", "free text", "constant", "empty"]
 Role = Literal["feature", "id", "ignored"]
 COLUMN_TYPES: tuple[ColumnType, ...] = get_args(ColumnType)
 
-FEW_LEVELS = 20  # this many distinct values can be categories, whatever the column is called
-
-_THING = "row|record|case|sample|subject|patient|person|participant|respondent|customer|account|order|serial"
-_ID_NAME = re.compile(rf"(.* )?(id|uuid|guid|identifier)|id .*|({_THING}) ?(id|number|no|nr|#)|subject|seqn|userid")
-_PERSON_NAME = re.compile("subject|patient|person|participant|respondent|customer|user|student|household")
+_PERSON = "subject|patient|person|participant|respondent|customer|client|user|student|member|employee|household"
+_NUMBER = "(id|number|num|nbr|no|nr|code|key|ref|#)"
+_THING = f"{_PERSON}|row|record|case|sample|account|order|serial"
+_ID_NAME = re.compile(
+    rf"(.* )?(id|uuid|guid|identifier)|id .*|({_THING}) ?{_NUMBER}|subject|seqn|mrn|(p|pt|pat|u?subj|hh|cust|emp)id"
+)
+_PERSON_NAME = re.compile(rf"({_PERSON})( ?{_NUMBER})?")
 _INDEX_NAME = re.compile(r"index|row|rownames?|#|unnamed 0")
 _DATE_NAME = re.compile(r"(.* )?(date|dob)|date .*|day")
-_SERIAL_DATES = (10_000, 60_000)  # how a spreadsheet numbers the days from 1927 to 2064
+_DATE_NUMBERS = ((10_000, 60_000), (19_000_100, 21_000_000))  # a spreadsheet's 1927 to 2064, and the like of 20240131
 _TEXT_NAME = re.compile(r"(.* )?(comments?|notes?|remarks?|description)")
 
 
@@ -36,16 +38,27 @@ class ColumnProfile:
 
 
 def profile(table: pd.DataFrame) -> tuple[ColumnProfile, ...]:
-    """Numbers and categories are features, the first identifier labels the output rows, and the rest are ignored."""
+    """Numbers and categories are features, the first identifier labels the output rows, and the rest are ignored.
+
+    An identifier labels no rows if many of them lack it or, unless it is named as an id, share it.
+    """
     profiles: list[ColumnProfile] = []
     has_id = False
     for name, column in table.items():
         kind, n_missing, n_distinct = _describe(column)
         role: Role = "feature" if kind in ("number", "category") else "ignored"
-        if kind == "identifier" and not has_id:
+        n_labelled = len(column) - n_missing if is_named_as_id(name) else n_distinct
+        if kind == "identifier" and not has_id and n_labelled >= 0.9 * len(column):
             role, has_id = "id", True
         profiles.append(ColumnProfile(str(name), kind, n_missing, n_distinct, role))
     return tuple(profiles)
+
+
+def feature_type(column: pd.Series) -> ColumnType:
+    """How a column is read if it must be a feature."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return "category"
+    return "date" if are_dates(column) else "number" if is_quantity(column) or are_numbers(column) else "category"
 
 
 def is_named_as_id(name: object) -> bool:
@@ -53,7 +66,7 @@ def is_named_as_id(name: object) -> bool:
 
 
 def is_named_as_person(name: object) -> bool:
-    return _PERSON_NAME.fullmatch(re.sub(r" ?(id|number|no|nr|#)$", "", _words(name))) is not None
+    return _PERSON_NAME.fullmatch(_words(name)) is not None
 
 
 def _words(name: object) -> str:
@@ -63,14 +76,15 @@ def _words(name: object) -> str:
 
 
 def _describe(column: pd.Series) -> tuple[ColumnType, int, int]:
-    """The column's type, gaps and distinct values."""
+    """The column's type, and its numbers of missing and of distinct values."""
     if is_quantity(column):
-        numbers = to_numbers(column)[0]
+        numbers = to_numbers(column)
         present = numbers[np.isfinite(numbers)]
         n_present, n_distinct = len(present), len(np.unique(present))
     else:
         codes, labels = factorize(column)
-        n_present, n_distinct = int(np.count_nonzero(codes >= 0)), len(labels)
+        is_present = np.array([text == "NA" or text not in MISSING_TEXT for text in labels], bool)
+        n_present, n_distinct = int(count_labels(codes, len(labels))[is_present].sum()), int(is_present.sum())
     n_missing = len(column) - n_present
     kind: ColumnType
     if n_distinct == 0:
@@ -82,7 +96,7 @@ def _describe(column: pd.Series) -> tuple[ColumnType, int, int]:
     elif is_quantity(column):
         kind = _number_type(column.name, present, n_distinct)
     else:
-        kind = _text_type(column, codes, labels)
+        kind = _text_type(column, labels, n_present)
     return kind, n_missing, n_distinct
 
 
@@ -93,7 +107,7 @@ def _type_by_name(name: object, n_present: int, n_distinct: int) -> ColumnType |
 
 
 def _number_type(name: object, values: np.ndarray, n_distinct: int) -> ColumnType:
-    if _DATE_NAME.fullmatch(_words(name)) and _SERIAL_DATES[0] < values.min() < values.max() < _SERIAL_DATES[1]:
+    if _DATE_NAME.fullmatch(_words(name)) and any(a < values.min() < values.max() < b for a, b in _DATE_NUMBERS):
         return "date"
     if (values != np.round(values)).any():
         return "number"
@@ -101,17 +115,16 @@ def _number_type(name: object, values: np.ndarray, n_distinct: int) -> ColumnTyp
     return _type_by_name(name, len(values), n_distinct) or ("identifier" if counts_rows else "number")
 
 
-def _text_type(column: pd.Series, codes: np.ndarray, labels: list[str]) -> ColumnType:
-    n_present = int(np.count_nonzero(codes >= 0))
+def _text_type(column: pd.Series, labels: list[str], n_present: int) -> ColumnType:
     if named := _type_by_name(column.name, n_present, len(labels)):
         return named
-    if are_dates(labels):
-        return "date"
-    if not isinstance(column.dtype, pd.CategoricalDtype) and are_numbers(codes, labels):
-        return "number"
+    if (kind := feature_type(column)) != "category":
+        return kind
     mostly_distinct = len(labels) > max(FEW_LEVELS, n_present / 2) or len(labels) == n_present >= 10
     sample = labels[:: max(1, len(labels) // 200)]
     has_phrases = sum(" " in text for text in sample) > len(sample) / 2
     if has_phrases and (mostly_distinct or _TEXT_NAME.fullmatch(_words(column.name))):
         return "free text"
-    return "identifier" if mostly_distinct else "category"
+    if not mostly_distinct:
+        return "category"
+    return "free text" if doubt_numbers(column, "") else "identifier"  # amounts neither label rows nor group them

@@ -9,9 +9,9 @@ from sklearn.preprocessing import StandardScaler
 from edrcore.arrays import sample_rows
 from edrcore.tables.names import counted, listing, quote
 from edrcore.tables.note import Note
-from edrcore.tables.problem import Task
 from edrcore.tables.schema.encoding import Encoder
-from edrcore.tables.schema.levels import Levels
+from edrcore.tables.schema.levels import MISSING, Levels
+from edrcore.tables.schema.roles import Task
 from edrcore.tables.schema.values import MANY_NUMBERS, label, to_numbers
 
 NEARLY_ALL = 0.98
@@ -20,7 +20,7 @@ SUM_TOLERANCE = 1e-3  # of the target's standard deviation, for rounding
 MAX_SUM_COLUMNS = 300
 ROWS_CHECKED = 5_000
 COMMON_IN_TEST = 0.1  # the share of the test rows at which a pooled category needs an effect of its own
-MANY_MORE_GAPS = 0.25  # as a share of the rows
+MANY_MORE_MISSING = 0.25  # as a share of the rows
 
 
 def copies_of_target(X: pd.DataFrame, y: pd.Series, task: Task) -> list[Note]:
@@ -59,7 +59,7 @@ def _rescales(column: pd.Series, target: np.ndarray) -> bool:
     """Whether the feature is the target in other units, or in the same order (its logarithm, say)."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return False
-    values = to_numbers(column)[0]
+    values = to_numbers(column)
     pair = np.array([values, target])[:, ~np.isnan(values)]
     if pair.shape[1] < 10:
         return False
@@ -81,17 +81,16 @@ def _parts_of_sum(numeric: pd.DataFrame, target: np.ndarray) -> list[Hashable]:
     return list(numeric.columns[np.abs(coef) > 10 * SUM_TOLERANCE])
 
 
-def gaps_in_test(X: pd.DataFrame, X_test: pd.DataFrame) -> list[Note]:
-    """Filled gaps all take one value, which looks like a shift and tells the model nothing about those rows."""
-    shares, in_training = X_test.isna().mean(), X.isna().mean()
-    new_gaps = (shares > 0) & (in_training == 0)
-    new = [name for name in X.select_dtypes("number").columns if new_gaps[name]]
-    notes = [Note(f"The test table's gaps in {listing(new)} are filled with the training median.")] if new else []
-    worse = shares[shares > in_training + MANY_MORE_GAPS]
+def missing_in_test(X: pd.DataFrame, X_test: pd.DataFrame) -> list[Note]:
+    """A column that is wholly empty is left to the model, which names it in the verdict."""
+    shares, in_training = X_test.isna().mean().loc[lambda share: share < 1], X.isna().mean()
+    new = [name for name in shares.index if shares[name] > 0 == in_training[name] and X[name].dtype != "category"]
+    notes = [Note(f"The test table's missing values in {listing(new)} get the training median.")] if new else []
+    worse = shares[shares > in_training[shares.index] + MANY_MORE_MISSING]
     if worse.empty:
         return notes
-    finding = f"The test table has far more gaps than training in {listing(worse.index)}"
-    remedy = "Filling them looks like a shift. Consider leaving such columns out."
+    finding = f"The test table has far more missing values than training in {listing(worse.index)}"
+    remedy = "Those rows' predictions lack what the column tells. Fill them in if you can."
     return [*notes, Note(f"{finding}: up to {worse.max():.0%} of its rows. {remedy}", warning=True)]
 
 
@@ -100,8 +99,10 @@ def unshared_values(encoder: Encoder, X_test: pd.DataFrame, constants: Collectio
     outside = encoder.outside_training(X_test)
     notes, separating = [], []
     for name, levels in zip(encoder.columns, encoder.levels, strict=True):
+        if X_test[name].isna().all():
+            continue
         n_outside = int(outside[name].sum())
-        n_comparable = len(X_test) if levels else X_test[name].count()  # a gap is a category, but no number
+        n_comparable = len(X_test) if levels else X_test[name].count()  # missing is a category, but no number
         if levels and levels.n_pooled:
             notes += _pooled_but_common(X_test[name], levels)
         if name in constants:
@@ -116,13 +117,13 @@ def unshared_values(encoder: Encoder, X_test: pd.DataFrame, constants: Collectio
         elif n_outside >= NEARLY_ALL * n_comparable > 0:
             separating.append(name)
         elif levels and n_outside:
-            unseen = X_test[name][outside[name].to_numpy()].astype(object).fillna("(missing)").unique()
+            unseen = X_test[name][outside[name].to_numpy()].astype(object).fillna(MISSING).unique()
             finding = f"{quote(name)} has categories that training lacks in {counted(n_outside, 'test row')}"
             notes.append(Note(f"{finding}: {listing(unseen, 5)}. They are given the effect of an average category."))
     if separating:
         which = listing(separating) if len(separating) == 1 else f"Each of {listing(separating)}"
         finding = f"{which} alone separates the tables: its test values lie outside its training values"
-        notes.append(Note(f"{finding}, which no weights can make up for. Consider leaving it out.", warning=True))
+        notes.append(Note(f"{finding}. If it only says which table a row is from, leave it out.", warning=True))
     return notes
 
 

@@ -2,12 +2,16 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pandas.api.types import infer_dtype
 from scipy import sparse
+from sklearn.utils import check_array
 
 from edrcore.errors import InputError
+from edrcore.tables.limits import check_shape
+from edrcore.tables.names import quote, require_distinct
 
 
 def as_frame(X: Any) -> Any:
@@ -20,10 +24,32 @@ def as_frame(X: Any) -> Any:
         X = pd.DataFrame(dict(enumerate(map(_from_arrow, (table := pa.table(X)).columns))))
         X.columns = pd.Index(table.column_names)
     for j, kind in enumerate(X.dtypes):
+        if kind.kind == "c":
+            raise InputError(f"Complex data not supported: {quote(X.columns[j])}. Split it into two columns.")
         if (kind == "object" or isinstance(kind, pd.ArrowDtype)) and (times := _native_times(X.iloc[:, j])) is not None:
             X = X.copy(deep=False)
             X.isetitem(j, times.array)
     return X
+
+
+def frame_of_array(X: Any, *, allow_text: bool) -> pd.DataFrame:
+    is_numeric = isinstance(X, np.ndarray) and X.dtype.kind in "biufc"
+    try:
+        array = check_array(X, dtype=object if allow_text and not is_numeric else np.float64, ensure_all_finite=False)
+    except ValueError as error:
+        raise InputError(f"Give X as a DataFrame, or as a 2-D array of numbers. {error}") from None
+    check_shape(*array.shape)
+    return as_frame(pd.DataFrame(array, copy=False))
+
+
+def with_plain_axes(table: Any) -> pd.DataFrame:
+    """The table with rows numbered from 0 and distinct text names."""
+    if not isinstance(table := as_frame(table), pd.DataFrame):
+        raise InputError("Give a table with named columns: a pandas or Polars DataFrame, or an Arrow table.")
+    check_shape(*table.shape)
+    names = [str(name) for name in table.columns]
+    require_distinct(names)
+    return table.set_axis(names, axis=1).reset_index(drop=True)
 
 
 def _from_arrow(column: pa.ChunkedArray) -> pd.Series:

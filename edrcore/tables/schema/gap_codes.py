@@ -1,7 +1,7 @@
-"""Numbers such as -999 that look like a code for a gap, rather than a measurement."""
+"""Numbers such as -999 that look like a code for a missing value, rather than a measurement."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,19 @@ from edrcore.tables.schema.values import MANY_NUMBERS, label
 
 _USUAL_CODE = re.compile(r"-?(9+[5-9]|9{3,}\d|8{2,}|7{2,}|6{3,})(\.(9+|25))?|-[1789]|-9\.9+")
 _MOST_CODES = 3  # at one end of a column, as with 97, 98 and 99 for three kinds of non-answer
+
+
+def declared_codes(tables: Collection[pd.DataFrame], names: Sequence[str], codes: Sequence[float]) -> list[Note]:
+    """Where each of the user's codes stands."""
+    notes = []
+    for code in codes:
+        found = [
+            name
+            for name in names
+            if any(name in each and each[name].isin([code, label(code)]).any() for each in tables)
+        ]
+        notes.append(Note(f"Read {label(code)} as a missing value{f' in {listing(found)}' if found else ''}."))
+    return notes
 
 
 def suspected_codes(tables: Sequence[pd.DataFrame], y: pd.Series) -> list[Note]:

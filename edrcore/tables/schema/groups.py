@@ -1,5 +1,7 @@
 """Rows that belong together, such as one person's visits."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -7,55 +9,62 @@ from edrcore.arrays import Ints
 from edrcore.errors import InputError
 from edrcore.tables.names import counted, quote
 from edrcore.tables.note import Note
-from edrcore.tables.schema.columns import FEW_LEVELS, is_named_as_id, is_named_as_person, profile
+from edrcore.tables.schema.columns import ColumnProfile, is_named_as_id, is_named_as_person
 from edrcore.tables.schema.parsers.categories import CategoryParser
 from edrcore.tables.schema.roles import Roles
-from edrcore.tables.schema.values import is_quantity
+from edrcore.tables.schema.values import FEW_LEVELS
+
+MIN_GROUPS = 5  # one for each fold
+
+
+def repeated_ids(table: pd.DataFrame, columns: Sequence[ColumnProfile], roles: Roles) -> list[str]:
+    """The group column or, failing one, the ids whose values repeat, with those of people first."""
+    if roles.group_column:
+        return [roles.group_column]
+    ids = [column.name for column in columns if _repeats(table, column, roles) and _is_id(column, roles)]
+    return sorted(ids, key=lambda name: not is_named_as_person(name))
+
+
+def default_group(
+    train: pd.DataFrame, test: pd.DataFrame | None, columns: Sequence[ColumnProfile], roles: Roles
+) -> tuple[str | None, list[Note]]:
+    """An id that repeats. What passes for a feature is one too, if nearly every test row has a new value."""
+    names = repeated_ids(train, columns, roles) + [
+        column.name
+        for column in columns
+        if test is not None
+        and column.name not in dict(roles.types)
+        and (
+            _is_named(column) or (column.type == "category" and column.n_distinct > FEW_LEVELS and column.name in test)
+        )
+        and _repeats(train, column, roles)
+        and _share_known(train[column.name], test.get(column.name)) <= 0.1
+    ]
+    for name in (name for name in names if name not in (roles.features or ())):
+        codes = group_codes(train[name])
+        if np.bincount(codes[codes >= 0]).max() <= len(codes) / MIN_GROUPS:
+            text = f"Training rows share values of {quote(name)}, so it is the group column."
+            if test is not None and (known := _share_known(train[name], test.get(name))) > 0.5:
+                text += (
+                    f" The error is estimated for new groups, though {known:.0%} of the test rows have a known value."
+                )
+            return name, [Note(f"{text} To do without, choose no group column, or pass --no-group.")]
+    return None, []
 
 
 def read_groups(train: pd.DataFrame, roles: Roles) -> tuple[pd.Series | None, list[Note]]:
-    """Each row's group, numbered from 0 in order of appearance. A row with a gap is a group of its own."""
+    """Each row's group, numbered from 0 in order of appearance. A row with no value is a group of its own."""
     if not roles.group_column:
         return None, []
     name = quote(roles.group_column)
-    codes = _codes(train[roles.group_column])
-    n_gaps = int((codes < 0).sum())
+    codes = group_codes(train[roles.group_column])
+    n_missing = int((codes < 0).sum())
     numbers, distinct = pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))
     if len(distinct) < 2:
         raise InputError(f"Every training row has the same {name}. Choose a group column with several values, or none.")
     text = f"{name} is no feature: it marks {counted(len(distinct), 'group')}, whose rows are held out together."
-    alone = f" It is empty in {counted(n_gaps, 'row')}, and each of those is a group of its own." if n_gaps else ""
+    alone = f" It is empty in {counted(n_missing, 'row')}, and each of those is a group of its own." * bool(n_missing)
     return pd.Series(numbers, train.index, name=roles.group_column), [Note(text + alone)]
-
-
-def person_columns(table: pd.DataFrame, roles: Roles) -> dict[str, Ints]:
-    """The numbered values of the group column or, failing one, of each id-like column whose values repeat."""
-    if roles.group_column:
-        return {roles.group_column: _codes(table[roles.group_column])}
-    # Other columns of numbers are never id-like, and are not worth profiling.
-    candidates = [
-        name
-        for name, column in table.drop(columns=roles.target).items()
-        if not is_quantity(column) or name == roles.id_column or is_named_as_id(name) or is_named_as_person(name)
-    ]
-    return {
-        column.name: _codes(table[column.name])
-        for column in profile(table[candidates])
-        if column.n_distinct + column.n_missing < len(table)
-        and (
-            column.type == "identifier"
-            or column.name == roles.id_column
-            or (is_named_as_person(column.name) and column.n_distinct > FEW_LEVELS / 4)
-        )
-    }
-
-
-def possible_groups(train: pd.DataFrame, roles: Roles) -> list[Note]:
-    """With no group column, a hint of each id-like column whose values repeat often."""
-    people = {} if roles.group_column else person_columns(train, roles)
-    names = [name for name, codes in people.items() if codes.max() + 1 < 0.9 * (codes >= 0).sum()]
-    remedy = "If the test rows are new people, make it the group column, or the estimated error will be too low."
-    return [Note(f"Training rows share values of {quote(name)}. {remedy}") for name in names]
 
 
 def on_both_sides(people: dict[str, Ints], train: np.ndarray, test: np.ndarray, *, can_group: bool) -> list[Note]:
@@ -71,5 +80,27 @@ def on_both_sides(people: dict[str, Ints], train: np.ndarray, test: np.ndarray, 
     return notes
 
 
-def _codes(column: pd.Series) -> Ints:
+def group_codes(column: pd.Series) -> Ints:
     return CategoryParser.fit(column).read(column)[0].cat.codes.to_numpy().astype(np.intp)
+
+
+def _is_named(column: ColumnProfile) -> bool:
+    return is_named_as_id(column.name) or is_named_as_person(column.name)
+
+
+def _is_id(column: ColumnProfile, roles: Roles) -> bool:
+    if column.name == roles.id_column or column.name in (types := dict(roles.types)):
+        return column.name == roles.id_column or types[column.name] == "identifier"
+    return column.type == "identifier" or (is_named_as_person(column.name) and column.n_distinct > FEW_LEVELS)
+
+
+def _repeats(table: pd.DataFrame, column: ColumnProfile, roles: Roles) -> bool:
+    """A few repeats are slips, and more so in a column that is not even named as an id."""
+    n_filled, is_named = len(table) - column.n_missing, _is_named(column) or column.name == roles.id_column
+    return MIN_GROUPS <= column.n_distinct <= n_filled * (0.98 if is_named else 0.9) and n_filled >= 0.8 * len(table)
+
+
+def _share_known(train: pd.Series, test: pd.Series | None) -> float:
+    """The share of the test rows whose value training has."""
+    parser = CategoryParser.fit(train)
+    return 0.0 if test is None else float(parser.read(test)[0].isin(parser.levels).mean())

@@ -9,13 +9,14 @@ from edrcore.tables.note import Note
 from edrcore.tables.problem import Problem
 from edrcore.tables.schema.parsers.categories import CategoryParser
 from edrcore.tables.schema.parsers.numbers import NumberParser
-from edrcore.tables.schema.values import DOT_GAPS, label
+from edrcore.tables.schema.target import is_missing_class
+from edrcore.tables.schema.values import label
 
 
 def read_labels(cells: pd.Series, problem: Problem) -> tuple[pd.Series, np.ndarray]:
     """Labels spelled as in `problem.y`, with the index of `cells`, and a mask of the cells that were unusable.
 
-    A blank gives a gap, and is not unusable. A word among numbers, or a class that training lacks, gives a gap and is.
+    A blank gives a missing value. So does a word among numbers, or a class that training lacks, which is unusable.
     """
     if problem.schema is not None and problem.schema.target is not None:
         return like_target(cells, problem.y, problem.schema.target)
@@ -32,7 +33,10 @@ def like_target(cells: pd.Series, y: pd.Series, parser: NumberParser | CategoryP
     classes = {label(value): value for value in y.unique().tolist()}
     found = np.array([*(classes.get(text) for text in values.cat.categories), None], object)[values.cat.codes]
     labels = pd.Series(found, cells.index, object, y.name)
-    unusable = labels.isna().to_numpy() & (values.notna() & ~values.isin(DOT_GAPS)).to_numpy()
+    unusable = (
+        labels.isna().to_numpy()
+        & values.isin([text for text in values.cat.categories if not is_missing_class(text)]).to_numpy()
+    )
     if labels.notna().all() or y.dtype == "str":
         return labels.astype(y.dtype), unusable
     return labels.astype(float) if y.dtype.kind == "i" else labels, unusable

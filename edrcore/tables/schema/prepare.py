@@ -3,24 +3,29 @@
 The training table decides every type, and the test table's labels decide nothing.
 """
 
-from dataclasses import replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from edrcore.errors import InputError
 from edrcore.tables.limits import check_enough_rows, check_shape
 from edrcore.tables.names import find_columns, listing, quote, require_columns
 from edrcore.tables.note import Note
 from edrcore.tables.problem import Problem
-from edrcore.tables.schema.columns import profile
-from edrcore.tables.schema.doubts import copies_of_target, empty_rows, gaps_in_test, unshared_values
-from edrcore.tables.schema.features import choose_features
-from edrcore.tables.schema.gap_codes import suspected_codes
-from edrcore.tables.schema.groups import possible_groups, read_groups
+from edrcore.tables.schema.columns import ColumnProfile, profile
+from edrcore.tables.schema.doubts import copies_of_target, empty_rows, missing_in_test, unshared_values
+from edrcore.tables.schema.encoding import Encoder
+from edrcore.tables.schema.features import Choice, choose_features
+from edrcore.tables.schema.frames import with_plain_axes
+from edrcore.tables.schema.gap_codes import declared_codes, suspected_codes
+from edrcore.tables.schema.groups import default_group, read_groups
 from edrcore.tables.schema.labels import read_test_target
 from edrcore.tables.schema.own_predictions import read_own_predictions, with_own_class
-from edrcore.tables.schema.roles import Roles, with_plain_axes
-from edrcore.tables.schema.schema import fit_schema
-from edrcore.tables.schema.target import read_target, require_variation
+from edrcore.tables.schema.roles import Roles
+from edrcore.tables.schema.schema import Schema, fit_parsers
+from edrcore.tables.schema.target import Target, read_target, require_variation
+from edrcore.tables.schema.trends import with_trends
 from edrcore.tables.schema.written import ids_as_written, skipped_rows
 
 
@@ -60,57 +65,101 @@ def prepare(train: pd.DataFrame, test: pd.DataFrame, roles: Roles | str) -> Prob
     asked_for_id = roles.id_column is not None
     if test_id := _id_among(only_in_test, roles.id_column):
         roles = replace(roles, id_column=None)
-    roles = roles.spelled_as_in(train)
+    parsed = parse_tables(train, test, roles.spelled_as_in(train))
+    problem, id_column = parsed.problem, parsed.choice.id_column
 
-    target = read_target(train[roles.target], roles)
-    y, task = target.y, target.task
-    check_enough_rows(len(y), len(test))
-    require_variation(y, task)
-    labelled = train if len(y) == len(train) else train.loc[y.index]
-    choice = choose_features(labelled, roles, test)
-    features, id_column, notes = choice.types, choice.id_column, [*target.notes, *choice.notes]
-    require_columns(list(features), test.columns, "test table")
+    notes = [*empty_rows(test), *missing_in_test(problem.X, problem.X_test)]
+    notes += unshared_values(parsed.encoder, problem.X_test, parsed.choice.constants)
     if id_column in test.columns and not (test_id and asked_for_id):
         test_id = id_column
     if id_column is not None and test_id is None:
-        notes.append(Note(f"The test table has no {quote(id_column)}, so its rows have no ids.", warning=True))
-    if empty := [name for name in features if test[name].isna().all()]:
-        features = {name: kind for name, kind in features.items() if name not in empty}
-        notes.append(Note(f"Left out for being empty in the test table: {listing(empty)}.", warning=True))
+        notes.append(Note(f"The test table has no {quote(id_column)}, so its rows go by their numbers."))
     if extra := [name for name in only_in_test if name != test_id]:
         notes.append(Note(f"Left out for being only in the test table: {listing(extra)}."))
-
-    tables = {"training table": labelled, "test table": test}
-    schema, (X, X_test), conversions = fit_schema(tables, features, roles, target.parser)
-    groups, grouping = read_groups(labelled, roles)
-    own = read_own_predictions(tables, roles.prediction_column, target) if roles.prediction_column else None
-    encoder = schema.encoder
-    check_shape(len(X_test), len(encoder.names), "columns once its categories are encoded")
-    notes += [*conversions, *encoder.notes, *grouping, *possible_groups(labelled, roles)]
-    notes += [*suspected_codes([X, X_test], y), *copies_of_target(X, y, task), *empty_rows(test)]
-    notes += [*gaps_in_test(X, X_test), *unshared_values(encoder, X_test, choice.constants)]
     y_test = None
-    if roles.target in test.columns:
-        y_test, scoring = read_test_target(test[roles.target], y, target.parser)
+    if problem.target in test.columns:
+        y_test, scoring = read_test_target(test[problem.target], problem.y, parsed.target.parser)
         notes += scoring
+    problem = replace(
+        problem,
+        y_test=y_test,
+        test_ids=ids_as_written(test, test_id),
+        notes=(*problem.notes, *notes),
+        empty_train_rows=empty_train_rows,
+        empty_test_rows=empty_test_rows,
+    )
+    return parsed.settle(problem, parsed.labelled, test)
+
+
+@dataclass(frozen=True, eq=False)
+class ParsedTables:
+    """A problem but for what its training labels decide, which must wait where one table is yet to be split."""
+
+    problem: Problem  # with no test table, `X_test` is `X`
+    labelled: pd.DataFrame  # the cells behind `X`
+    columns: tuple[ColumnProfile, ...]  # that could be features
+    roles: Roles  # with the default group
+    choice: Choice
+    target: Target
+    encoder: Encoder
+
+    def settle(self, problem: Problem, train: pd.DataFrame, test: pd.DataFrame) -> Problem:
+        """`train` and `test` hold the cells behind the problem's rows."""
+        problem = with_trends(problem, _named(train, test), self.choice.dates, self.roles.gap_codes)
+        others = [cells.drop(columns=[*problem.X.columns, problem.target], errors="ignore") for cells in (train, test)]
+        return with_own_class(replace(problem, other_columns=(others[0], others[1])), self.roles.prediction_class)
+
+
+def parse_tables(
+    train: pd.DataFrame, test: pd.DataFrame | None, roles: Roles, no_features: Collection[object] = ()
+) -> ParsedTables:
+    """The tables have plain axes and the roles' spelling. `no_features` are left out unless the roles name them."""
+    target = read_target(train[roles.target], roles)
+    y, task = target.y, target.task
+    check_enough_rows(len(y), len(train if test is None else test))
+    require_variation(y, task)
+    labelled = train if len(y) == len(train) else train.loc[y.index]
+    tables = _named(labelled, test)
+    reserved = (roles.target, roles.prediction_column, *(no_features if roles.features is None else ()))
+    columns = profile(labelled[[name for name in train.columns if name not in reserved]])
+    grouping: list[Note] = []
+    if roles.group_column is None:
+        group, grouping = default_group(labelled, test, columns, roles)
+        roles = replace(roles, group_column=group)
+    choice = choose_features(labelled, test, columns, roles)
+    if not choice.types and choice.dates:  # with nothing else to go by, dates need show no trend
+        choice = choose_features(labelled, test, columns, replace(roles, features=choice.dates))
+    if not choice.types:
+        raise InputError("No column is left to use as a feature. Choose at least one whose values vary.")
+    if test is not None:
+        require_columns(list(choice.types), test.columns, "test table")
+
+    parsers, features, conversions = fit_parsers(tables, choice.types, roles.gap_codes)
+    X, X_test, encoder = features[0], features[-1], Encoder.fit(features[0])
+    check_shape(len(X_test), len(encoder.names), "columns once its categories are encoded")
+    groups, counts = read_groups(labelled, roles)
+    own = read_own_predictions(tables, roles.prediction_column, target) if roles.prediction_column else None
+    notes = [*target.notes, *choice.notes, *conversions, *encoder.notes, *grouping, *counts]
+    notes += declared_codes(tables.values(), [*choice.types, roles.target], roles.gap_codes)
+    notes += [*suspected_codes(features, y), *copies_of_target(X, y, task)]
     problem = Problem(
         X,
         y,
         X_test,
         task,
-        y_test,
-        train_ids=ids_as_written(train, id_column),
-        test_ids=ids_as_written(test, test_id),
+        train_ids=ids_as_written(train, choice.id_column),
         n_dropped=len(train) - len(y),
         groups=groups,
         notes=tuple(notes),
-        schema=schema,
-        own_predictions=(own[0], own[1]) if own else None,
+        schema=Schema(parsers, encoder, target.parser),
+        own_predictions=(own[0], own[-1]) if own else None,
         written_classes=target.written_classes,
-        empty_train_rows=empty_train_rows,
-        empty_test_rows=empty_test_rows,
     )
-    return with_own_class(problem, roles.prediction_class)
+    return ParsedTables(problem, labelled, columns, roles, choice, target, encoder)
+
+
+def _named(train: pd.DataFrame, test: pd.DataFrame | None) -> Mapping[str, pd.DataFrame]:
+    return {"table": train} if test is None else {"training table": train, "test table": test}
 
 
 def _id_among(table: pd.DataFrame, asked: str | None) -> str | None:

@@ -8,10 +8,8 @@ import numpy as np
 import pandas as pd
 
 from edrcore.errors import InputError
-from edrcore.tables.limits import check_shape
-from edrcore.tables.names import listing, quote, require_columns, require_distinct
+from edrcore.tables.names import listing, quote, require_columns
 from edrcore.tables.schema.columns import COLUMN_TYPES, ColumnType
-from edrcore.tables.schema.frames import as_frame
 
 Task = Literal["regression", "classification"]
 
@@ -107,13 +105,3 @@ class Roles:
                 f"{quote(roles.prediction_column)} holds predictions, so it cannot also hold groups or ids."
             )
         return roles
-
-
-def with_plain_axes(table: pd.DataFrame) -> pd.DataFrame:
-    """The table with rows numbered from 0 and distinct text names."""
-    if not isinstance(table := as_frame(table), pd.DataFrame):
-        raise InputError("Give a table with named columns: a pandas or Polars DataFrame, or an Arrow table.")
-    check_shape(*table.shape)
-    names = [str(name) for name in table.columns]
-    require_distinct(names)
-    return table.set_axis(names, axis=1).reset_index(drop=True)

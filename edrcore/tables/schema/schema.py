@@ -1,6 +1,6 @@
 """What training decided about each column, in a form that applies itself to any later table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -11,15 +11,13 @@ from edrcore.errors import InputError
 from edrcore.tables.limits import MIN_TEST_ROWS
 from edrcore.tables.names import counted, listing, quote, require_columns
 from edrcore.tables.note import Note
-from edrcore.tables.schema.columns import ColumnType
-from edrcore.tables.schema.encoding import Encoder, Table, _checked, _holds_numbers, _is_plain
-from edrcore.tables.schema.frames import as_frame
+from edrcore.tables.schema.columns import ColumnType, feature_type
+from edrcore.tables.schema.encoding import Encoder, Table
+from edrcore.tables.schema.frames import as_frame, frame_of_array, with_plain_axes
 from edrcore.tables.schema.parsers.categories import CategoryParser
-from edrcore.tables.schema.parsers.dates import DateParser, are_dates
-from edrcore.tables.schema.parsers.numbers import NumberParser
-from edrcore.tables.schema.roles import Roles, with_plain_axes
-from edrcore.tables.schema.values import factorize, label
-from edrcore.tables.schema.written import as_written
+from edrcore.tables.schema.parsers.dates import DateParser
+from edrcore.tables.schema.parsers.numbers import NumberParser, doubt_numbers
+from edrcore.tables.schema.values import label
 
 Parser = NumberParser | CategoryParser | DateParser
 
@@ -35,16 +33,24 @@ class Schema:
 
     @classmethod
     def fit(cls, X: Table, like: "Schema | None" = None) -> "Schema":
-        """For an array or a table whose every column is a feature. The parsers of `like`, if given, are kept."""
+        """For an array or a table whose every column is a feature. The parsers of `like`, if given, are kept.
+
+        What the parsers did to the cells is told in `encoder.notes`.
+        """
         if like is not None:
             return replace(like, encoder=Encoder.fit(like.apply(X)))
         table = as_frame(X)
         if not isinstance(table, pd.DataFrame):
-            encoder = Encoder.fit(table)
-            return cls(tuple(map(NumberParser, encoder.columns)), encoder, by_name=False)
-        table = with_plain_axes(table)
-        parsers = tuple(_fit_parser([column], feature_type(column), ())[0] for _, column in table.items())
-        return cls(parsers, Encoder.fit(table if table.empty else _parse(parsers, table, "table")[0]))
+            table = frame_of_array(table, allow_text=False)
+            numbers = tuple(NumberParser(f"x{j}") for j in range(table.shape[1]))
+            return cls(numbers, Encoder.fit(table.set_axis([each.name for each in numbers], axis=1)), by_name=False)
+        table = with_plain_axes(_filled(table))
+        types = {name: feature_type(table[name]) for name in table.columns}
+        parsers, (features,), notes = fit_parsers({"table": table}, types)
+        for name in (name for name, kind in types.items() if kind == "category" and table[name].dtype != "category"):
+            notes += doubt_numbers(table[name], "read as categories")
+        encoder = Encoder.fit(features)
+        return cls(parsers, replace(encoder, notes=(*notes, *encoder.notes)))
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -59,124 +65,88 @@ class Schema:
 
     def apply_with_notes(self, table: Table, where: str = "table") -> tuple[pd.DataFrame, list[Note]]:
         """As `apply`, with the cells that were read as missing values. `where` is what messages call the table."""
-        return _parse(self.features, self._named(as_frame(table)), where)
+        frame = as_frame(table)
+        if not (is_frame := isinstance(frame, pd.DataFrame)):
+            frame = frame_of_array(frame, allow_text=self.by_name)
+        if not (is_frame and self.by_name):
+            if frame.shape[1] != len(self.features):
+                raise InputError(
+                    f"X has {frame.shape[1]} features, but Schema is expecting {len(self.features)} features as input. "
+                    f"Give just {listing(self.columns)}, in that order."
+                )
+            frame = frame.set_axis(list(self.columns), axis=1)
+        return _parse(self.features, frame, where)
 
     def encode(self, table: Table) -> Floats:
         """The table's rows as standardised numbers, with one column for each of `encoder.names`."""
-        return self.encoder.transform(self.apply(table))
+        return self.encoder.transform(_filled(self.apply(table)))
 
     def missing(self, table: Table) -> np.ndarray:
         """Which cells are missing once parsed, of shape (rows, input columns)."""
         return self.apply(table).isna().to_numpy()
 
-    def _named(self, table: Table) -> pd.DataFrame:
-        if isinstance(table, pd.DataFrame) and self.by_name:
-            return table
-        if not isinstance(table, pd.DataFrame):
-            table = as_frame(pd.DataFrame(_checked(table, allow_text=self.by_name), copy=False))
-        if table.shape[1] != len(self.features):
-            raise InputError(
-                f"X has {table.shape[1]} features, but Schema is expecting {len(self.features)} features as input. "
-                f"Give just {listing(self.columns)}, in that order."
-            )
-        return table.set_axis(list(self.columns), axis=1)
 
-
-def _parse(parsers: tuple[Parser, ...], frame: pd.DataFrame, where: str) -> tuple[pd.DataFrame, list[Note]]:
-    names = [parser.name for parser in parsers]
-    positions = require_columns(names, frame.columns, where)
-    if positions != list(range(frame.shape[1])):
-        frame = frame.take(positions, axis=1)
-    if all(isinstance(parser, NumberParser) and not (parser.gap_codes or parser.unit) for parser in parsers) and all(
-        map(_is_plain, frame.dtypes)
-    ):
-        values = frame.to_numpy(float)
-        if not np.isinf(values).any():
-            return pd.DataFrame(values, frame.index, names, copy=False), []
-    columns, notes = {}, []
-    for parser, (_, cells) in zip(parsers, frame.items(), strict=True):
-        column, misfits = parser.read(cells)
-        notes += [*_report_misfits(parser, cells, misfits, where), *_report_other_unit(parser, cells, where)]
-        if isinstance(parser, NumberParser) and (is_infinite := np.isinf(column)).any():
-            column = column.mask(is_infinite)
-            found = counted(int(is_infinite.sum()), "infinite value")
-            notes.append(Note(f"Read as gaps in {quote(parser.name)} of the {where}: {found}.", warning=True))
-        columns[parser.name] = column.array
-    return pd.DataFrame(columns, frame.index, copy=False), notes
-
-
-def feature_type(column: pd.Series) -> ColumnType:
-    if column.dtype.kind == "M":
-        return "date"
-    if _holds_numbers(column):
-        return "number"
-    return "date" if column.dtype != "category" and are_dates(factorize(column)[1]) else "category"
-
-
-def fit_schema(
-    tables: Mapping[str, pd.DataFrame],
-    types: Mapping[str, ColumnType],
-    roles: Roles,
-    target: NumberParser | CategoryParser,
-) -> tuple[Schema, list[pd.DataFrame], list[Note]]:
-    """The schema, and each table's features. Training comes first, and the keys are what messages call the tables."""
-    if not types:
-        raise InputError("No column is left to use as a feature. Choose at least one whose values vary in both tables.")
+def fit_parsers(
+    tables: Mapping[str, pd.DataFrame], types: Mapping[str, ColumnType], gap_codes: tuple[float, ...] = ()
+) -> tuple[tuple[Parser, ...], list[pd.DataFrame], list[Note]]:
+    """The parsers, and each table's features. Training comes first, and the keys are what messages call the tables."""
     parsers: list[Parser] = []
     notes: list[Note] = []
     for name, kind in types.items():
-        parser, found = _fit_parser([table[name] for table in tables.values()], kind, roles.gap_codes)
-        parsers.append(parser)
-        notes += dict.fromkeys(found)
-    converted = []
-    for where, table in tables.items():
-        features, misfits = _parse(tuple(parsers), table, where)
-        converted.append(features)
-        notes += misfits
-    for code in roles.gap_codes:
-        names = [name for name in (*types, target.name) if any(_has(table, name, code) for table in tables.values())]
-        notes.append(Note(f"Read {label(code)} as a gap{f' in {listing(names)}' if names else ''}."))
-    return Schema(tuple(parsers), Encoder.fit(converted[0]), target), converted, notes
+        columns = [table[name] for table in tables.values()]
+        if kind == "category":
+            parsers.append(CategoryParser.fit(columns[0], gap_codes))
+            del columns[1:]  # a later table's spellings draw no warning
+        else:
+            parsers.append((DateParser if kind == "date" else NumberParser).fit(columns, gap_codes))
+        # The first table's example of each finding is enough.
+        found = [note for column in columns for note in parsers[-1].explain(column)]
+        notes += reversed({note.text[: len(name) + 20]: note for note in reversed(found)}.values())
+    parsed = [_parse(parsers, table, where) for where, table in tables.items()]
+    return tuple(parsers), [features for features, _ in parsed], notes + [note for _, own in parsed for note in own]
 
 
-def _fit_parser(columns: list[pd.Series], kind: ColumnType, gap_codes: tuple[float, ...]) -> tuple[Parser, list[Note]]:
-    """`columns` is one feature in training, and in the test table if there is one."""
-    if kind == "category":
-        levels = CategoryParser.fit(columns[0], gap_codes)
-        return levels, levels.explain(columns[0])
-    parser: NumberParser | DateParser
-    notes = []
-    if kind == "date":
-        parser = DateParser.fit(columns, gap_codes)
-    elif (parser := (bare := NumberParser.fit(columns[0], gap_codes)).with_unit_of(columns[-1])) != bare:
-        finding = f"Only the test table gives a unit for {quote(parser.name)}."
-        notes.append(Note(f"{finding} Check that the training numbers are in {quote(parser.unit)} too.", warning=True))
-    return parser, [*(note for column in columns for note in parser.explain(column)), *notes]
+def _filled(table: pd.DataFrame) -> pd.DataFrame:
+    if table.empty:
+        raise InputError(
+            f"The table has {counted(len(table), 'row')} and {counted(table.shape[1], 'column')}: it is empty."
+        )
+    return table
 
 
-def _has(table: pd.DataFrame, name: str, code: float) -> bool:
-    return name in table and bool(table[name].isin([code, label(code)]).any())
+def _parse(parsers: Sequence[Parser], table: pd.DataFrame, where: str) -> tuple[pd.DataFrame, list[Note]]:
+    names = [parser.name for parser in parsers]
+    if (positions := require_columns(names, table.columns, where)) != list(range(table.shape[1])):
+        table = table.take(positions, axis=1)
+    are_plain = all(isinstance(parser, NumberParser) and not parser.gap_codes for parser in parsers)
+    if are_plain and all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in table.dtypes):
+        values = table.to_numpy(float)  # all at once, and often with no copy
+        if not np.isinf(values).any():
+            return pd.DataFrame(values, table.index, names, copy=False), []
+    columns, notes = {}, []
+    for parser, (_, cells) in zip(parsers, table.items(), strict=True):
+        column, misfits = parser.read(cells)
+        notes += _report_misfits(parser, cells, misfits, where)
+        if isinstance(parser, NumberParser) and (is_infinite := np.isinf(column)).any():
+            column = column.mask(is_infinite)
+            found = counted(int(is_infinite.sum()), "infinite value")
+            notes.append(Note(f"Read as missing in {quote(parser.name)} of the {where}: {found}.", warning=True))
+        columns[parser.name] = column.array
+    return pd.DataFrame(columns, table.index, copy=False), notes
 
 
 def _report_misfits(parser: Parser, column: pd.Series, misfits: pd.Series, where: str) -> list[Note]:
     if misfits.empty:
         return []
-    kind = "date" if isinstance(parser, DateParser) else "number"
-    unit = f" in {quote(parser.unit)}" if isinstance(parser, NumberParser) and parser.unit else ""
-    examples = listing(misfits.unique(), 3)
+    kind, unit, usual = "date", "", tuple[str, ...]()
+    if isinstance(parser, NumberParser):
+        kind, unit, usual = "number", f" in {quote(parser.unit)}" if parser.unit else "", parser.words
+    new = misfits[~misfits.map(label).isin(usual)]
     # In a row or two, one stray word is most of the column.
-    if len(misfits) > column.count() / 2 and len(column) >= MIN_TEST_ROWS:
+    if len(new) > column.count() / 2 and len(column) >= MIN_TEST_ROWS:
         raise InputError(
-            f"{quote(parser.name)} should hold {kind}s{unit}, but in the {where} it is mostly text such as {examples}. "
-            "Correct the cells, set the column's type to category, or leave it out."
+            f"{quote(parser.name)} should hold {kind}s{unit}, but in the {where} it is mostly text such as "
+            f"{listing(new.unique(), 3)}. Correct the cells, set the column's type to category, or leave it out."
         )
-    cells = f"{counted(len(misfits), 'cell')} with no {kind}{unit} ({examples})"
-    return [Note(f"Read as gaps in {quote(parser.name)} of the {where}: {cells}.", warning=True)]
-
-
-def _report_other_unit(parser: Parser, column: pd.Series, where: str) -> list[Note]:
-    """Reading takes a currency sign off, whichever it is."""
-    if not (isinstance(parser, NumberParser) and parser.unit) or (unit := as_written(column).unit) in parser.unit:
-        return []
-    finding = f"{quote(parser.name)} is in {quote(parser.unit)} in training, but in {quote(unit)} in the {where}"
-    return [Note(f"{finding}. Its numbers are used as they stand, so convert them to one unit.", warning=True)]
+    cells = f"{counted(len(misfits), 'cell')} with no {kind}{unit} ({listing(misfits.unique(), 3)})"
+    return [Note(f"Read as missing in {quote(parser.name)} of the {where}: {cells}.", warning=True)]

@@ -1,5 +1,6 @@
 """The target column. The training table alone decides the task and the classes."""
 
+import re
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
@@ -10,12 +11,15 @@ from edrcore.errors import InputError
 from edrcore.tables.limits import MAX_CLASSES, check_target_scale
 from edrcore.tables.names import counted, listing, quote
 from edrcore.tables.note import Note
-from edrcore.tables.problem import Task
+from edrcore.tables.schema.columns import is_named_as_id, profile
 from edrcore.tables.schema.parsers.categories import CategoryParser, respellings
-from edrcore.tables.schema.parsers.numbers import NumberParser, are_numbers
-from edrcore.tables.schema.roles import Roles
-from edrcore.tables.schema.values import DOT_GAPS, MANY_NUMBERS, TEXT_GAPS, factorize, is_quantity, label, to_numbers
+from edrcore.tables.schema.parsers.numbers import NumberParser
+from edrcore.tables.schema.roles import Roles, Task
+from edrcore.tables.schema.values import MANY_NUMBERS, MISSING_NUMBER, factorize, is_quantity, label
 from edrcore.tables.schema.written import as_written
+
+_UNUSABLE = {"date": "holds dates", "identifier": "is an id, which names the rows", "free text": "holds free text"}
+_NO_ANSWER = re.compile(r"(?i)na|unknown|unk|not (available|recorded|known|stated)|n\.?d\.?|tbd|error")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,19 +32,24 @@ class Target:
 
 
 def read_target(column: pd.Series, roles: Roles) -> Target:
-    name = quote(column.name)
-    if column.dtype.kind == "M":
-        raise InputError(f"The target {name} holds dates. Choose a column of numbers or classes.")
-    parser: NumberParser | CategoryParser = NumberParser.fit(column, roles.gap_codes)
+    name, (found,) = quote(column.name), profile(column.to_frame())
+    kind = dict(roles.types).get(roles.target, found.type)
+    is_count = kind == "identifier" and is_quantity(column) and not is_named_as_id(column.name)  # it just runs 1, 2, 3
+    if kind in _UNUSABLE and not is_count and (found.n_distinct > MAX_CLASSES or column.dtype.kind == "M"):
+        raise InputError(f"The target {name} {_UNUSABLE[kind]}. Choose the column of numbers or classes to predict.")
+    parser: NumberParser | CategoryParser
+    parser = number_parser = NumberParser.fit([column], roles.gap_codes)
     numbers, text = parser.read(column)
     y = numbers[np.isfinite(numbers)]
     notes = []
-    task, chosen_type = roles.task, dict(roles.types).get(roles.target)
-    if task is None and chosen_type in ("number", "category"):
-        task = "regression" if chosen_type == "number" else "classification"
+    task = roles.task
+    if task is None and roles.target in dict(roles.types) and kind in ("number", "category"):
+        task = "regression" if kind == "number" else "classification"
     if task is None:
-        task = _infer_task(column, y.nunique())
-        if task == "regression" and y.nunique() <= MANY_NUMBERS:
+        is_bare = is_quantity(column) or (column.dtype != "category" and _are_bare(column))
+        is_number = y.nunique() > 2 if is_bare else y.nunique() > MANY_NUMBERS and found.type == "number"
+        task = "regression" if is_number else "classification"
+        if is_number and y.nunique() <= MANY_NUMBERS:
             reading = f"The target {name} has only {y.nunique()} values, and is read as a quantity."
             notes.append(Note(f"{reading} If they are classes, set the task to classification."))
     written: dict[Hashable, str] = {}
@@ -49,19 +58,26 @@ def read_target(column: pd.Series, roles: Roles) -> Target:
         parser = replace(CategoryParser.fit(y.astype("category")), gap_codes=roles.gap_codes)
         forms = as_written(column).forms
         written = {value: forms[label(value)] for value in y.unique().tolist() if label(value) in forms}
-        notes += _doubt_classes(column, y, parser)
+        notes += _doubt_classes(column, y, parser, could_be_numbers=found.type == "number")
     elif len(text):
+        other = ", or set the task to classification" if found.n_distinct <= MAX_CLASSES else ""
         raise InputError(
             f"The target {name} holds the text {quote(text.iloc[0])}, and regression needs numbers. "
-            "Correct or empty such cells, or set the task to classification."
+            f"Correct or empty such cells{other}."
         )
     else:
         check_target_scale(y)
-        notes += parser.explain(column)
+        notes += number_parser.explain(column)
+        # A typed label such as "5?" is a slip, unless training's labels have such marks too.
+        has_flags = len(replace(number_parser, reads_flags=False).read(column)[1]) > 0
+        parser = replace(number_parser, reads_flags=has_flags)
     if y.empty:
         raise InputError(f"The target {name} is empty in the training table. Choose another column.")
     if len(y) < len(column):
-        notes.append(Note(f"Left out for having no target: {counted(len(column) - len(y), 'row')}."))
+        marks, read_marks = factorize(column.drop(y.index))[1], as_written(column).marks
+        marks += [] if read_marks is None else list(read_marks.unique())
+        shown = f" It is written as {listing(marks, 3)}." if marks else ""
+        notes.append(Note(f"Left out for a missing target: {counted(len(column) - len(y), 'row')}.{shown}"))
     return Target(y, task, parser, written, tuple(notes))
 
 
@@ -73,14 +89,18 @@ def require_variation(y: pd.Series, task: Task) -> None:
         )
 
 
-def _infer_task(column: pd.Series, n_numbers: int) -> Task:
-    if len(to_numbers(column)[1]) or isinstance(column.dtype, pd.CategoricalDtype):
-        return "regression" if n_numbers > MANY_NUMBERS and are_numbers(*factorize(column)) else "classification"
-    return "regression" if n_numbers > 2 else "classification"
+def is_missing_class(text: str) -> bool:
+    """Whether a label beside classes that are words stands for no class. "None" is an answer, and "NA" a region."""
+    return MISSING_NUMBER.fullmatch(text) is not None and text.lower() not in ("none", "nil") and text != "NA"
+
+
+def _are_bare(column: pd.Series) -> bool:
+    parsed = NumberParser("").parse(factorize(column)[1])
+    return not parsed.is_text.any() and not parsed.parts.bound.any()
 
 
 def _classes(column: pd.Series, numbers: pd.Series, gap_codes: tuple[float, ...]) -> pd.Series:
-    """Booleans and whole numbers stay so, even where a gap had turned them into floats. All else is text."""
+    """Booleans and whole numbers stay so, even where a missing value had turned them into floats. All else is text."""
     if is_quantity(column):
         if pd.api.types.infer_dtype(column) == "boolean":
             return numbers.astype(bool)
@@ -89,27 +109,27 @@ def _classes(column: pd.Series, numbers: pd.Series, gap_codes: tuple[float, ...]
         column = numbers
     parser = CategoryParser.fit(column, gap_codes)
     classes = parser.read(column)[0]
-    others = [text for text in parser.levels if text.lower() not in DOT_GAPS]
-    if len(others) > 1 and not any(text.startswith(".") for text in others):  # unlike the file types .c and .py
+    others = [text for text in parser.levels if not is_missing_class(text)]
+    if len(others) > 1 and not any(re.fullmatch(r"\..*|\W+", text) for text in others):  # unlike .c and .py, or - and +
         classes = classes[classes.isin(others)]
     return classes.dropna().astype("str")
 
 
-def _doubt_classes(column: pd.Series, y: pd.Series, parser: CategoryParser) -> list[Note]:
+def _doubt_classes(column: pd.Series, y: pd.Series, parser: CategoryParser, *, could_be_numbers: bool) -> list[Note]:
     name, counts = quote(column.name), y.value_counts()
     if len(counts) > MAX_CLASSES:
         raise InputError(
             f"The target {name} has {len(counts):,} classes, and the limit is {MAX_CLASSES}. "
-            "Choose another target, or set the task to regression."
+            f"Choose another target, or {'set the task to regression' if could_be_numbers else 'merge some classes'}."
         )
     notes = respellings(parser.name, factorize(column)[1], parser.levels)
-    if marks := [text for text in parser.levels if text in TEXT_GAPS]:
+    if len(counts) > 2 and (marks := list(filter(_NO_ANSWER.fullmatch, parser.levels))):
         reading = f"{listing(marks)} in the target {name} is read as a class."
         notes.append(Note(f"{reading} If it means that the class is missing, empty those cells.", warning=True))
     written = as_written(column)
-    if y.dtype == "str" and column.hasnans and "NA" in written.gap_marks and not written.na_is_gap:
-        reading = f'"NA" in the target {name} was read as a gap, so its rows are left out.'
-        notes.append(Note(f'{reading} To keep it as a class, give it another name in the file, such as "N.A".', True))
+    if y.dtype == "str" and written.marks is not None and "NA" in set(written.marks) and not written.na_is_missing:
+        reading = f'"NA" in the target {name} was read as missing, so its rows are left out.'
+        notes.append(Note(f'{reading} To keep it as a class, give it another name in the file, such as "NAM".', True))
     if written.merged:
         reading = f"{listing(written.merged)} in the target {name} are one number, and are read as one class."
         notes.append(Note(f"{reading} To keep them apart, put a letter before each class.", warning=True))

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from string import ascii_lowercase
 
 import numpy as np
 import pandas as pd
@@ -12,14 +11,13 @@ from pandas.api import types
 from edrcore.arrays import Floats, Ints
 from edrcore.tables.names import name_key
 
-TEXT_GAPS = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "<NA>", "NULL", "null", "\\N", "?")
-DOT_GAPS = frozenset({".", *(f".{letter}" for letter in ascii_lowercase + "_")})  # as Stata and SAS write them
-# Gaps in a column of numbers. Among categories most of these are answers: "None" may mean "no symptoms".
-NUMBER_GAPS = frozenset(
-    {"", "na", "n/a", "n.a.", "nan", "<na>", "null", "none", "nil", "missing", "?", ".", "-", "--", "–", "—", "\\n"}
-    | {"#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
-    | DOT_GAPS
+_SHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!")
+MISSING_TEXT = frozenset(("", "NA", "N/A", "n/a", "NaN", "nan", "<NA>", "NULL", "null", "\\N", "?", *_SHEET_ERRORS))
+# Among categories many of these are answers: "None" may mean "no symptoms". Stata and SAS write ".a" to ".z".
+MISSING_NUMBER = re.compile(
+    r"(?i)[-–—.:?*#_/]*|\.[a-z]|n\.?/?a\.?|nan|<na>|\(?(null|blank|missing)\)?|none|nil|\\n|#n/a|#[a-z/0]+[!?]|err:\d+"
 )
+FEW_LEVELS = 20  # this many distinct values can be categories, whatever the column is called
 MANY_NUMBERS = 10  # more distinct numbers than this are measurements rather than codes
 
 _WHOLE = re.compile(r"(-?\d+)\.0*")
@@ -34,7 +32,7 @@ def label(value: object) -> str:
 
 
 def factorize(column: pd.Series) -> tuple[Ints, list[str]]:
-    """Each row's position among the column's distinct labels, with -1 for a gap or a blank, and those labels."""
+    """Each row's position among the column's distinct labels, with -1 where it has none, and those labels."""
     try:
         codes, values = column.factorize()
     except TypeError:  # cells that hold lists or dicts
@@ -91,20 +89,9 @@ def is_quantity(column: pd.Series) -> bool:
     return column.dtype.kind in "biufmM"
 
 
-def parse_labels(labels: Sequence[str]) -> tuple[Floats, np.ndarray]:
-    """Labels as numbers, and which of them are neither a number nor a mark for a gap."""
-    text = pd.Series(labels, dtype="str").str.lower()
-    numbers = pd.to_numeric(text.replace({"true": "1", "false": "0"}), errors="coerce").to_numpy(float, na_value=np.nan)
-    return numbers, np.isnan(numbers) & ~text.isin(NUMBER_GAPS).to_numpy()
-
-
-def to_numbers(column: pd.Series) -> tuple[Floats, pd.Series]:
-    """The column as floats, with times in days since 1970, and the cells of text that had to become gaps."""
+def to_numbers(column: pd.Series) -> Floats:
+    """A quantity as floats, with times in days since 1970."""
     if column.dtype.kind in "mM":
         since = column - pd.Timestamp(0, tz=column.dt.tz and "UTC").as_unit("s") if column.dtype.kind == "M" else column
-        return since.dt.total_seconds().to_numpy(float, na_value=np.nan) / 86_400, column.iloc[:0]
-    if is_quantity(column):
-        return column.to_numpy(float, na_value=np.nan), column.iloc[:0]
-    codes, labels = factorize(column)
-    numbers, is_text = parse_labels(labels)
-    return np.append(numbers, np.nan)[codes], column[np.append(is_text, False)[codes]]
+        return since.dt.total_seconds().to_numpy(float, na_value=np.nan) / 86_400
+    return column.to_numpy(float, na_value=np.nan)

@@ -1,6 +1,7 @@
-"""What reading changed in a file: `01` became 1, `TRUE` became True, `NA` became a gap, and empty rows went.
+"""What reading changed in a file: `01` became 1, `TRUE` became True, `NA` became missing, and empty rows went.
 
-`read_table` leaves this in the table's `attrs`, so that results can go out as the cells came in.
+`read_table` returns a plain DataFrame of numbers, from which `prepare` must still give results as the file wrote them.
+Only the table's `attrs` can take this from one to the other.
 """
 
 from collections.abc import Sequence
@@ -19,15 +20,11 @@ _KEY = "edrcore"
 class WrittenColumn:
     forms: dict[str, str] = field(default_factory=dict)  # the usual written form of each label that differs from it
     merged: tuple[str, ...] = ()  # two cells that became one number, such as 1.1 and 1.10
-    gap_marks: tuple[str, ...] = ()  # among words, with "" for an empty cell
-    na_is_gap: bool = False  # whether the file also has NA among numbers, which shows what it means by it
+    only_mark: str = ""  # how every missing value among words was written, if all alike
+    marks: pd.Series | None = field(default=None, compare=False)  # by row, each missing value that was not empty
+    na_is_missing: bool = False  # whether the file also has NA among numbers, which shows what it means by it
     unit: str = ""  # the currency or per cent sign that was taken off
     decimal: str = ""  # the mark that the file's numbers use, if known
-    marked_gaps: pd.Series | None = field(default=None, compare=False)  # by row, each gap that was no empty cell
-
-    @property
-    def only_gap_mark(self) -> str:
-        return self.gap_marks[0] if len(self.gap_marks) == 1 else ""
 
 
 class _Record(dict):
@@ -64,7 +61,7 @@ def with_empty_rows(results: pd.DataFrame, positions: Sequence[int]) -> pd.DataF
     if not positions:
         return results
     lines = np.arange(len(results) + len(positions))
-    # Whole numbers and booleans need types that can hold a gap, or 17 would come out as 17.0.
+    # Whole numbers and booleans need types that can be missing, or 17 would come out as 17.0.
     whole = {
         name: "Int64" if kind.kind == "i" else "boolean" for name, kind in results.dtypes.items() if kind.kind in "ib"
     }
@@ -80,7 +77,7 @@ def ids_as_written(table: pd.DataFrame, id_column: str | None) -> pd.Series | No
         codes, labels = factorize(ids)
         texts = np.array([*(written.forms.get(text, text) for text in labels), None], object)
         return pd.Series(texts[codes], ids.index, "str", ids.name)
-    if written.only_gap_mark and ids.dtype == "str":  # NA is Namibia
-        return ids.fillna(written.only_gap_mark)
-    # A gap turns whole numbers into floats, which would come out as 17.0.
+    if written.only_mark and ids.dtype == "str":  # NA is Namibia
+        return ids.fillna(written.only_mark)
+    # A missing value turns whole numbers into floats, which would come out as 17.0.
     return ids.convert_dtypes() if ids.dtype.kind == "f" and ids.hasnans else ids

@@ -58,7 +58,7 @@ class Choices:
 
 def taken(roles: Roles) -> dict[str, str]:
     """The role of each column that holds one from `FIELDS`."""
-    return {name: role for role, held in FIELDS.items() if (name := getattr(roles, held)) is not None}
+    return {name: role for role, held in FIELDS.items() if (name := getattr(roles, held))}
 
 
 def _only_filled_in(table: NamedTable, other: NamedTable) -> list[str]:

@@ -9,7 +9,8 @@ import streamlit as st
 
 from edrcore.tables.datasets.sources import ByColumn, ForSubgroup, Induced, NamedTable, Split
 from edrcore.tables.schema.columns import ColumnProfile
-from edrcore.tables.schema.values import factorize, to_numbers
+from edrcore.tables.schema.parsers.numbers import NumberParser
+from edrcore.tables.schema.values import factorize
 from edrcore.ui.controls import bound, limits, seed_input
 from edrcore.ui.data_page.choices import Choices
 from edrcore.ui.runtime.links import SHIFT
@@ -98,7 +99,7 @@ def _by_column(table: NamedTable, choices: Choices, columns: list[ColumnProfile]
 
 
 def _numbers(table: NamedTable, column: str) -> np.ndarray:
-    numbers = to_numbers(table.rows[column])[0]
+    numbers = NumberParser.fit([table.rows[column]]).read(table.rows[column])[0].to_numpy()
     return numbers[np.isfinite(numbers)]
 
 

@@ -6,16 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from edrcore.tables.names import listing, quote
+from edrcore.tables.names import quote
 from edrcore.tables.note import Note
 from edrcore.tables.schema.values import (
-    TEXT_GAPS,
-    count_labels,
+    MISSING_TEXT,
     factorize,
     is_quantity,
     label,
     match_labels,
-    parse_labels,
     usual_spellings,
 )
 from edrcore.tables.schema.written import as_written
@@ -30,26 +28,27 @@ class CategoryParser:
     @classmethod
     def fit(cls, column: pd.Series, gap_codes: tuple[float, ...] = ()) -> "CategoryParser":
         codes, labels = factorize(column)
-        spelled = labels if _is_deliberate(column) else usual_spellings(codes, labels)
-        return cls(str(column.name), tuple(sorted(set(spelled) - set(map(label, gap_codes)))), gap_codes)
+        if not _is_deliberate(column):  # "NA" is still text only where it was meant as a level
+            labels = [text for text in usual_spellings(codes, labels) if text not in MISSING_TEXT or text == "NA"]
+        return cls(str(column.name), tuple(sorted(set(labels) - set(map(label, gap_codes)))), gap_codes)
 
     def read(self, column: pd.Series) -> tuple[pd.Series, pd.Series]:
-        """The column in training's spelling. A new level is kept, so no cell ever has to become a gap."""
+        """The column in training's spelling. A new level is kept, so no cell is ever a misfit."""
         codes, labels = factorize(column)
         found = np.append(match_labels(labels, self.levels), -1)
         written = as_written(column)
-        if written.forms or written.only_gap_mark:
-            # Reading went by this table's cells alone, and may have made 5 of "$5", or a gap of the region "NA".
-            cells = [*(label(written.forms.get(text, text)) for text in labels), written.only_gap_mark]
+        if written.forms or written.only_mark:
+            # Reading went by this table's cells alone, and may have made 5 of "$5", or lost the region "NA".
+            cells = [*(label(written.forms.get(text, text)) for text in labels), written.only_mark]
             found = np.where((found_as_written := match_labels(cells, self.levels)) >= 0, found_as_written, found)
-            found[-1] = found[-1] if written.only_gap_mark in self.levels else -1
-        gaps = {*TEXT_GAPS, *map(label, self.gap_codes)}
+            found[-1] = found[-1] if written.only_mark in self.levels else -1
+        missing = {*MISSING_TEXT, *map(label, self.gap_codes)}
         usual = [
             *(labels if _is_deliberate(column) or (found[:-1] >= 0).all() else usual_spellings(codes, labels)),
             "",
         ]
         spelled = [
-            self.levels[at] if at >= 0 else None if text in gaps else text
+            self.levels[at] if at >= 0 else None if text in missing else text
             for text, at in zip(usual, found, strict=True)
         ]
         categories = pd.Index(sorted({*self.levels, *filter(None, spelled)}), dtype="str")
@@ -57,19 +56,7 @@ class CategoryParser:
         return pd.Series(pd.Categorical.from_codes(positions, categories), column.index, name=column.name), column[:0]
 
     def explain(self, column: pd.Series) -> list[Note]:
-        """What reading the training column involved, and whether it may be numbers after all."""
-        if _is_deliberate(column):
-            return []
-        codes, labels = factorize(column)
-        notes = respellings(self.name, labels, self.levels)
-        numbers, is_text = parse_labels(labels)
-        is_number = ~np.isnan(numbers) & np.array([not text.isalpha() for text in labels], bool)  # unlike "true"
-        counts = count_labels(codes, len(labels))
-        if 0 < counts[is_text].sum() < counts[is_number].sum():
-            words = listing((text for text, word in zip(labels, is_text, strict=True) if word), 3)
-            reading = f"{quote(self.name)} is mostly numbers, but is read as categories because of {words}."
-            notes.append(Note(f"{reading} Set its type to number to read those as gaps.", warning=True))
-        return notes
+        return [] if _is_deliberate(column) else respellings(self.name, factorize(column)[1], self.levels)
 
 
 def respellings(name: str, labels: Sequence[str], levels: Sequence[str]) -> list[Note]:

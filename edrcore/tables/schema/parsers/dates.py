@@ -7,18 +7,41 @@ from datetime import date
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from edrcore.errors import InputError
 from edrcore.tables.names import quote
 from edrcore.tables.note import Note
-from edrcore.tables.schema.values import NUMBER_GAPS, factorize, is_quantity, label, parse_labels, to_numbers
+from edrcore.tables.schema.parsers.grammar import Numbers
+from edrcore.tables.schema.values import MISSING_NUMBER, factorize, is_quantity, label
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"(?:[T ,]+\d{1,2}:\d\d.*)?"
 _DAY_AND_MONTH = r"(\d{1,2})[-/.](\d{1,2})[-/.]"
-_BEFORE_YEAR = rf"(?:{_DAY_AND_MONTH}|\d{{1,2}}[-. ]*{_MONTH}[-, ]*|{_MONTH} \d{{1,2}},? )"
-_DATE = re.compile(rf"(?:\d{{4}}[-/.]\d{{1,2}}[-/.]\d{{1,2}}|{_BEFORE_YEAR}(?:\d{{4}}|\d\d)){_TIME}", re.IGNORECASE)
+_BEFORE_YEAR = rf"(?:{_DAY_AND_MONTH}|\d{{1,2}}[-./ ]*{_MONTH}[-,/ ]*|{_MONTH}[- ]\d{{1,2}},?[- ])"
+_YEAR_FIRST = rf"\d{{4}}[-/. ](?:\d{{1,2}}|{_MONTH})[-/. ]\d{{1,2}}"
+_DATE = re.compile(rf"(?:{_YEAR_FIRST}|{_BEFORE_YEAR}(?:\d{{4}}|\d\d)){_TIME}", re.IGNORECASE)
 _SHORT_YEAR = re.compile(rf"(?P<start>{_BEFORE_YEAR})(?P<year>\d\d)(?P<time>{_TIME})", re.IGNORECASE)
+_YEAR = r"((?:19|20)\d\d)"
+_REWRITES = [  # each turns another way to write a date into one that `_DATE` knows
+    (re.compile(pattern, re.IGNORECASE), new)
+    for pattern, new in (
+        (r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? |(?<=\d)(?:st|nd|rd|th)(?: of)?\b| at(?= )", ""),
+        (r"(?<=[\dM]) [A-Z]{1,3}(?:T|TC)(?<!OCT)(?<!SEPT)(?=$| \d{4}$)", ""),  # a time zone's name
+        (rf"^({_MONTH}) +(\d\d?) (\d+:.+) {_YEAR}$", r"\1 \2 \4 \3"),  # C's asctime
+        (r"^(\d\d?:\S+?(?: ?[AP]M)?),? (.+)", r"\2 \1"),  # the time first
+        (rf"^{_YEAR}:?(\d\d):?(\d\d)(?=[T _]\d)", r"\1-\2-\3"),
+        (r"^(\d+\W?[a-z]+\W?\d+|\d+[-/.]\d+[-/.]\d+)[-:_ T](\d\d?)([-:.h]?)(\d\d)(?:\3(\d\d))?", r"\1 \2:\4:\5"),
+        (r":(?!\d)", ""),
+        (rf"^{_YEAR}(?:[年년] ?|\. )(\d\d?)(?:[月월] ?|\. )(\d\d?)[日일.]?", r"\1-\2-\3"),
+        (rf"^{_YEAR}(?:[-/]|[- ]?M)(0[1-9]|1[0-2])$", r"\1-\2-01"),
+        (rf"^(0?[1-9]|1[0-2])[-/]{_YEAR}$", r"\2-\1-01"),
+        (rf"^({_MONTH})(?:[-, ]*(?=\d{{4}})|-)((?:19|20)?\d\d)$", r"1 \1 \2"),
+        (rf"^{_YEAR}[- ]({_MONTH})$", r"1 \2 \1"),
+        (rf"^Q([1-4])[-/ ]?{_YEAR}$", r"\2Q\1"),
+    )
+]
+_QUARTER = re.compile(rf"{_YEAR}[-/ ]?Q([1-4])")
 _SERIAL_ZERO = np.datetime64("1899-12-30", "us")  # from which a spreadsheet counts its days
 _SERIALS = (366, 80_000)  # 1901 to 2119
 _YEARS_AHEAD = 15  # how far a run of recent two-digit years may reach into the future
@@ -34,26 +57,25 @@ class DateParser:
     @classmethod
     def fit(cls, columns: Sequence[pd.Series], gap_codes: tuple[float, ...] = ()) -> "DateParser":
         """From the training column and then the others, since only one may show whether the day comes first."""
-        texts = [[] if is_quantity(column) else factorize(column)[1] for column in columns]
+        texts = [[] if is_quantity(column) else list(map(_usual_form, factorize(column)[1])) for column in columns]
         day_first = next((order for order in map(_shown_order, texts) if order is not None), None)
         short = {int(found["year"]) for own in texts for text in own if (found := _SHORT_YEAR.fullmatch(text))}
         full = {int(found[0]) for text in texts[0] if _DATE.fullmatch(text) and (found := re.search(r"\d{4}", text))}
         return cls(str(columns[0].name), day_first, _last_year(short, full), gap_codes)
 
     def read(self, column: pd.Series) -> tuple[pd.Series, pd.Series]:
-        """The column as times in UTC, and the cells that had to become gaps."""
+        """The column as times in UTC, and the cells that became missing values."""
         if column.dtype.kind == "M":
             times = pd.to_datetime(column, utc=True).dt.tz_localize(None).dt.as_unit("us")
             return pd.Series(times.to_numpy(), column.index, name=column.name), column[:0]
         codes, labels = factorize(column)
         dates = self._parse(labels)
-        gaps = NUMBER_GAPS | set(map(label, self.gap_codes))
-        is_gap = np.array([text.lower() in gaps for text in labels], bool)
-        dates[is_gap] = np.datetime64("NaT", "us")
+        is_code = np.isin(labels, list(map(label, self.gap_codes)))
+        is_missing = is_code | np.array([MISSING_NUMBER.fullmatch(text) is not None for text in labels], bool)
+        dates[is_missing] = np.datetime64("NaT", "us")
         found = np.append(dates, np.datetime64("NaT", "us"))[codes]
-        return pd.Series(found, column.index, name=column.name), column[
-            np.append(np.isnat(dates) & ~is_gap, False)[codes]
-        ]
+        is_misfit = np.append(np.isnat(dates) & ~is_missing, False)[codes]
+        return pd.Series(found, column.index, name=column.name), column[is_misfit]
 
     def explain(self, column: pd.Series) -> list[Note]:
         """What reading a table's column involved."""
@@ -61,26 +83,25 @@ class DateParser:
             return []
         labels = factorize(column)[1]
         notes = []
-        if any(map(_SHORT_YEAR.fullmatch, labels)):
+        if any(_SHORT_YEAR.fullmatch(_usual_form(text)) for text in labels[:200]):
             guess = f"so the century was guessed: they are read as years from {self.last_year - 99} to {self.last_year}"
             notes.append(Note(f"{quote(self.name)} has two-digit years, {guess}. Write four digits to be sure.", True))
-        if len(serials := np.flatnonzero(_is_serial(parse_labels(labels)[0]))):
+        if len(serials := np.flatnonzero(np.isfinite(_serials(labels)))):
             text = labels[serials[0]]
             example = f"{text} is {self._parse([text])[0].astype('datetime64[D]')}"
             notes.append(Note(f"Read the numbers in {quote(self.name)} as a spreadsheet's serial dates: {example}."))
         return notes
 
     def _parse(self, labels: Sequence[str]) -> np.ndarray:
-        text = pd.Series([self._with_century(each) for each in labels], dtype="str")
+        text = pd.Series([self._with_century(_usual_form(each)) for each in labels], dtype="str")
         dates = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
         others = text[dates.isna() & text.str.fullmatch(_DATE.pattern, case=False)]
         if len(others):
             day_first = self._day_comes_first(others.tolist())
             dates[others.index] = pd.to_datetime(others, format="mixed", dayfirst=day_first, errors="coerce", utc=True)
         found = dates.dt.tz_localize(None).to_numpy("datetime64[us]", copy=True)
-        numbers = parse_labels(labels)[0]
-        is_serial = _is_serial(numbers)
-        found[is_serial] = _SERIAL_ZERO + np.round(numbers[is_serial] * 86_400).astype("timedelta64[s]")
+        is_serial = np.isfinite(days := _serials(labels))
+        found[is_serial] = _SERIAL_ZERO + np.round(days[is_serial] * 86_400).astype("timedelta64[s]")
         return found
 
     def _with_century(self, text: str) -> str:
@@ -100,22 +121,35 @@ class DateParser:
         return bool(self.day_first)
 
 
-def are_dates(labels: Sequence[str]) -> bool:
-    """Whether labels are dates, of which some may have turned into a spreadsheet's serial numbers."""
-    sample = [text for text in labels[:: max(1, len(labels) // 200)] if text.lower() not in NUMBER_GAPS]
-    n_dates = sum(_DATE.fullmatch(text) is not None for text in sample)
-    return n_dates >= 0.2 * len(sample) > 0 and n_dates + _is_serial(parse_labels(sample)[0]).sum() >= 0.9 * len(sample)
+def are_dates(column: pd.Series) -> bool:
+    """Whether a column holds dates, of which some may have turned into a spreadsheet's serial numbers."""
+    if is_quantity(column):
+        return column.dtype.kind == "M"
+    labels = factorize(column)[1]
+    sample = [text for text in labels[:: max(1, len(labels) // 200)] if not MISSING_NUMBER.fullmatch(text)]
+    n_dates = sum(_DATE.fullmatch(_usual_form(text)) is not None for text in sample if re.search(r"\d\d", text))
+    return n_dates >= 0.2 * len(sample) > 0 and n_dates + np.isfinite(_serials(sample)).sum() >= 0.9 * len(sample)
 
 
 def are_serial_dates(column: pd.Series) -> bool:
     """Whether numbers could be a spreadsheet's dates. Only another table's dates can show that they are."""
-    numbers = to_numbers(column)[0]
-    return bool(_is_serial(numbers).sum() >= 0.9 * np.isfinite(numbers).sum() > 0)
+    return bool(np.isfinite(_serials(factorize(column)[1])).mean() >= 0.9)
 
 
-def _is_serial(numbers: np.ndarray) -> np.ndarray:
+def _serials(labels: Sequence[str]) -> np.ndarray:
+    """Each label as a spreadsheet's number for a day, or NaN."""
+    parts = Numbers.of(pa.array(labels, pa.string()))
+    numbers = np.where(parts.unit == "", parts.values("."), np.nan)
     is_year = (numbers >= 1900) & (numbers <= 2100)
-    return (numbers >= _SERIALS[0]) & (numbers <= _SERIALS[1]) & ~is_year
+    return np.where((_SERIALS[0] <= numbers) & (numbers <= _SERIALS[1]) & ~is_year, numbers, np.nan)
+
+
+def _usual_form(text: str) -> str:
+    if re.fullmatch(r"\d{4}-\d\d-\d\d(?:[T ][\d:.]+)?", text) or len(text) > 50:
+        return text
+    for pattern, new in _REWRITES:
+        text = pattern.sub(new, text)
+    return f"{found[1]}-{3 * int(found[2]) - 2:02}-01" if (found := _QUARTER.fullmatch(text)) else text
 
 
 def _days_and_months(dates: Sequence[str]) -> list[tuple[str, int, int]]:
@@ -127,8 +161,12 @@ def _orders(dates: Sequence[str]) -> set[bool]:
 
 
 def _shown_order(dates: Sequence[str]) -> bool | None:
-    """Whether the day comes first, if the dates show it."""
-    return orders.pop() if len(orders := _orders(dates)) == 1 else None
+    """Whether the day comes first, if the dates show it. Where one number never changes, they are monthly."""
+    pairs = {(first, second) for _, first, second in _days_and_months(dates)}
+    n_firsts, n_seconds = (len({pair[at] for pair in pairs}) for at in (0, 1))
+    if not (orders := _orders(dates)) and len(pairs) == 12 == n_firsts * n_seconds and len(set(dates)) > 12:
+        return n_firsts == 1
+    return orders.pop() if len(orders) == 1 else None
 
 
 def _last_year(short: set[int], full: set[int]) -> int:

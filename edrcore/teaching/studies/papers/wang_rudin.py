@@ -93,7 +93,7 @@ def subgroup_plan(
         roles = replace(roles, id_column=subgroup.group_column)
     designs = []
     for split, definition in splits.items():
-        rows = Subgroup(table, roles, **vars(definition))
+        rows = Subgroup(table, replace(roles, group_column=False), **vars(definition))
         for n in sorted(set(sizes)):
             rows.draw(n_train=n)  # a size that the table cannot give is refused before any work
             source, labels = Draws(partial(rows.draw, n_train=n)), {"split": split, "n": n}
