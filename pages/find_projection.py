@@ -7,7 +7,7 @@ from edrcore import ui
 from edrcore.estimators import DEFAULT_LAM
 from edrcore.present.figures.lesson_projection import descents_figures, landscape_figure, plane_figure
 from edrcore.present.figures.lesson_rows import rows_figure
-from edrcore.teaching.lessons.descents import MAX_STEPS, descend
+from edrcore.teaching.lessons.descents import descend
 from edrcore.teaching.lessons.find_projection import FIRST_ANGLE, LAST_ANGLE, Landscape, survey
 from edrcore.ui.lesson import begin_lesson, end_lesson, show_picture, step_controls
 
@@ -32,22 +32,19 @@ def by_solver(landscape: Landscape, row: DeltaGenerator) -> None:
     key = seed, landscape.objective.lam
     if descents := ui.background("Walking downhill", key, partial(descend, landscape), uses_data=False).value:
         with row:
-            step = step_controls(descents.last_step, MAX_STEPS)
+            step = step_controls(descents.last_step)
         show_picture(descents_figures(descents, step), descents.reading_at(step), (1, 1))
 
 
 @st.fragment
 def search(landscape: Landscape) -> None:
-    left, middle, right = st.columns([2, 2, 6], vertical_alignment="bottom")  # on a phone, each takes the whole width
-    with left:
+    row = st.container(horizontal=True, vertical_alignment="bottom", key="lesson-controls")
+    with row:
         mode = ui.linked_choice(
             "search", "Search", list(MODES), "hand", st.segmented_control, required=True, format_func=MODES.get
         )
-    with middle:
-        lam = ui.linked_slider("price", "Price of uneven weights (λ)", 0.0, 1.0, DEFAULT_LAM, step=0.05)
-    (by_hand if mode == "hand" else by_solver)(
-        landscape.priced(lam), right.container(horizontal=True, vertical_alignment="bottom")
-    )
+        lam = ui.linked_slider("price", "Price of unevenness (λ)", 0.0, 1.0, DEFAULT_LAM, step=0.05, width=155)
+    (by_hand if mode == "hand" else by_solver)(landscape.priced(lam), row)
 
 
 # Quick enough to skip the queue, so that the sliders never wait behind a fit.

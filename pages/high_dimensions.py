@@ -10,8 +10,7 @@ from edrcore.ui.lesson import begin_lesson, end_lesson, show_picture
 
 seed = begin_lesson(
     "Why does weighting fail in high dimensions?",
-    "Only X1 and X2 affect y. Each added feature also differs between training and test, so fewer training rows look "
-    "like test rows in *every* feature. Weights must then either pile up on those few, or leave the shift uncorrected. "
+    "Only X1 and X2 affect y. Each added feature is shifted too, and halves the rows that ideal weights leave. "
     "The paper’s remedy is to weight along **one direction** only.",
 )
 
@@ -21,7 +20,8 @@ def add_features(found: tuple[Width, ...]) -> None:
     count = ui.linked_choice("irrelevant", "**Add irrelevant features**", COUNTS, 5, st.select_slider)
     width = found[COUNTS.index(count)]
     show_picture([collapse_figure(found, count), panels_figure(width.panels)], width.reading, (2, 3))
-    st.markdown(width.on_ideal_weights)
+    if width.reason:
+        st.markdown(f"**Why?** {width.reason}")
 
 
 with st.container():
@@ -33,8 +33,10 @@ end_lesson(
     E[w^2] = E[w_{X1}^2]\,E[w_{X2}^2] \cdots E[w_{XD}^2] \end{gathered}""",
     "The effective rows say how many equally weighted rows the $N$ weighted ones are worth. With $D$ independent "
     "features, a row’s ideal weight is a product with one factor for each feature, so every shifted feature divides "
-    "the effective rows again, whether or not it matters for y. Ideal weights along one direction are never more "
-    "uneven, on average, than those on all features (the paper’s Lemma 3.1).",
+    "the effective rows again, whether or not it matters for y. Here each factor is 2. Ideal weights along one "
+    "direction are never more uneven, on average, than those on all features (the paper’s Lemma 3.1).\n\n"
+    "The curves show $N / E[w^2]$. A single draw usually counts more, because it lacks the rare rows with the largest "
+    "weights. The two fits use estimated weights, which can count more still by being smoother than the ideal ones.",
     "find_projection",
     "find the projection",
 )

@@ -28,7 +28,7 @@ EQUATIONS = [
         "Estimate the weights (8 to 11)",
         r"""\begin{gathered} \hat w_i = \max\big(\alpha^\top \phi(A^\top x_i),\, 0\big) \\
         \alpha = (H + \gamma I)^{-1} h \\
-        H = \operatorname{mean}_\text{train} \phi\phi^\top \qquad h = \operatorname{mean}_\text{test} \phi
+        H = \operatorname{mean}_\text{train} \phi\phi^\top \\ h = \operatorname{mean}_\text{test} \phi
         \end{gathered}""",
         r"uLSIF: bumps $\phi$ of width $\sigma$ sit on test rows, and their heights $\alpha$ are fitted to the test "
         r"density over the training density. $\gamma$ smooths them. No y is needed.",
@@ -88,7 +88,7 @@ st.markdown(
 for heading, steps in (("What it solves", EQUATIONS), ("What the lemmas say", LEMMAS)):
     st.header(heading, anchor=False)
     for title, formula, meaning, places in steps:
-        words, symbols = st.container(border=True).columns([3, 2], vertical_alignment="center")
+        words, symbols = st.container(border=True).columns([1, 1], vertical_alignment="center")
         words.markdown(f"**{title}.** {meaning}")
         with words.container(horizontal=True, gap="xsmall"):
             for label, address in places.items():

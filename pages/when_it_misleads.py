@@ -7,7 +7,14 @@ from edrcore.present.figures.labels import labels_figure
 from edrcore.present.figures.lesson_rows import panels_figure
 from edrcore.teaching.lessons.fitted import Fitted
 from edrcore.teaching.lessons.thirty_labels import reveal
-from edrcore.teaching.lessons.when_it_misleads import CASES, N_SEEDS, check_verdict, count_failures, run_case
+from edrcore.teaching.lessons.when_it_misleads import (
+    CASES,
+    N_SEEDS,
+    check_verdict,
+    count_failures,
+    find_failure,
+    run_case,
+)
 from edrcore.ui.lesson import NO_LABELS, begin_lesson, end_lesson, linked_button, show_picture
 
 NAMES = {
@@ -17,17 +24,33 @@ NAMES = {
     "no-overlap": "No overlap",
     "changed-rule": "A changed rule",
 }
+# Each claim, and why it can happen.
 CLAIMS = {
-    "tie": "**Two directions can look equally good when only one is.** In the paper’s Example 2, X1 and X2 have the "
-    "same size in every training row, so the red rows cannot show that y follows X2.",
-    "small-lambda": "**If uneven weights cost nothing, the search can cheat.** With λ = 0 and few rows, it can find "
-    "a direction that puts nearly all the weight on a row or two, which a line fits perfectly.",
-    "few-restarts": "**One random start can end in a false valley.** With twelve features there are many such "
-    "valleys, and only more starts, or better ones, can reveal that there is a deeper one.",
-    "no-overlap": "**Weights cannot stand in for rows that were never collected.** The test rows lie beyond the "
-    "training rows, where y turns down again, and the method can hide the gap by looking in another direction.",
-    "changed-rule": "**If the rule for y changes, nothing in the features shows it.** The test rows have Example 1’s "
-    "features, but their y now falls with X2. Only some labelled test rows could reveal that.",
+    "tie": (
+        "Two directions can look equally good when only one is.",
+        "In the paper’s Example 2, X1 and X2 have the same size in every training row, so the red rows cannot show "
+        "that y follows X2.",
+    ),
+    "small-lambda": (
+        "If uneven weights cost nothing, the search can cheat.",
+        "With λ = 0 and few rows, it can find a direction that puts nearly all the weight on a row or two, which a "
+        "line fits perfectly.",
+    ),
+    "few-restarts": (
+        "One random start can end in a false valley.",
+        "With twelve features there are many such valleys, and only more starts, or better ones, can reveal that "
+        "there is a deeper one.",
+    ),
+    "no-overlap": (
+        "Weights cannot stand in for rows that were never collected.",
+        "The test rows lie beyond the training rows, where y turns down again, and the method can hide that by "
+        "looking in another direction.",
+    ),
+    "changed-rule": (
+        "If the rule for y changes, nothing in the features shows it.",
+        "The test rows have Example 1’s features, but their y now falls with X2. Only some labelled test rows could "
+        "reveal that.",
+    ),
 }
 FORMULAS = {
     "tie": (
@@ -64,13 +87,21 @@ def thirty_labels(fit: Fitted) -> None:
     st.markdown("**What would mend it?** Label a few test rows, chosen at random, and correct the model with them.")
     if not linked_button("labels", "Reveal thirty test labels", "Hide the labels again", ":material/label:"):
         return
-    if found := ui.background("Learning from the labels", seed, partial(reveal, fit), uses_data=False).value:
+    if found := ui.background("Learning from the labels", fit.settings, partial(reveal, fit), uses_data=False).value:
         show_picture([labels_figure(found.real, found.before, found.after)], found.reading, name="labels")
+
+
+def how_often(key: str, seed: int, drawn: int) -> None:
+    count = partial(count_failures, key, N_SEEDS)
+    n_failed = ui.background("Counting how often", (key, N_SEEDS), count, uses_data=False, quick=False).value
+    often = "" if n_failed is None else f"{CASES[key].failure} on {n_failed} of the first {N_SEEDS} seeds. "
+    skipped = f"Seed {seed} does not show it, so the picture is seed {drawn}’s." if drawn != seed else ""
+    st.markdown(f"**How often?** {often}{skipped}")
 
 
 seed = begin_lesson(
     "When does the method mislead?",
-    "It always returns an answer. Here are five ways for it to be wrong. Not every seed shows each one.",
+    "It always returns an answer. Here are five ways for it to be wrong.",
 )
 key = ui.linked_choice(
     "case",
@@ -83,24 +114,27 @@ key = ui.linked_choice(
     width="stretch",
     wrap=True,
 )
-st.markdown(CLAIMS[key])
+claim, why = CLAIMS[key]
+st.markdown(f"**{claim}**")
 
-case = CASES[key]
-with st.container():  # results arrive one by one, and must not displace an open formula
-    if outcome := ui.background("Fitting the case", (key, seed), partial(run_case, key, seed), uses_data=False).value:
+# Results arrive one by one, and must not displace the switch or an open formula.
+above, switch, below = st.container(), st.container(), st.container()
+with switch:
+    failing = ui.linked_toggle("failing", "Skip to a draw that shows the failure", True)
+with above:
+    work = partial(find_failure if failing else run_case, key, seed)
+    if outcome := ui.background("Fitting the case", (key, seed, failing), work, uses_data=False).value:
         show_picture([panels_figure(outcome.panels)], outcome.reading)
-        ui.open_button("Open this fit in the main pages", case.source, case.settings_at(seed))
-        check = partial(check_verdict, outcome.fit)
-        if verdict := ui.background("Checking the case", (key, seed), check, uses_data=False).value:
+        how_often(key, seed, outcome.fit.settings.random_state)
+if outcome:
+    with below:
+        fit = outcome.fit
+        st.markdown(f"**Why can it happen?** {why}")
+        check = partial(check_verdict, fit)
+        if verdict := ui.background("Checking the case", (key, fit.settings), check, uses_data=False).value:
             st.markdown(f"**Would we notice?** {verdict}")
-        count = partial(count_failures, key, N_SEEDS)
-        failures = ui.background("Counting how often", (key, N_SEEDS), count, uses_data=False, quick=False).value
-        if failures is not None:
-            st.markdown(
-                f"**How often?** On {failures} of the first {N_SEEDS} seeds, this fit is not clearly better than using "
-                "no weights."
-            )
+        ui.open_button("Open this fit in the main pages", CASES[key].source, fit.settings)
         if key == "changed-rule":
-            thirty_labels(outcome.fit)
+            thirty_labels(fit)
 
 end_lesson(*FORMULAS[key], "method", "the method, equation by equation", LABELS if key == "changed-rule" else NO_LABELS)

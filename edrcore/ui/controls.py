@@ -88,6 +88,11 @@ def linked_toggle(name: str, label: str, default: bool = False, **options: Any) 
     return bound(st.toggle, label, f"{visit().page}.{name}", bool(value), lambda on: store(int(on)), **options)
 
 
+def linked_value(parameter: Parameter) -> Any:
+    """A parameter of this page that has no control of its own, and that `set_linked` moves."""
+    return _in_link(parameter)[0]
+
+
 def set_linked(**values: object) -> None:
     """Move this page's linked controls, from a button's `on_click`. None returns a control to its default."""
     for name, value in values.items():

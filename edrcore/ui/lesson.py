@@ -3,6 +3,7 @@
 A lesson keeps its controls and its picture in one `st.fragment`, so that a slider redraws nothing else.
 """
 
+import math
 import time
 from collections.abc import Callable, Sequence
 
@@ -11,11 +12,9 @@ import streamlit as st
 
 from edrcore.teaching.lessons.view import Reading
 from edrcore.ui.charts import show_chart
-from edrcore.ui.controls import bound, linked_choice, seed_input, set_linked
+from edrcore.ui.controls import bound, linked_choice, linked_value, seed_input, set_linked
 from edrcore.ui.runtime.links import Parameter
-from edrcore.ui.runtime.state import page_link
 from edrcore.ui.shell import begin, link_to
-from edrcore.ui.text import show_warning
 
 STEP_SECONDS = 1.2
 NO_LABELS = "The test rows’ y values are only drawn and scored: no fit sees them."
@@ -24,31 +23,34 @@ NO_LABELS = "The test rows’ y values are only drawn and scored: no fit sees th
 def begin_lesson(question: str, setting: str) -> int:
     """Returns the seed. Its control stays out of the fragment, because the whole page depends on it."""
     begin(question)
-    words, seed = st.columns([7, 1], vertical_alignment="center")
-    words.markdown(setting)
-    with seed.container(width=130):
-        return seed_input()
+    with st.container(horizontal=True, vertical_alignment="center", key="lesson-setting"):
+        st.markdown(setting, width="stretch")
+        with st.container(width=130):
+            return seed_input()
 
 
-def step_controls(last: int, most: int) -> int:
-    """Step, Play and a slider for the step in the link. Another seed's descent may be longer, up to `most` steps."""
-    notices: list[str] = []
-    step = min(Parameter("step", 0, (0, most)).read(page_link(), notices), last)
-    for notice in notices:
-        show_warning(notice)
+def step_controls(last: int) -> int:
+    """Step, Play and a slider. Returns the step to show.
 
-    def go(to: int, playing: bool = False) -> None:
-        set_linked(step=to or None)
-        st.session_state["playing"] = playing and to < last
+    While it plays, the link says only where it began. So Play is one entry in the browser's history, and Back stops it.
+    """
+    began = min(linked_value(Parameter("step", 0, (0, math.inf))), last)
+    if not (played := linked_value(Parameter("play", 0, options=(0, 1)))):
+        st.session_state["steps played"] = 0
+    step = min(began + st.session_state.setdefault("steps played", 0), last)
+    playing = played and step < last
+
+    def go(to: int, play: bool = False) -> None:
+        set_linked(step=to or None, play=1 if play else None)
+        st.session_state["steps played"] = 0
 
     @st.fragment(run_every=STEP_SECONDS)
-    def play(drawn_at: float) -> None:
+    def advance(drawn_at: float) -> None:
         if time.monotonic() - drawn_at > STEP_SECONDS / 2:  # sooner, and it is the page that is being drawn
-            go(step + 1, playing=True)
+            st.session_state["steps played"] += 1
             st.rerun()
 
-    playing = st.session_state.get("playing", False) and step < last
-    with st.container(horizontal=True, vertical_alignment="bottom", width="content"):
+    with st.container(horizontal=True, vertical_alignment="bottom", width="content", gap="xsmall"):
         if step == last:
             st.button("Again", icon=":material/replay:", on_click=go, args=(0,), key="step", type="primary")
         else:
@@ -56,7 +58,7 @@ def step_controls(last: int, most: int) -> int:
         label, icon = ("Pause", "pause") if playing else ("Play", "play_arrow")
         st.button(label, icon=f":material/{icon}:", on_click=go, args=(step % last, not playing), key="play")
         if playing:
-            play(time.monotonic())
+            advance(time.monotonic())
     return bound(st.slider, "The solver’s step", "solver step", step, go, min_value=0, max_value=last)
 
 
@@ -79,15 +81,16 @@ def linked_button(name: str, label: str, undo_label: str, icon: str) -> bool:
 def show_picture(
     figures: Sequence[go.Figure], reading: Reading, widths: Sequence[float] = (1,), name: str = "picture"
 ) -> None:
-    """The figures stand side by side, or one under another on a phone."""
-    for index, (column, figure) in enumerate(zip(st.columns(widths), figures, strict=True)):
-        with column:
-            show_chart(figure, key=f"lesson {name} {index}")
-    st.info(f"**{reading.conclusion}** {reading.evidence}", icon=":material/visibility:")
+    """The figures stand side by side over the reading. On a phone, style.css puts the reading under the first."""
+    with st.container(key=f"reading-of-{name}"):
+        for index, (column, figure) in enumerate(zip(st.columns(widths), figures, strict=True)):
+            with column:
+                show_chart(figure, key=f"lesson {name} {index}")
+        st.info(f"**{reading.conclusion}** {reading.evidence}", icon=":material/visibility:")
 
 
 def end_lesson(formula: str, explanation: str, next_page: str, next_label: str, labels: str = NO_LABELS) -> None:
-    st.caption(f"{labels} A test error is the average miss on the test rows. Change the seed to draw new rows.")
+    st.caption(f"{labels} A test error is the mean absolute error on them. Change the seed to draw new rows.")
     with st.expander("Show the formula"):
         st.latex(formula)
         st.markdown(explanation)

@@ -15,7 +15,7 @@ from edrcore.present.figures.style import TEST, TRAIN
 from edrcore.tables.datasets.sources import Source
 from edrcore.tables.problem import Problem
 from edrcore.ui.runtime.jobs import server_queue
-from edrcore.ui.runtime.links import as_text, write_link
+from edrcore.ui.runtime.links import SHARED_NAMES, as_text, write_link
 from edrcore.ui.runtime.state import (
     current_link,
     current_problem,
@@ -54,6 +54,7 @@ FAVICON = (
 )
 PURPOSE = "Predict for rows that differ from your training rows, and learn whether to trust the result."
 STYLE = f"<style>{Path(__file__).with_name('style.css').read_text()}</style>"
+NEW_TABS = Path(__file__).with_name("new_tabs.js").read_text()
 
 
 def _file(page: str) -> str:
@@ -103,12 +104,12 @@ def begin(title: str) -> None:
 
 
 def _masthead() -> None:
-    """The product's name, and a script that fills in the empty address which the navigation leaves.
+    """The product's name, and the scripts that complete links and the empty address which the navigation leaves.
 
-    Filling it in through `st.query_params` would add a second entry to the browser's history.
+    Filling in the address through `st.query_params` would add a second entry to the browser's history.
     """
     link = json.dumps(f"?{urlencode(current_link())}")
-    script = f"if (!location.search) history.replaceState(null, '', {link})"
+    script = f"if (!location.search) history.replaceState(null, '', {link});\n({NEW_TABS})({sorted(SHARED_NAMES)})"
     st.html(
         f'<p id="masthead" data-page="{visit().page}"><b>edrcore</b> {PURPOSE}</p><script>{script}</script>',
         unsafe_allow_javascript=True,

@@ -7,11 +7,6 @@ from edrcore.teaching.lessons.why_weight import shift_to
 from edrcore.ui.runtime.links import read_link
 
 
-@pytest.fixture(autouse=True)
-def few_seeds(monkeypatch):
-    monkeypatch.setattr(when_it_misleads, "N_SEEDS", 2)
-
-
 def text_of(app):
     return " ".join(block.value for block in app.markdown)
 
@@ -51,21 +46,31 @@ def test_the_solvers_step_is_in_the_link_and_only_the_last_one_gives_the_answer(
         assert app.query_params["step"] in (str(step), [str(step)])
     assert "B is stuck in a false valley" in app.info[0].value
     assert open_page("find_projection", **app.query_params).info[0].value == app.info[0].value
-    beyond = open_page("find_projection", search="solver", step=int(last) + 3)  # as after a change of seed
+    beyond = open_page("find_projection", search="solver", step=999)
     assert (beyond.info[0].value, len(beyond.warning)) == (app.info[0].value, 0)
 
 
 def test_a_case_says_how_often_it_happens_and_whether_the_verdict_notices(open_page):
     text = text_of(open_page("when_it_misleads", case="changed-rule"))
-    assert "On 2 of the first 2 seeds" in text
+    assert "on 20 of the first 20 seeds" in text
     assert "fooled" in text
 
 
+@pytest.mark.parametrize(("case", "failure"), [("tie", "chose the worse one"), ("small-lambda", "collapse onto")])
+def test_a_case_opens_on_its_failure_and_a_switch_gives_the_seeds_own_draw(open_page, settle, case, failure):
+    app = open_page("when_it_misleads", case=case)
+    assert failure in app.info[0].value
+    assert "Seed 0 does not show it" in text_of(app)
+    settle(app.toggle[0].set_value(False).run())
+    assert app.info[0].value.endswith(when_it_misleads.run_case(case, 0).reading.evidence)
+    assert "does not show it" not in text_of(app)
+
+
 def test_a_case_opens_in_the_main_pages_with_its_data_and_settings(open_page):
-    app = open_page("when_it_misleads", case="small-lambda", seed=3)
+    app = open_page("when_it_misleads", case="small-lambda", seed=4, failing=0)
     link = next(each.proto for each in app.get("page_link") if each.proto.label.startswith("Open"))
     case = when_it_misleads.CASES["small-lambda"]
-    assert read_link(dict(parse_qsl(link.query_string)), []) == (case.source, case.settings_at(3))
+    assert read_link(dict(parse_qsl(link.query_string)), []) == (case.source, case.settings_at(4))
 
 
 def test_the_method_page_covers_the_equations_and_lemmas(open_page):

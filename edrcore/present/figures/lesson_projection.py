@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from edrcore.present.figures.lesson_rows import Spec, axis, lesson_figure, padded, panels_figure
 from edrcore.present.figures.style import MODEL, NEUTRAL, SERIES, TEST, TEST_SYMBOL, TRAIN, TRAIN_SYMBOL
 from edrcore.teaching.lessons.descents import Descents
-from edrcore.teaching.lessons.find_projection import ANGLES, Landscape, Point, direction
+from edrcore.teaching.lessons.find_projection import ANGLES, Landscape, Point, degrees, direction
 from edrcore.teaching.lessons.view import Panel
 
 TOTAL, LOSS, VARIANCE = NEUTRAL, SERIES[2], SERIES[1]
@@ -67,7 +67,7 @@ def descents_figures(descents: Descents, step: int) -> tuple[go.Figure, go.Figur
             "hovertemplate": "%{y:.2f} at %{x:.1f}°",
         }
         trails.append(trail)
-        panels.append(Panel(f"{name} at {round(here.angle)}°", here.view, f"objective {here.value:.2f}"))
+        panels.append(Panel(f"{name} at {degrees(here.angle)}", here.view, f"objective {here.value:.2f}"))
     return _on_landscape(descents.landscape, trails), panels_figure(panels, [style[0] for style in STARTS.values()])
 
 

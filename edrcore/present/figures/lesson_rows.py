@@ -16,7 +16,7 @@ from edrcore.teaching.lessons.view import Panel, View
 
 Spec = dict[str, Any]  # a trace, an axis or a layout, as Plotly names its parts
 
-HEIGHT = 340
+HEIGHT = 310  # leaves room for the control and the reading on a phone's screen
 UNIT_SIZE = 6  # pixels across at weight 1; area follows weight between the two limits
 SIZE_LIMITS = (2.5, 60)
 GAP = 0.05  # between panels, as a share of the figure's width

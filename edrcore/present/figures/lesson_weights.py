@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from edrcore.present.figures.lesson_rows import axis, lesson_figure, model_trace, padded, row_traces
+from edrcore.present.figures.lesson_rows import Spec, axis, lesson_figure, model_trace, padded, row_traces
 from edrcore.present.figures.style import METHOD_COLOURS, MODEL, NEUTRAL, TRAIN, TRAIN_SYMBOL
-from edrcore.teaching.lessons.high_dimensions import Width
+from edrcore.teaching.lessons.high_dimensions import ROWS_ALONG_X2, Width
 from edrcore.teaching.lessons.view import N_ROWS
 from edrcore.teaching.lessons.why_weight import MAX_CENTRE, Shift
 
@@ -33,32 +33,25 @@ def ratio_figure(shift: Shift) -> go.Figure:
 
 
 def collapse_figure(widths: Sequence[Width], chosen: int) -> go.Figure:
-    """Effective rows against the number of irrelevant features, with the count `chosen` marked."""
+    """What ideal weights leave of the rows as irrelevant features are added, with the count `chosen` marked."""
     counts = [width.n_irrelevant for width in widths]
-    curves = [
-        ("One direction", [width.projected.effective_rows for width in widths], MODEL, "solid"),
-        ("All features", [width.all_features.effective_rows for width in widths], METHOD_COLOURS["ulsif"], "solid"),
-        ("All, ideal weights", [width.exact_rows for width in widths], NEUTRAL, "dot"),
-    ]
+    shared = {"x": [str(count) for count in counts], "hovertemplate": "%{y:.0f} rows"}
     marker = {"size": [13 if count == chosen else 5 for count in counts], "opacity": 1, "line": {"width": 0}}
-    traces = [
-        {
-            "x": [str(count) for count in counts],
-            "y": effective,
-            "name": name,
-            "mode": "lines+markers",
-            "line": {"color": colour, "dash": dash, "width": 2.5},
-            "marker": marker,
-            "hovertemplate": "%{y:.0f} rows",
-        }
-        for name, effective, colour, dash in curves
+    traces: list[Spec] = [
+        {"y": effective, "name": name, "mode": "lines+markers", "line": {"color": colour, "width": 3}, "marker": marker}
+        for name, effective, colour in (
+            ("One direction", [ROWS_ALONG_X2] * len(widths), MODEL),
+            ("All features", [max(width.theory_rows, 1) for width in widths], METHOD_COLOURS["ulsif"]),
+        )
     ]
+    ring = {"color": METHOD_COLOURS["ulsif"], "symbol": "circle-open", "size": 8, "line": {"width": 1.5}}
+    drawn = {"y": [width.drawn_rows for width in widths], "name": "All, in this draw", "mode": "markers"}
     at = counts.index(chosen)
     band = {"type": "rect", "x0": at - 0.3, "x1": at + 0.3, "y0": 0, "y1": 1, "yref": "paper"}
-    scale = {"type": "log", "range": np.log10([0.75, 1.1 * N_ROWS]), "tickvals": [1, 3, 10, 30, 100, N_ROWS]}
+    ticks = {"tickvals": [1, 3, 10, 30, 100], "ticktext": ["≤ 1", "3", "10", "30", "100"]}
     return lesson_figure(
-        traces,
+        [shared | trace for trace in (*traces, drawn | {"marker": ring})],
         shapes=[band | {"fillcolor": NEUTRAL, "opacity": 0.15, "line": {"width": 0}}],
         xaxis=axis("Irrelevant features", type="category"),
-        yaxis=axis(f"Effective rows, of {N_ROWS}", **scale),
+        yaxis=axis("Rows that ideal weights leave", type="log", range=np.log10([0.75, N_ROWS]), **ticks),
     )

@@ -9,11 +9,10 @@ from edrcore.methods.solver.descent import run_restart
 from edrcore.methods.solver.search import SCHEDULES
 from edrcore.methods.solver.starts import Start
 from edrcore.progress import Progress, silent
-from edrcore.teaching.lessons.find_projection import FIRST_ANGLE, Landscape, Place, Point, direction, turn
+from edrcore.teaching.lessons.find_projection import FIRST_ANGLE, Landscape, Place, Point, degrees, direction, turn
 from edrcore.teaching.lessons.view import Reading
 
 STARTS = FIRST_ANGLE + (np.arange(12) + 0.5) * 15  # evenly spaced
-MAX_STEPS = sum(SCHEDULES["random"])
 SETTLED = 1.0  # degrees; the last steps are too small to see, and are shown as one
 ENDINGS: dict[Place, str] = {
     "bottom": "reaches the bottom",
@@ -42,7 +41,7 @@ class Descents:
         """Only the last step says how the descents end."""
         a, b = (path[-1] for path in self.up_to(step).values())
         where = (
-            f"A is at {round(a.angle)}° with objective {a.value:.2f}, and B at {round(b.angle)}° with {b.value:.2f}."
+            f"A is at {degrees(a.angle)} with objective {a.value:.2f}, and B at {degrees(b.angle)} with {b.value:.2f}."
         )
         if step < self.last_step:
             task = "The solver walks downhill from two starts, and sees only the slope where it stands."

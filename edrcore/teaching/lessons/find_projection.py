@@ -86,16 +86,21 @@ class Landscape:
         return "false valley" if (turn(ANGLES[:-1][floors], point.angle) <= NEAR_FLOOR).any() else "slope"
 
     def reading_at(self, point: Point) -> Reading:
+        rest = float(f"{point.value:.2f}") - float(f"{point.loss_term:.2f}")  # rounded alone, it might not add up
         return Reading(
             CONCLUSIONS[self.place_of(point)],
-            f"At {point.angle:.0f}° the objective is {point.value:.2f} (loss {point.loss_term:.2f} + uneven weights "
-            f"{point.variance_term:.2f}). Its lowest point is {self.values.min():.2f}, at "
-            f"{ANGLES[self.values.argmin()]}°.",
+            f"At {degrees(point.angle)} the objective is {point.value:.2f} (loss {point.loss_term:.2f} + uneven "
+            f"weights {rest:.2f}). Its lowest point is {self.values.min():.2f}, at "
+            f"{degrees(ANGLES[self.values.argmin()])}.",
         )
 
 
 def direction(angle: float) -> Floats:
     return np.array([[np.cos(np.radians(angle))], [np.sin(np.radians(angle))]])
+
+
+def degrees(angle: float) -> str:
+    return f"{round(angle)}°".replace("-", "−")
 
 
 def turn(angles: np.ndarray, angle: float) -> Floats:

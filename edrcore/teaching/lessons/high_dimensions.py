@@ -1,18 +1,17 @@
-"""Lesson 2: Example 1 with more and more features that are shifted but say nothing about y."""
+"""Lesson 2: Example 1's two features, and more and more others that are shifted but say nothing about y."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
+from sklearn.linear_model import RidgeCV
 
 from edrcore.analysis import Settings
 from edrcore.arrays import Floats
-from edrcore.methods.coding import encode
-from edrcore.methods.solver.linear import scores_of
-from edrcore.methods.solver.ridge import validated_fit
 from edrcore.methods.weights.estimate import importance_weights
 from edrcore.methods.weights.kernel import effective_sample_size, mean_one
 from edrcore.progress import Progress, silent
-from edrcore.tables.datasets.examples import NUISANCE_LEAN, make_example
+from edrcore.tables.datasets.examples import make_example
 from edrcore.tables.names import counted
 from edrcore.tables.problem import Problem
 from edrcore.teaching.lessons.fitted import Fitted
@@ -23,6 +22,7 @@ from edrcore.teaching.lessons.view import (
     View,
     against,
     along_feature,
+    beats,
     compare,
     direction_name,
     fit_along_feature,
@@ -31,6 +31,11 @@ from edrcore.teaching.lessons.view import (
 
 COUNTS = (0, 1, 2, 3, 5, 10, 20)
 SETTINGS = Settings(refit="projected", n_restarts=1)  # screening finds X2 here, and a class fits thirty seeds at once
+# A standard normal feature whose mean moves by SHIFT has ideal weights with a mean square of exp(SHIFT²), so this one
+# halves the effective rows. The paper's irrelevant features divide them by eight, which leaves none after the second.
+SHIFT = float(np.sqrt(np.log(2)))
+ROWS_ALONG_X2 = N_ROWS / 2  # ideal weights on X2 alone keep the half of the rows where it is positive
+CLEAR_SHARE = 0.1  # a smaller difference in where the weight lies explains nothing
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +43,14 @@ class Width:
     n_irrelevant: int
     all_features: View  # uLSIF and a ridge model on every feature
     projected: View  # the paper's method
-    exact_rows: float  # effective rows under the true density ratio on every feature
+    drawn_rows: float  # effective rows of this draw, under the ideal weights on every feature
     unweighted_error: float
     direction: str  # what the paper's method kept
+
+    @property
+    def theory_rows(self) -> float:
+        """N / E[w²] for the ideal weights on every feature. X1, X2 and each irrelevant feature halve it."""
+        return N_ROWS / 2 ** (2 + self.n_irrelevant)
 
     @property
     def panels(self) -> tuple[Panel, Panel]:
@@ -50,58 +60,65 @@ class Width:
     def reading(self) -> Reading:
         full, projected = self.all_features, self.projected
         count = counted(self.n_irrelevant, "irrelevant feature")
-        outcome = compare(projected.error, full.error)
+        left = "less than 1 row" if self.theory_rows < 1 else rows(self.theory_rows)
         return Reading(
-            f"With {count}, one direction ({self.direction}) predicts {outcome} all features.",
-            f"The test errors are {projected.error:.2f} and {full.error:.2f}{against(self.unweighted_error)} Every "
-            f"test row has X2 above 0: weights on one direction put {_share_right(projected):.0%} of the weight there, "
-            f"and weights on all features {_share_right(full):.0%}.",
+            f"With {count}, ideal weights on all features are worth {left} of {N_ROWS}. One direction "
+            f"({self.direction}) predicts {compare(projected.error, full.error)} all features.",
+            f"The test errors are {projected.error:.2f} and {full.error:.2f}{against(self.unweighted_error)}",
         )
 
     @property
-    def on_ideal_weights(self) -> str:
-        """Why the curve of estimated weights need not fall as the ideal one does."""
-        estimated = self.all_features.effective_rows
-        ideal = f"Ideal weights on all features leave about {rows(self.exact_rows)} of {N_ROWS}"
-        if estimated > 2 * self.exact_rows:
+    def reason(self) -> str | None:
+        """Why one direction wins, if it does and the weights in the picture show why."""
+        full, projected = self.all_features, self.projected
+        if not beats(projected.error, full.error):
+            return None
+        shares = [float(np.average(view.train_x > 0, weights=view.weights)) for view in (full, projected)]
+        if shares[0] + CLEAR_SHARE <= shares[1]:
             return (
-                f"{ideal}. The estimated ones leave {estimated:.0f}, but only by being smoother and correcting less of "
-                "the shift, so a higher orange curve is no gain."
+                f"The weights estimated on all features leave part of the shift uncorrected. Every test row has X2 "
+                f"above 0, but they put {shares[0]:.0%} of the weight there, against {shares[1]:.0%} for one direction."
             )
-        return f"{ideal}, and the estimated ones {estimated:.0f}."
+        if 2 * full.effective_rows <= projected.effective_rows:
+            return (
+                f"The weights estimated on all features leave about {rows(full.effective_rows)} to fit "
+                f"{2 + self.n_irrelevant} slopes. One direction leaves {projected.effective_rows:.0f} to fit one."
+            )
+        return None
 
 
 def widths(seed: int, counts: tuple[int, ...] = COUNTS, progress: Progress = silent) -> tuple[Width, ...]:
-    """One draw, cut to each of `counts`, so that nothing changes but the columns."""
-    widest = make_example(1, N_ROWS, n_nuisance=max(COUNTS), random_state=seed)
     found = []
     for count in counts:
-        kept = widest.X.columns[: 2 + count]
-        found.append(_width(replace(widest, X=widest.X[kept], X_test=widest.X_test[kept]), seed))
+        found.append(_width(draw(count, seed), seed))
         progress(len(found) / len(counts))
     return tuple(found)
 
 
+def draw(n_irrelevant: int, seed: int, n_rows: int = N_ROWS) -> Problem:
+    """One seed gives the same rows at every width, so that nothing changes but the columns."""
+    problem = make_example(1, n_rows, n_nuisance=0, random_state=seed)
+    added = np.random.default_rng([seed, 1]).standard_normal((n_irrelevant, 2, n_rows))
+    names = [f"X{number + 3}" for number in range(n_irrelevant)]
+    train, test = (pd.DataFrame(each.T, columns=names) for each in (added[:, 0], added[:, 1] + SHIFT))
+    return replace(problem, X=problem.X.join(train), X_test=problem.X_test.join(test))
+
+
 def exact_ratio(X: Floats) -> Floats:
-    """Example 1's test density over its training density."""
-    odds = NUISANCE_LEAN / (1 - NUISANCE_LEAN)
-    return 4 * (X[:, :2] > 0).all(axis=1) * np.where(X[:, 2:] > 0, odds, 1 / odds).prod(axis=1)
+    """The test density over the training density."""
+    return 4 * (X[:, :2] > 0).all(axis=1) * np.exp((SHIFT * X[:, 2:] - SHIFT**2 / 2).sum(axis=1))
 
 
 def _width(problem: Problem, seed: int) -> Width:
     fit = Fitted.of(problem, replace(SETTINGS, random_state=seed))
     weights = importance_weights(problem.X, problem.X_test, random_state=seed)
-    coding, sample = encode(problem)
-    coef = validated_fit(sample, weights, np.random.default_rng(seed))
+    train, test = ((each / problem.X.std()).to_numpy() for each in (problem.X, problem.X_test))
+    ridge = RidgeCV(np.logspace(-2, 3, 11)).fit(train, problem.y, weights)
     return Width(
         problem.X.shape[1] - 2,
-        along_feature(problem, "X2", weights, coding.target.labels(scores_of(sample.test, coef))),
+        along_feature(problem, "X2", weights, ridge.predict(test)),
         fit_along_feature(problem, "X2", fit.model),
         effective_sample_size(mean_one(exact_ratio(problem.X.to_numpy()))),
         fit.unweighted_error,
         direction_name(fit.model),
     )
-
-
-def _share_right(view: View) -> float:
-    return float(np.average(view.train_x > 0, weights=view.weights))

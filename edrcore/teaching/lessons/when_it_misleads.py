@@ -1,6 +1,6 @@
 """Lesson 4: five ways for the method to go wrong, each beside a comparison that shows why.
 
-Not every seed shows its case, so each reading opens by saying what these rows show.
+Not every draw shows its case. Each outcome says whether it does, so that a page can open on one and count the others.
 """
 
 from collections.abc import Callable
@@ -33,6 +33,7 @@ from edrcore.teaching.lessons.view import (
 PAPER_MODEL = Settings(refit="projected", n_restarts=2)  # two screened starts suffice, and a class fits thirty seeds
 MANY_RESTARTS = 10
 N_SEEDS = 20
+STRIDE = 100  # between the seeds that are tried for one visitor, so that a class's seeds all lead to different draws
 STUCK = 1.25  # an objective this many times another's lies in a higher valley
 ALIKE = 1.5  # training errors closer than this ratio tie
 FEW_ROWS = 10
@@ -49,6 +50,7 @@ class Outcome:
     fit: Fitted  # the fit that the case is about, which one of the panels draws
     panels: tuple[Panel, Panel]
     reading: Reading
+    failed: bool  # whether these rows show the case's failure
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class Case:
     source: ExampleSource
     settings: Settings
     explain: Callable[[Fitted], Outcome]
+    failure: str  # what `Outcome.failed` means here
 
     def settings_at(self, seed: int) -> Settings:
         return replace(self.settings, random_state=seed)
@@ -71,11 +74,20 @@ def run_case(key: str, seed: int, progress: Progress = silent) -> Outcome:
     return case.explain(fit)
 
 
+def find_failure(key: str, seed: int, progress: Progress = silent) -> Outcome:
+    """The first draw from `seed` on that shows the failure, or the seed's own if none of `N_SEEDS` does."""
+    for tried in range(N_SEEDS):
+        if (outcome := run_case(key, (seed + STRIDE * tried) % 2**32)).failed:
+            return outcome
+        progress((tried + 1) / N_SEEDS)
+    return run_case(key, seed)
+
+
 def count_failures(key: str, n_seeds: int, progress: Progress = silent) -> int:
-    """On how many of the first `n_seeds` seeds the case's fit is not clearly better than using no weights."""
+    """On how many of the first `n_seeds` seeds the case shows its failure."""
     failures = 0
     for seed in range(n_seeds):
-        failures += not _helped(CASES[key].fit(seed))
+        failures += run_case(key, seed).failed
         progress((seed + 1) / n_seeds)
     return failures
 
@@ -86,7 +98,7 @@ def check_verdict(fit: Fitted, progress: Progress = silent) -> str:
     if report.verdict is Verdict.REWEIGHT:
         remark = "On these rows that is right." if _helped(fit) else "It is fooled too."
     elif _helped(fit):
-        remark = "On these rows the fit did help, but the verdict does not vouch for it."
+        remark = "On these rows the fit did help, but the verdict cannot tell."
     else:
         remark = "It is right not to recommend this fit."
     return f"Without test labels, the app’s verdict is {VERDICTS[report.verdict]}. {remark}"
@@ -105,7 +117,7 @@ def _tie(fit: Fitted) -> Outcome:
     )
     alike = max(chosen_guess, other_guess) <= ALIKE * min(chosen_guess, other_guess)
     opening = "The two look alike in training" if alike else "On these rows chance breaks the tie"
-    if beats(other.error, chosen.error):
+    if worse := beats(other.error, chosen.error):
         ending = "and the method chose the worse one"
     elif beats(chosen.error, other.error):
         ending = "and the method was lucky to choose the better one"
@@ -115,7 +127,9 @@ def _tie(fit: Fitted) -> Outcome:
         f"The weighted training rows suggest an error of {chosen_guess:.2f} for the chosen direction ({names[0]}) and "
         f"{other_guess:.2f} for {names[1]}. {_errors(chosen, other, fit)}"
     )
-    return Outcome(fit, (panels[nearer], panels[1 - nearer]), Reading(f"{opening}, {ending}.", evidence))
+    return Outcome(
+        fit, (panels[nearer], panels[1 - nearer]), Reading(f"{opening}, {ending}.", evidence), alike and worse
+    )
 
 
 def _keeping(fit: Fitted, column: int) -> tuple[View, float]:
@@ -129,7 +143,7 @@ def _keeping(fit: Fitted, column: int) -> tuple[View, float]:
 def _small_lam(fit: Fitted) -> Outcome:
     models = fit.model, fit.again(lam=DEFAULT_LAM).model
     free, priced = (fit_along_direction(fit.problem, model) for model in models)
-    if free.effective_rows < FEW_ROWS:
+    if collapsed := free.effective_rows < FEW_ROWS:
         conclusion = f"With λ = 0 the weights collapse onto about {rows(free.effective_rows)}"
     else:
         conclusion = "On these rows the weights do not collapse with λ = 0"
@@ -138,7 +152,8 @@ def _small_lam(fit: Fitted) -> Outcome:
         f"Of {len(free.weights)} rows, λ = 0 keeps about {free.effective_rows:.0f} and λ = {DEFAULT_LAM} keeps "
         f"{priced.effective_rows:.0f}. {_errors(free, priced, fit)}",
     )
-    return Outcome(fit, (Panel.with_rows("λ = 0", free), Panel.with_rows(f"λ = {DEFAULT_LAM}", priced)), reading)
+    panels = Panel.with_rows("λ = 0", free), Panel.with_rows(f"λ = {DEFAULT_LAM}", priced)
+    return Outcome(fit, panels, reading, collapsed and beats(priced.error, free.error))
 
 
 def _few_restarts(fit: Fitted) -> Outcome:
@@ -146,9 +161,10 @@ def _few_restarts(fit: Fitted) -> Outcome:
     single, best = (fit_along_direction(fit.problem, model) for model in models)
     single_value, best_value = map(_lowest_objective, models)
     outcome = compare(best.error, single.error)
-    if single_value <= STUCK * best_value:
+    stuck, mended = single_value > STUCK * best_value, beats(best.error, single.error)
+    if not stuck:
         conclusion = f"On these rows more starts find no clearly deeper valley. They predict {outcome} one start."
-    elif beats(best.error, single.error):
+    elif mended:
         conclusion = "The single start is stuck. More starts find a deeper valley, and predict better."
     else:
         conclusion = (
@@ -164,7 +180,7 @@ def _few_restarts(fit: Fitted) -> Outcome:
         Panel("1 start", single, f"objective {single_value:.2f}"),
         Panel(f"Best of {MANY_RESTARTS}", best, f"objective {best_value:.2f}"),
     )
-    return Outcome(fit, panels, Reading(conclusion, evidence))
+    return Outcome(fit, panels, Reading(conclusion, evidence), stuck and mended)
 
 
 def _no_overlap(fit: Fitted) -> Outcome:
@@ -177,18 +193,21 @@ def _no_overlap(fit: Fitted) -> Outcome:
         f"{view.share_beyond:.0%} of the test rows lie beyond every training row in X2, and the method chose "
         f"{direction_name(fit.model)}. Its test error is {view.error:.2f}{against(fit.unweighted_error)}",
     )
-    return Outcome(fit, (Panel.with_rows("No overlap", view), Panel.with_rows("Example 1", usual)), reading)
+    panels = Panel.with_rows("No overlap", view), Panel.with_rows("Example 1", usual)
+    return Outcome(fit, panels, reading, view.effective_rows >= FEW_ROWS and not _helped(fit))
 
 
 def _changed_rule(fit: Fitted) -> Outcome:
     # The two problems differ in their test labels alone, so one fit serves both.
     view, usual = (fit_along_feature(each, "X2", fit.model) for each in (fit.problem, _example_1(fit)))
     reading = Reading(
-        "The method sees the same rows in both panels, and makes the same predictions.",
-        f"Its test error is {usual.error:.2f} under the old rule. Under the changed one it is {view.error:.2f}, "
-        f"{compare(view.error, fit.unweighted_error)} the {fit.unweighted_error:.2f} from using no weights.",
+        "The method makes the same predictions in both panels. Under the changed rule they are "
+        f"{compare(view.error, fit.unweighted_error)} using no weights.",
+        f"Its test error is {usual.error:.2f} under the old rule, and {view.error:.2f} under the changed one"
+        f"{against(fit.unweighted_error)}",
     )
-    return Outcome(fit, (Panel.with_rows("Rule changed", view), Panel.with_rows("Example 1", usual)), reading)
+    panels = Panel.with_rows("Rule changed", view), Panel.with_rows("Example 1", usual)
+    return Outcome(fit, panels, reading, beats(fit.unweighted_error, view.error))
 
 
 def _example_1(fit: Fitted) -> Problem:
@@ -212,9 +231,22 @@ def _lowest_objective(model: EDREstimator) -> float:
 
 
 CASES = {
-    "tie": Case(ExampleSource("2", N_ROWS), PAPER_MODEL, _tie),
-    "small-lambda": Case(ExampleSource("1", 50), replace(PAPER_MODEL, lam=0.0), _small_lam),
-    "few-restarts": Case(ExampleSource("1", 300), replace(PAPER_MODEL, starts="random", n_restarts=1), _few_restarts),
-    "no-overlap": Case(ExampleSource("no-overlap", N_ROWS), PAPER_MODEL, _no_overlap),
-    "changed-rule": Case(ExampleSource("changed-rule", N_ROWS), PAPER_MODEL, _changed_rule),
+    "tie": Case(
+        ExampleSource("2", N_ROWS), PAPER_MODEL, _tie, "The two look alike and the method chooses the worse one"
+    ),
+    "small-lambda": Case(
+        ExampleSource("1", 50), replace(PAPER_MODEL, lam=0.0), _small_lam, "The weights collapse and the fit suffers"
+    ),
+    "few-restarts": Case(
+        ExampleSource("1", 300),
+        replace(PAPER_MODEL, starts="random", n_restarts=1),
+        _few_restarts,
+        "The single start is stuck and the fit suffers",
+    ),
+    "no-overlap": Case(
+        ExampleSource("no-overlap", N_ROWS), PAPER_MODEL, _no_overlap, "The weights look healthy but do not help"
+    ),
+    "changed-rule": Case(
+        ExampleSource("changed-rule", N_ROWS), PAPER_MODEL, _changed_rule, "The weights make the predictions worse"
+    ),
 }

@@ -33,13 +33,14 @@ class Shift:
         error, baseline, effective = self.weighted.error, self.unweighted.error, self.weighted.effective_rows
         outcome = "Weights help here" if beats(error, baseline) else "Weights do not help here"
         evidence = (
-            f"The weighted line misses the test rows by {error:.2f} on average, {compare(error, baseline)} the "
+            f"The weighted line’s test error is {error:.2f}, {compare(error, baseline)} the "
             f"unweighted line’s {baseline:.2f}. The {N_ROWS} training rows count as about {effective:.0f}."
         )
         if (beyond := self.weighted.share_beyond) > 0.5:
-            return Reading(
-                f"Either line is guesswork: {beyond:.0%} of the test rows lie beyond every training row.", evidence
-            )
+            outside = f"{beyond:.0%} of the test rows lie beyond every training row"
+            if beats(error, baseline):
+                return Reading(f"{outcome}, but only the test labels show it: {outside}.", evidence)
+            return Reading(f"{outcome}: {outside}.", evidence)
         if effective < FEW_ROWS:
             return Reading(f"{outcome}. They lean on so few rows that new data can change the line a lot.", evidence)
         return Reading(f"{outcome}.", evidence)

@@ -1,5 +1,6 @@
 """Data and settings as the parameters of a link, and back. The names here are public: docs/app.md lists them."""
 
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -42,7 +43,8 @@ class Parameter:
             with suppress(ValueError):
                 if low <= (number := type(low)(text)) <= high:
                     return number
-            allowed.append(f"a {'whole ' * isinstance(low, int)}number from {as_text(low)} to {as_text(high)}")
+            end = "up" if high == math.inf else f"to {as_text(high)}"
+            allowed.append(f"a {'whole ' * isinstance(low, int)}number from {as_text(low)} {end}")
         notices.append(
             f"The link gives {self.name} as {quote(text)}, so {as_text(self.default)} is used instead. "
             f"It can be {', '.join(allowed[:-1])}{' or ' * (len(allowed) > 1)}{allowed[-1]}."

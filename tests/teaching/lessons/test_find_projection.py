@@ -1,3 +1,5 @@
+import re
+from decimal import Decimal
 from functools import cache
 
 import numpy as np
@@ -40,6 +42,15 @@ def test_the_terms_follow_from_the_rows_that_are_drawn():
     assert point.variance_term == pytest.approx(LAM * len(view.weights) / view.effective_rows)
 
 
+def test_the_parts_that_are_shown_add_up_at_every_angle():
+    landscape = survey(0).priced(LAM)
+    for angle in ANGLES:
+        point = landscape.at(angle)
+        total, loss, variance = map(Decimal, re.findall(r"\d+\.\d+", landscape.reading_at(point).evidence)[:3])
+        assert total == loss + variance
+        assert [float(loss), float(variance)] == pytest.approx([point.loss_term, point.variance_term], abs=0.01)
+
+
 def test_descents_are_the_solvers_own_and_lie_on_the_curve():
     landscape = descents_of(0).landscape
     for path in descents_of(0).paths.values():
@@ -79,7 +90,7 @@ def test_thirty_readings_name_the_two_starts_that_are_drawn_and_give_their_ends_
         for trail, words in zip(trails, reading.conclusion.split(", and "), strict=True):
             height = (trail.y[-1] - objective.y.min()) / np.ptp(objective.y)
             assert (height <= 0.05) == ("reaches the bottom" in words or "so does" in words)
-            assert f"at {round(trail.x[-1])}°" in reading.evidence
+            assert f"at {round(trail.x[-1])}°" in reading.evidence.replace("−", "-")
         assert not any("bottom" in str(descents.reading_at(step)) for step in range(descents.last_step))
         n_stuck += "stuck" in reading.conclusion
     assert 15 <= n_stuck < 30

@@ -7,10 +7,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from edrcore.methods.solver.search import SCHEDULES
 from edrcore.teaching.lessons import thirty_labels, when_it_misleads
-from edrcore.teaching.lessons.fitted import Fitted
-from edrcore.teaching.lessons.when_it_misleads import CASES, check_verdict, count_failures, run_case
+from edrcore.teaching.lessons.when_it_misleads import CASES, check_verdict, count_failures, find_failure, run_case
 
 outcome = cache(run_case)
 
@@ -24,6 +22,25 @@ def a_class(key):
         text = f"{found.reading.conclusion} {found.reading.evidence}"
         assert f"{score.unweighted_error:.2f}" in text
         yield text, *views, score.unweighted_error
+
+
+# What each failure looks like in the two panels, with no help from the reading.
+SHOWS = {
+    "tie": lambda x1, x2, _: x1.title.startswith("Chosen") and x1.view.error > 1.5 * x2.view.error,
+    "small-lambda": lambda free, priced, _: free.view.effective_rows < 10 and free.view.error > priced.view.error,
+    "few-restarts": lambda single, best, _: single.view.error > best.view.error,
+    "no-overlap": lambda far, _, unweighted: far.view.effective_rows >= 10 and far.view.error > unweighted / 1.2,
+    "changed-rule": lambda changed, _, unweighted: changed.view.error > unweighted,
+}
+
+
+@pytest.mark.parametrize("key", CASES)
+def test_each_of_thirty_seeds_opens_on_a_draw_of_its_own_that_shows_the_failure(key, monkeypatch):
+    monkeypatch.setattr(when_it_misleads, "run_case", outcome)
+    found = [find_failure(key, seed) for seed in range(30)]
+    assert all(SHOWS[key](*each.panels, each.fit.unweighted_error) for each in found)
+    assert len({each.fit.settings.random_state for each in found}) == 30
+    assert count_failures(key, 30) == sum(each.fit.settings.random_state == seed for seed, each in enumerate(found))
 
 
 def test_a_tie_splits_the_room_although_x2_is_always_better():
@@ -48,10 +65,7 @@ def test_a_free_price_often_collapses_the_weights_and_the_reading_says_when_not(
     assert n_collapsed >= 15
 
 
-def test_more_starts_are_praised_only_when_they_predict_better(agrees, monkeypatch):
-    # Fewer and shorter descents are quicker, and end in every way that the reading has to tell apart.
-    monkeypatch.setattr(when_it_misleads, "MANY_RESTARTS", 2)
-    monkeypatch.setitem(SCHEDULES, "random", (8,))
+def test_more_starts_are_praised_only_when_they_predict_better(agrees):
     texts = []
     for text, single, best, _ in a_class("few-restarts"):
         assert agrees(text.replace("predict better.", "predict better than one."), best.error, single.error)
@@ -68,13 +82,7 @@ def test_ten_starts_beat_a_stuck_one():
     assert "is stuck" in found.reading.conclusion
 
 
-def test_no_overlap_fails_where_example_1_works(agrees, monkeypatch):
-    def already_fitted(fit, problem):
-        same = outcome("changed-rule", fit.settings.random_state).fit
-        assert problem.X_test.equals(same.problem.X_test)
-        return same
-
-    monkeypatch.setattr(Fitted, "again", already_fitted)
+def test_no_overlap_fails_where_example_1_works(agrees):
     n_failed = 0
     for text, view, usual, unweighted in a_class("no-overlap"):
         assert view.test_x.min() > view.train_x.max()

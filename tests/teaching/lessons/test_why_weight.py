@@ -29,7 +29,7 @@ def test_weights_follow_the_ideal_and_help_at_a_price(seed):
     assert view.effective_rows < shift_to(0.0, seed).weighted.effective_rows / 2
 
 
-@pytest.mark.parametrize("centre", [-MAX_CENTRE, 0.0, 1.8, MAX_CENTRE])
+@pytest.mark.parametrize("centre", [-MAX_CENTRE, -2.3, 0.0, 1.8, MAX_CENTRE])
 def test_thirty_readings_agree_with_their_pictures(centre, agrees):
     n_warned = 0
     for seed in range(30):
@@ -38,10 +38,11 @@ def test_thirty_readings_agree_with_their_pictures(centre, agrees):
         baseline, error = (np.abs(np.interp(test.x, line.x, line.y) - test.y).mean() for line in lines)
         conclusion, evidence = shift.reading.conclusion, shift.reading.evidence
         assert agrees(evidence, error, baseline)
-        assert ("guesswork" in conclusion) == (np.mean((test.x < train.x.min()) | (test.x > train.x.max())) > 0.5)
-        assert "Weights help" not in conclusion or error < baseline
+        assert ("lie beyond" in conclusion) == (np.mean((test.x < train.x.min()) | (test.x > train.x.max())) > 0.5)
+        assert conclusion.startswith("Weights help") == ("better than" in evidence)
         n_warned += conclusion != "Weights help here."
-    assert n_warned >= 25 if abs(centre) == MAX_CENTRE else n_warned <= 5
+    assert n_warned >= 25 or abs(centre) < MAX_CENTRE
+    assert n_warned <= 5 or abs(centre) > 2
 
 
 def test_close_errors_are_not_called_a_win():
