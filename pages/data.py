@@ -18,7 +18,7 @@ origin = bound(
     "Where the data comes from",
     "origin",
     draft().origin,
-    lambda chosen: setattr(draft(), "origin", chosen),
+    draft().open_tab,
     options=list(PANELS),
     format_func=lambda name: PANELS[name][0],
     required=True,

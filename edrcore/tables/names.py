@@ -58,7 +58,9 @@ def require_columns(wanted: Sequence[str], available: Iterable[object], table: s
     found = find_columns(wanted, names)
     if missing := [name for name, position in zip(wanted, found, strict=True) if position is None]:
         others = [name for position, name in enumerate(names) if position not in found]
-        hint = f" It has {listing(others)}." if others else ""
+        hint = (
+            f" {'Its other columns are' if len(others) < len(names) else 'It has'} {listing(others)}." if others else ""
+        )
         raise InputError(f"The {table} has no column {listing(missing)}: check the name, or do without it.{hint}")
     return [position for position in found if position is not None]
 

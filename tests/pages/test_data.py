@@ -54,7 +54,21 @@ def test_two_files_go_to_predictions_and_survive_page_changes(uploaded, settle):
     settle(app.switch_page("pages/data.py"))
     assert "train.csv" in texts(app.markdown)
     assert "Ready" in texts(app.markdown)
-    assert "learner" not in choose(app, "example").query_params
+
+
+@pytest.mark.parametrize("origin", ["example", "bundled"])
+def test_opening_a_tab_changes_nothing_until_something_is_chosen(uploaded, origin):
+    app, before, link = uploaded, problem(uploaded), dict(uploaded.query_params)
+    choose(app, origin).run()
+    assert problem(app) is before
+    assert app.query_params == link
+    app.button(key="use").click().run()
+    assert not app.session_state["visit"].source.private
+    assert "learner" not in app.query_params
+    choose(app, "two files").button(key="use").click().run()
+    assert problem(app).target == "progression"
+    choose(app, "example").number_input(key="size").set_value(70).run()
+    assert len(problem(app).X) == 70
 
 
 def test_another_visitor_sees_none_of_it(uploaded, open_page):
@@ -80,7 +94,7 @@ def test_a_column_that_gives_up_a_role_is_a_feature_again(uploaded):
     app.selectbox(key="group_column").set_value("sex").run()
     app.multiselect(key="features").unselect("age").run()
     app.selectbox(key="target").set_value("progression").run()
-    app.selectbox(key="group_column").set_value(None).run()
+    app.selectbox(key="group_column").set_value("").run()
     assert list(problem(app).X) == [name for name in usual if name != "age"]
 
 
@@ -97,7 +111,7 @@ def test_a_column_that_gives_up_a_role_is_a_feature_again(uploaded):
 def test_edits_in_the_table_of_columns(name, role, roles, used):
     choices = Choices()
     choices.assign(Roles("y", id_column="id"), name, role)
-    assert (choices.roles, choices.used) == (roles, used)
+    assert (choices.chosen, choices.used) == (roles, used)
 
 
 def visits(n=120, **columns):
@@ -145,11 +159,11 @@ def test_the_upload_boxes_show_the_files_in_use_after_a_page_change(uploaded):
     assert [each.key for each in app.file_uploader] == ["test file"]
 
 
-def test_a_suspected_code_becomes_a_gap_with_one_click_and_back(two_files):
+def test_a_suspected_code_becomes_missing_with_one_click_and_back(two_files):
     table = visits()
     table.loc[:7, "age"] = -999
     app = two_files(table, visits(cost=np.nan))
-    app.button(key="Treat -999 as a gap").click().run()
+    app.button(key="Treat -999 as missing").click().run()
     assert problem(app).X["age"].isna().sum() == 8
     app.button(key="Treat -999 as a number again").click().run()
     assert problem(app).X["age"].min() == -999
@@ -161,6 +175,65 @@ def test_own_predictions_are_no_feature(two_files):
     app.selectbox(key="prediction_column").set_value("mine").run()
     assert "mine" not in problem(app).X
     np.testing.assert_allclose(problem(app).own_predictions[1], mine)
+
+
+def test_the_class_of_own_probabilities_is_shown_and_can_be_overruled(two_files):
+    risk = np.linspace(0, 1, 120)
+    table = visits(risk=risk, cost=np.where(risk + np.resize([-0.2, 0.2], 120) > 0.5, "Disease", "Healthy"))
+    app = two_files(table, table.drop(columns="cost"))
+    app.selectbox(key="prediction_column").set_value("risk").run()
+    assert app.selectbox(key="prediction_class").value == problem(app).own_class == "Disease"
+    app.selectbox(key="prediction_class").set_value("Healthy").run()
+    assert problem(app).own_class == "Healthy"
+    assert "the training labels suggest the other" in texts(app.markdown)
+
+
+def test_a_repeated_id_is_shown_as_the_group_and_can_be_undone(two_files):
+    app = two_files(visits(), visits(cost=np.nan))
+    assert app.selectbox(key="group_column").value == problem(app).groups.name == "patient_id"
+    app.selectbox(key="group_column").set_value("").run()
+    assert problem(app).groups is None
+
+
+def test_taking_out_one_feature_keeps_a_date_with_a_trend(two_files):
+    days = pd.date_range("2020-01-01", periods=120, freq="7D")
+    table = visits(day=days, cost=np.arange(120) / 10 + visits()["cost"])
+    app = two_files(table, table.drop(columns="cost"))
+    app.multiselect(key="features").unselect("age").run()
+    assert list(problem(app).X) == ["site", "dose", "day"]
+
+
+def test_choices_stay_for_the_columns_that_new_files_have(two_files):
+    app = two_files(visits(), visits())
+    app.selectbox(key="target").set_value("dose").run()
+    app.selectbox(key="group_column").set_value("age").run()
+    app.multiselect(key="features").unselect("site").run()
+    upload(app, "train", b"a,b\n" + b"1,2\n3,4\n" * 9)  # the wrong file, on the way
+    for slot in ("train", "test"):
+        upload(app, slot, csv(visits(height=np.arange(120) % 7)))
+    assert (problem(app).target, problem(app).groups.name, list(problem(app).X)) == ("dose", "age", ["cost", "height"])
+    upload(app, "train", csv(visits().drop(columns="age")))
+    assert (problem(app).target, problem(app).groups.name, list(problem(app).X)) == ("dose", "patient_id", ["cost"])
+
+
+def test_an_id_that_only_the_test_file_has_labels_the_predictions(two_files):
+    app = two_files(visits(), visits(cost=np.nan, ticket=np.arange(120) * 7))
+    app.selectbox(key="id_column").set_value("ticket").run()
+    assert problem(app).test_ids.tolist() == list(range(0, 840, 7))
+
+
+@pytest.mark.parametrize("task", ["", "regression", "classification"])
+def test_the_id_as_the_target_is_told_that_it_is_an_id(uploaded, task):
+    uploaded.selectbox(key="target").set_value(problem(uploaded).test_ids.name).run()
+    uploaded.selectbox(key="task").set_value(task).run()
+    assert "is an id" in texts(uploaded.error)
+
+
+def test_a_target_that_leaves_an_unknown_feature_is_told_so(two_files):
+    app = two_files(visits(), visits().drop(columns="cost"))
+    app.selectbox(key="target").set_value("dose").run()
+    assert 'no column "cost" to use as a feature. It does have the target "dose"' in texts(app.error)
+    assert '"age"' not in texts(app.error)
 
 
 def test_an_encoding_can_be_chosen(open_page):

@@ -10,7 +10,7 @@ import pandas as pd
 
 from edrcore.errors import InputError
 from edrcore.tables.limits import check_enough_rows, check_shape
-from edrcore.tables.names import find_columns, listing, quote, require_columns
+from edrcore.tables.names import find_columns, listing, quote
 from edrcore.tables.note import Note
 from edrcore.tables.problem import Problem
 from edrcore.tables.schema.columns import ColumnProfile, profile
@@ -132,7 +132,7 @@ def parse_tables(
     if not choice.types:
         raise InputError("No column is left to use as a feature. Choose at least one whose values vary.")
     if test is not None:
-        require_columns(list(choice.types), test.columns, "test table")
+        _require_features(list(choice.types), train, test, roles.target)
 
     parsers, features, conversions = fit_parsers(tables, choice.types, roles.gap_codes)
     X, X_test, encoder = features[0], features[-1], Encoder.fit(features[0])
@@ -156,6 +156,19 @@ def parse_tables(
         written_classes=target.written_classes,
     )
     return ParsedTables(problem, labelled, columns, roles, choice, target, encoder)
+
+
+def _require_features(features: list[str], train: pd.DataFrame, test: pd.DataFrame, target: str) -> None:
+    if missing := [name for name in features if name not in test]:
+        remedy = "Leave out what is not known when predicting"
+        if target in test and test[target].notna().any():
+            remedy = (
+                f"It does have the target {quote(target)}: choose the column that you want to predict, or leave out"
+            )
+            remedy += " what is not known when predicting"
+        extra = [name for name in test.columns if name not in train]
+        renamed = f" Only the test table has {listing(extra)}: rename any that is the same column." * bool(extra)
+        raise InputError(f"The test table has no column {listing(missing)} to use as a feature. {remedy}.{renamed}")
 
 
 def _named(train: pd.DataFrame, test: pd.DataFrame | None) -> Mapping[str, pd.DataFrame]:

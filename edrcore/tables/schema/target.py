@@ -35,7 +35,8 @@ def read_target(column: pd.Series, roles: Roles) -> Target:
     name, (found,) = quote(column.name), profile(column.to_frame())
     kind = dict(roles.types).get(roles.target, found.type)
     is_count = kind == "identifier" and is_quantity(column) and not is_named_as_id(column.name)  # it just runs 1, 2, 3
-    if kind in _UNUSABLE and not is_count and (found.n_distinct > MAX_CLASSES or column.dtype.kind == "M"):
+    has_no_classes = found.n_distinct > min(MAX_CLASSES, 0.9 * (len(column) - found.n_missing))
+    if kind in _UNUSABLE and not is_count and (has_no_classes or column.dtype.kind == "M"):
         raise InputError(f"The target {name} {_UNUSABLE[kind]}. Choose the column of numbers or classes to predict.")
     parser: NumberParser | CategoryParser
     parser = number_parser = NumberParser.fit([column], roles.gap_codes)

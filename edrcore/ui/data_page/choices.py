@@ -1,10 +1,12 @@
 """What the visitor has said about a table's columns, and what is guessed until they do."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from edrcore.tables.datasets.sources import ForSubgroup, NamedTable, Split
 from edrcore.tables.names import listing, name_key
+from edrcore.tables.problem import Problem
 from edrcore.tables.schema.roles import Roles
 
 TARGET_NAMES = ("target", "label", "y", "class", "outcome")
@@ -15,45 +17,79 @@ _MAY_SHARE = {"id_column", "group_column"}
 
 @dataclass
 class Choices:
-    """About one set of columns. Features are kept as departures from the automatic choice, so that a column which
-    gives up another role is a feature again."""
+    """They outlive a file, and apply to whichever of their columns the next one has.
 
-    roles: Roles | None = None  # None until the visitor changes the guess
+    Features are kept as departures from the automatic choice, so that a column which gives up another role is a
+    feature again.
+    """
+
+    chosen: Roles | None = None  # None until the visitor changes the guess
     used: dict[str, bool] = field(default_factory=dict)  # columns put among the features, or taken out
     way: type[Split] | None = None
     splits: dict[type[Split], Any] = field(default_factory=dict)
+    # What only the rows can show, as it was last shown: the dates that have a trend, and the id that is the group.
+    trends: frozenset[str] = frozenset()
+    default_group: str | None = None
 
-    def change(self, roles: Roles, **changes: Any) -> None:
-        """The newest choice wins where a column would have two roles."""
-        for new in changes.keys() & FIELDS.values():
-            for old in set(FIELDS.values()) - {new, "target"}:
-                if getattr(roles, old) == changes[new] and {old, new} != _MAY_SHARE:
-                    changes[old] = None
-        if "target" in changes:
-            changes["task"] = None
-        self.roles = replace(roles, **changes)
+    def roles(self, guess: Roles, names: Collection[str], test_names: Collection[str] = ()) -> Roles:
+        """For a training table with the columns `names`."""
+        if (roles := self.chosen) is None:
+            return guess
+        roles = replace(roles, types=tuple(pair for pair in roles.types if pair[0] in names))
+        if roles.target not in names:
+            roles = _changed(replace(roles, gap_codes=()), target=guess.target)
+        offered = {held: [*names, *test_names] if held == "id_column" else names for held in FIELDS.values()}
+        gone = [held for held in offered if getattr(roles, held) and getattr(roles, held) not in offered[held]]
+        return _changed(roles, **dict.fromkeys(gone))
 
-    def assign(self, roles: Roles, name: str, role: str) -> None:
+    def change(self, roles: Roles, **changes: Any) -> Roles:
+        self.chosen = _changed(roles, **changes)
+        return self.chosen
+
+    def assign(self, roles: Roles, name: str, role: str) -> Roles:
         """Give a column a role from `FIELDS`, "feature" or "ignored". The target yields only to another column."""
         if name == roles.target:
-            return
+            return roles
         changes: dict[str, Any] = {held: None for held in FIELDS.values() if getattr(roles, held) == name}
+        if name == (self.default_group if roles.group_column is None else roles.group_column):
+            changes["group_column"] = False
         if role in FIELDS:
             changes[FIELDS[role]] = name
         else:
             self.used[name] = role == "feature"
-        self.change(roles, **changes)
+        return self.change(roles, **changes)
+
+    def learn_defaults(self, roles: Roles, problem: Problem) -> None:
+        """`roles` gave the problem. Once they list the features, the rows no longer decide which dates are used."""
+        if roles.features is None:
+            self.trends = frozenset(map(str, problem.X.select_dtypes("datetime")))
+        if roles.group_column is None:
+            self.default_group = None if problem.groups is None else str(problem.groups.name)
 
     def with_features(self, roles: Roles, table: NamedTable, split: Split | None) -> Roles:
-        if not self.used and roles.features is None:
-            return roles
         types = {column.name: column.type for column in table.columns} | dict(roles.types)
+        if not self.used.keys() & types.keys() and roles.features is None:
+            return roles
         # A constant column is a feature if the test rows vary, which `prepare` decides.
-        usual = set(roles.features or (name for name in types if types[name] in ("number", "category", "constant")))
+        automatic = [name for name in types if types[name] in ("number", "category", "constant") or name in self.trends]
+        usual = set(roles.features or automatic) - {self.default_group if roles.group_column is None else None}
         if isinstance(split, ForSubgroup) and split.between is None:
             usual.discard(split.column)
         free = (name for name in types if name not in taken(roles))
         return replace(roles, features=tuple(name for name in free if self.used.get(name, name in usual)))
+
+
+def _changed(roles: Roles, **changes: Any) -> Roles:
+    """The newest choice wins where a column would have two roles."""
+    for new in changes.keys() & FIELDS.values():
+        for old in set(FIELDS.values()) - {new, "target"}:
+            if changes[new] and getattr(roles, old) == changes[new] and {old, new} != _MAY_SHARE:
+                changes[old] = None
+    if "target" in changes:
+        changes["task"] = None
+    if changes.keys() & {"target", "prediction_column"}:
+        changes["prediction_class"] = None
+    return replace(roles, **changes)
 
 
 def taken(roles: Roles) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Choosing each column's type and role, and previewing the tables."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -7,50 +8,73 @@ import pandas as pd
 import streamlit as st
 
 from edrcore.tables.datasets.sources import NamedTable
-from edrcore.tables.names import counted, name_key
+from edrcore.tables.names import name_key, quote
 from edrcore.tables.problem import Problem
 from edrcore.tables.schema.columns import COLUMN_TYPES
 from edrcore.tables.schema.roles import Roles
 from edrcore.tables.schema.values import label
 from edrcore.ui.controls import bound
 from edrcore.ui.data_page.choices import FIELDS, Choices, taken
-from edrcore.ui.data_page.files import AUTOMATIC
-from edrcore.ui.text import show_notes
+from edrcore.ui.data_page.inputs import optional_select
+from edrcore.ui.text import show_notes, show_warning
 
 PREVIEW_ROWS = 50
 TASKS = {"regression": "Regression: a quantity", "classification": "Classification: classes"}
 
 
-def role_inputs(table: NamedTable, choices: Choices, roles: Roles) -> None:
+def role_inputs(
+    table: NamedTable, test: NamedTable | None, choices: Choices, roles: Roles, problem: Problem | None
+) -> None:
+    def change(field: str, new: Any) -> None:
+        choices.change(roles, **{field: new})
+
+    def optional(title: str, field: str, titles: dict[str, str], **options: Any) -> None:
+        optional_select(title, field, getattr(roles, field), partial(change, field), titles, **options)
+
     names = list(table.rows.columns)
-
-    def select(title: str, field: str, **options: Any) -> None:
-        def store(new: Any) -> None:
-            choices.change(choices.roles or roles, **{field: new})
-
-        bound(st.selectbox, title, field, getattr(roles, field), store, **options)
-
-    optional = partial(select, options=[name for name in names if name != roles.target], index=None)
+    others = {name: name for name in names if name != roles.target}
     target, task, id_column = st.columns(3)
     with target:
-        select("Target: the column to predict", "target", options=names)
+        title = "Target: the column to predict"
+        bound(st.selectbox, title, "target", roles.target, partial(change, "target"), options=names)
     with task:
-        select("Task", "task", options=list(TASKS), format_func=TASKS.get, index=None, placeholder=AUTOMATIC)
+        optional("Task", "task", TASKS)
     with id_column:
+        known = set(map(name_key, names))
+        later = [name for name in ([] if test is None else test.rows.columns) if name_key(name) not in known]
         text = "Copied into the predictions, so that you can match them to your rows."
-        optional("Id column", "id_column", placeholder=AUTOMATIC, help=text)
-    group, predictions, _ = st.columns(3)
+        optional("Id column", "id_column", others | {name: f"{name} (test file)" for name in later}, help=text)
+    group, predictions, described = st.columns(3)
     with group:
-        text = "A person's id, if one person has several rows. They then stay on one side of every split."
-        optional(
-            "Group column: rows that stay together", "group_column", placeholder="Each row stands alone", help=text
+        in_use = choices.default_group if roles.group_column is None else roles.group_column
+        optional_select(
+            "Group column: rows that stay together",
+            "group_column",
+            in_use if in_use and in_use in others else None,
+            lambda name: change("group_column", name or False),
+            others,
+            "None: each row stands alone",
+            help="A person's id, if one person has several rows. They then stay on one side of every split.",
         )
     with predictions:
         text = (
             "A column of your own model's predictions, for both the training and the test rows. It is never a "
             "feature. For training rows they must be held out: made by a model that did not train on that row."
         )
-        optional("Your own model's predictions", "prediction_column", placeholder="None", help=text)
+        optional("Your own model's predictions", "prediction_column", others, unset="None", help=text)
+    if problem is not None and problem.own_class is not None:
+        with described:
+            classes = {label(each): problem.written_classes.get(each, label(each)) for each in problem.y.unique()}
+            bound(
+                st.selectbox,
+                "They are the probability of",
+                "prediction_class",
+                label(problem.own_class),
+                partial(change, "prediction_class"),
+                options=sorted(classes),
+                format_func=classes.get,
+                help="Until you choose, it is the class whose training rows get the higher probabilities.",
+            )
 
 
 def features_in_use(table: NamedTable, roles: Roles, problem: Problem | None) -> list[str]:
@@ -78,18 +102,18 @@ def features_input(table: NamedTable, choices: Choices, roles: Roles, features: 
 
 
 def notes_with_remedies(choices: Choices, roles: Roles, problem: Problem | None) -> None:
-    """A number that is suspected of standing for a gap becomes one with a click, and another click undoes that."""
+    """A number that is suspected of meaning missing becomes so with a click, and another click undoes that."""
 
-    def button(text: str, codes: list[float]) -> None:
-        st.button(text, key=text, on_click=choices.change, args=(roles,), kwargs={"gap_codes": codes})
+    def button(text: str, codes: tuple[float, ...]) -> None:
+        st.button(text, key=text, on_click=lambda: setattr(choices, "chosen", replace(roles, gap_codes=codes)))
 
     notes = () if problem is None else problem.notes
     for code in dict.fromkeys(note.gap_code for note in notes if note.gap_code is not None):
         show_notes(note for note in notes if note.gap_code == code)
-        button(f"Treat {label(code)} as a gap", [*roles.gap_codes, code])
+        button(f"Treat {label(code)} as missing", (*roles.gap_codes, code))
     show_notes(note for note in notes if note.gap_code is None)
     for code in roles.gap_codes:
-        button(f"Treat {label(code)} as a number again", [other for other in roles.gap_codes if other != code])
+        button(f"Treat {label(code)} as a number again", tuple(other for other in roles.gap_codes if other != code))
 
 
 def columns_editor(
@@ -100,34 +124,50 @@ def columns_editor(
     features: list[str],
     problem: Problem | None,
 ) -> None:
-    types, ids = dict(roles.types), None if problem is None else problem.train_ids
-    role_of = ({} if ids is None else {ids.name: "id"}) | dict.fromkeys(features, "feature") | taken(roles)
+    types = dict(roles.types)
+    found = {} if problem is None else {"id": problem.train_ids, "group": problem.groups}
+    role_of = {str(column.name): role for role, column in found.items() if column is not None}
+    role_of |= dict.fromkeys(features, "feature") | taken(roles)
     summary = pd.DataFrame(
         {
             "Column": column.name,
             "Type": types.get(column.name, column.type),
             "Role": role_of.get(column.name, "ignored"),
             "Distinct values": column.n_distinct,
-            "Gaps": column.n_missing,
+            "Missing": column.n_missing,
         }
         for column in table.columns
     )
     if test is not None:
         summary["In the test file"] = _in_test(list(summary["Column"]), test)
-    # A new key for each state, since the editor would lay its old edits over the new table.
-    key = f"columns {hash((table, roles, *choices.used.items()))}"
+
+    def key() -> str:
+        return f"columns {hash(table)} {st.session_state.setdefault('columns version', 0)}"
+
+    def unmet_edits() -> list[tuple[pd.Series, Any, Any]]:
+        edits = st.session_state.get(key(), {}).get("edited_rows", {})
+        cells = [(summary.iloc[int(at)], *edit) for at, row in edits.items() for edit in row.items()]
+        return [(row, field, value) for row, field, value in cells if row[field] != value]
 
     def edited() -> None:
-        for at, edits in st.session_state[key]["edited_rows"].items():
-            name = summary["Column"][int(at)]
-            if "Type" in edits:
-                choices.change(choices.roles or roles, types=(*roles.types, (name, edits["Type"])))
-            if "Role" in edits:
-                choices.assign(choices.roles or roles, name, edits["Role"])
+        now = roles
+        for row, field, value in unmet_edits():
+            if field == "Type":
+                now = choices.change(now, types=(*now.types, (row["Column"], value)))
+            else:
+                now = choices.assign(now, row["Column"], value)
+        st.session_state["columns edited"] = True
 
+    # A new key takes the editor back to its top, so it gets one only where an edit would hide the real state.
+    was_edited = st.session_state.pop("columns edited", False)
+    with st.container():
+        if unmet := unmet_edits():
+            st.session_state["columns version"] += 1
+        for row, _, asked in unmet if was_edited and problem is not None else ():
+            show_warning(_refusal(row, asked))
     st.data_editor(
         summary,
-        key=key,
+        key=key(),
         on_change=edited,
         hide_index=True,
         disabled=[name for name in summary.columns if name not in ("Type", "Role")],
@@ -138,10 +178,22 @@ def columns_editor(
     )
 
 
+def _refusal(row: pd.Series, asked: str) -> str:
+    """Why a column did not get the role that was asked for."""
+    name = quote(row["Column"])
+    if row["Role"] == "target":
+        return f"{name} stays the target, since there must be one. Make another column the target first."
+    if row["Role"] == "id":
+        return f"{name} is no feature, and only labels the predictions. Choose another id column to replace it."
+    if row["Type"] in ("constant", "empty"):
+        return f"{name} is {row['Type']} in the training rows, so no model can learn from it."
+    return f"{name} cannot have the role {quote(asked)} together with the other choices. The notes above say why."
+
+
 def _in_test(names: list[str], test: NamedTable) -> list[str]:
     found = {name_key(column.name): column for column in test.columns}
     return [
-        f"{column.type}, {counted(column.n_missing, 'gap')}" if (column := found.get(name_key(name))) else "absent"
+        f"{column.type}, {column.n_missing:,} missing" if (column := found.get(name_key(name))) else "absent"
         for name in names
     ]
 

@@ -60,12 +60,25 @@ class Draft:
     example: ExampleSource = field(default_factory=ExampleSource)
     bundled: str = next(iter(BUNDLED))
     uploads: dict[str, Upload] = field(default_factory=dict)
-    choices: dict[tuple[str, ...], Choices] = field(default_factory=dict)
+    choices: dict[str, Choices] = field(default_factory=dict)
     seen: Source | None = None  # the current data when the page last ran
+    is_looking: bool = False  # a tab was opened, and nothing has been chosen in it
+    on_offer: Source | None = None  # what that tab showed when it opened
+
+    def open_tab(self, origin: Origin) -> None:
+        self.origin, self.is_looking, self.on_offer = origin, True, None
+
+    def stop_looking(self) -> None:
+        self.is_looking = False
+
+    def is_only_offered(self, source: Source) -> bool:
+        """Whether the open tab's data waits to be chosen, by its button or by a change to any of its controls."""
+        self.on_offer = self.on_offer or source
+        self.is_looking = self.is_looking and source == self.on_offer != current_source()
+        return self.is_looking
 
     def choices_for(self, table: NamedTable) -> Choices:
-        """A corrected file with the same columns keeps them."""
-        return self.choices.setdefault((self.origin, *table.rows.columns), Choices())
+        return self.choices.setdefault(self.origin if table.private else table.key, Choices())
 
     def remove_file(self, slot: str) -> None:
         self.uploads.pop(slot, None)
@@ -81,11 +94,11 @@ class Draft:
             self.origin, self.bundled = "bundled", source.table.key
             if travels(source):
                 choices = self.choices_for(source.table)
-                choices.roles, choices.used, choices.way = source.roles, {}, type(source.split)
+                choices.chosen, choices.used, choices.way = source.roles, {}, type(source.split)
                 choices.splits[choices.way] = source.split
         else:
             self.origin = "one file" if isinstance(source, OneTable) else "two files"
-        self.seen = source
+        self.seen, self.is_looking = source, False
 
 
 def draft() -> Draft:

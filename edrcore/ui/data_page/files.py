@@ -1,6 +1,6 @@
 """Uploading a file, and saying how to read it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,26 +10,27 @@ import streamlit as st
 from edrcore.tables import limits
 from edrcore.tables.datasets.bundled import sample_files
 from edrcore.tables.datasets.sources import NamedTable
+from edrcore.tables.reading.delimited import SEPARATORS
 from edrcore.ui.controls import bound
 from edrcore.ui.data_page.draft import ReadOptions, Upload, draft
+from edrcore.ui.data_page.inputs import AUTOMATIC, optional_select
 from edrcore.ui.runtime.visitors import forget_after_visit
 from edrcore.ui.text import plain, show_error, show_notes
 
-AUTOMATIC = "Automatic"
 ENCODINGS = {
     "utf-8": "Unicode",
     "cp1252": "Western European",
     "cp1250": "Central European",
     "cp1251": "Cyrillic",
-    "shift_jis": "Japanese",
+    "cp932": "Japanese",
     "gb18030": "Simplified Chinese",
-    "big5": "Traditional Chinese",
+    "cp950": "Traditional Chinese",
     "cp949": "Korean",
 }
 LIMITS = (
-    f"CSV, .xlsx or .xls, up to {limits.MAX_FILE_MB} MB, {limits.MAX_ROWS:,} rows, {limits.MAX_COLUMNS:,} columns once "
-    f"encoded and {limits.MAX_CELLS:,} cells. Uploads do not travel in links, no other visitor sees them, and they "
-    "are dropped after your visit."
+    f"CSV, .csv.gz, .xlsx, .xls or Parquet, up to {limits.MAX_FILE_MB} MB, {limits.MAX_ROWS:,} rows, "
+    f"{limits.MAX_COLUMNS:,} columns once encoded and {limits.MAX_CELLS:,} cells. Uploads do not travel in links, no "
+    "other visitor sees them, and they are dropped after your visit."
 )
 
 
@@ -42,6 +43,7 @@ def file_input(slot: str, label: str) -> NamedTable | None:
             draft().remove_file(slot)
         else:
             uploads[slot] = Upload(file.name, file.getvalue(), file.file_id)
+            draft().stop_looking()
             forget_after_visit()
 
     in_box = st.session_state.get(key)
@@ -79,34 +81,29 @@ def _file_in_use(slot: str, label: str) -> None:
 
 
 def _options(slot: str, upload: Upload) -> None:
-    def option(widget: Callable[..., Any], label: str, name: str, **options: Any) -> None:
-        def store(value: Any) -> None:
-            changed = ReadOptions(**vars(upload.options) | {name: None if value == "" else value})
-            draft().uploads[slot] = replace(upload, options=changed)
+    def store(name: str, value: Any) -> None:
+        changed = ReadOptions(**vars(upload.options) | {name: None if value == "" else value})
+        draft().uploads[slot] = replace(upload, options=changed)
 
-        bound(widget, label, f"{slot} {name}", getattr(upload.options, name), store, placeholder=AUTOMATIC, **options)
+    def typed(widget: Callable[..., Any], label: str, name: str, **options: Any) -> None:
+        options |= {"value": None, "placeholder": AUTOMATIC}
+        bound(widget, label, f"{slot} {name}", getattr(upload.options, name), partial(store, name), **options)
+
+    def select(label: str, name: str, titles: Mapping[str, str], **options: Any) -> None:
+        optional_select(label, f"{slot} {name}", getattr(upload.options, name), partial(store, name), titles, **options)
 
     left, right = st.columns(2)
     with left:
-        option(
-            st.selectbox, "Separator", "separator", options=["comma", "semicolon", "tab", "bar", "space"], index=None
-        )
+        select("Separator", "separator", {name: name for name in SEPARATORS})
         text = "The line that holds the column names, counting from 1. Give 0 if there is none."
-        option(st.number_input, "Header line", "header", value=None, min_value=0, step=1, help=text)
+        typed(st.number_input, "Header line", "header", min_value=0, step=1, help=text)
     with right:
-        option(st.selectbox, "Decimal mark", "decimal", options=["point", "comma"], index=None)
-        option(st.text_input, "Sheet", "sheet", value=None, help="The name of a sheet in an Excel file.")
+        select("Decimal mark", "decimal", {"point": "point", "comma": "comma"})
+        typed(st.text_input, "Sheet", "sheet", help="The name of a sheet in an Excel file.")
+    own = upload.options.encoding or "utf-8"
+    titles = {own: own} | {name: f"{name}: {region}" for name, region in ENCODINGS.items()}
     text = "For a text file whose letters come out wrong. Choose an encoding, or type the name of another."
-    option(
-        st.selectbox,
-        "Encoding",
-        "encoding",
-        options=list(dict.fromkeys([*ENCODINGS, upload.options.encoding or "utf-8"])),
-        format_func=lambda name: f"{name}: {ENCODINGS[name]}" if name in ENCODINGS else name,
-        index=None,
-        accept_new_options=True,
-        help=text,
-    )
+    select("Encoding", "encoding", titles, accept_new_options=True, help=text)
 
 
 def sample_downloads() -> None:

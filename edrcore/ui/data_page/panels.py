@@ -27,7 +27,7 @@ from edrcore.ui.data_page.draft import draft
 from edrcore.ui.data_page.files import LIMITS, file_input, sample_downloads
 from edrcore.ui.data_page.splits import split_inputs
 from edrcore.ui.runtime.links import SAMPLE, travels
-from edrcore.ui.runtime.state import current_problem, current_source, set_source
+from edrcore.ui.runtime.state import current_problem, current_settings, current_source, set_source
 from edrcore.ui.shell import as_button, link_to
 from edrcore.ui.text import plain, show_error, show_notes, show_warning
 
@@ -101,17 +101,20 @@ def one_file_panel() -> None:
 
 def _tables(table: NamedTable, test: NamedTable | None, guess: Roles) -> None:
     choices = draft().choices_for(table)
-    roles = choices.roles or guess
-    role_inputs(table, choices, roles)
-    source: OneTable | TwoTables
+    roles = choices.roles(guess, list(table.rows.columns), [] if test is None else list(test.rows.columns))
+    place_of_roles = st.container()  # they show what the rows decide, so they are drawn once that is known
+    source: OneTable | TwoTables | None = None
     if test is not None:
         source = TwoTables(table, test, choices.with_features(roles, table, None))
     elif (split := split_inputs(table, choices, roles.target)) is not None:
         source = OneTable(table, choices.with_features(roles, table, split), split)
-    else:
+    if (problem := None if source is None else _use(source)) and source:
+        choices.learn_defaults(source.roles, problem)
+    with place_of_roles:
+        role_inputs(table, test, choices, roles, problem)
+    if source is None:
         _still_using()
         return
-    problem = _use(source)
     features = features_in_use(table, source.roles, problem)
     features_input(table, choices, roles, features)
     with st.container():
@@ -128,24 +131,34 @@ def _tables(table: NamedTable, test: NamedTable | None, guess: Roles) -> None:
 
 
 def _use(source: Source) -> Problem | None:
-    """Make `source` the current data, or say why it cannot be."""
+    """Make `source` the current data, unless the visitor is only looking at it, or say why it cannot be."""
     with st.container():
         try:
             with st.spinner("Preparing the data…"):
-                set_source(source)
+                if is_offered := draft().is_only_offered(source):
+                    problem = source.draw(current_settings().random_state)
+                else:
+                    set_source(source)
+                    draft().seen, problem = source, current_problem()
         except InputError as error:
             show_error(error)
             _still_using()
             return None
-        draft().seen, problem = source, current_problem()
+        what = (
+            f"{problem.task} of {plain(problem.target)}, with {len(problem.X):,} training rows and "
+            f"{len(problem.X_test):,} test rows."
+        )
         with st.container(horizontal=True, vertical_alignment="center"):
-            with as_button("fit", primary=True):
-                link_to("fit", "See the fit", ":material/arrow_forward:")
-            st.markdown(
-                f"Ready: {problem.task} of {plain(problem.target)}, with {len(problem.X):,} training rows and "
-                f"{len(problem.X_test):,} test rows."
-            )
-        if not source.private and not travels(source):
+            if is_offered:
+                st.button("Use this data", key="use", type="primary", on_click=draft().stop_looking)
+                st.markdown(f"This is a {what}")
+            else:
+                with as_button("fit", primary=True):
+                    link_to("fit", "See the fit", ":material/arrow_forward:")
+                st.markdown(f"Ready: {what}")
+        if is_offered:
+            _still_using()
+        elif not source.private and not travels(source):
             st.caption("These choices of columns do not travel in links.")
     return problem
 
