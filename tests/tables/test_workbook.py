@@ -1,13 +1,15 @@
 import io
+import tracemalloc
 import zipfile
-from datetime import timedelta
+from datetime import datetime, time, timedelta
 
 import openpyxl
 import pandas as pd
 import pytest
+import xlwt
 
 from edrcore import InputError, prepare
-from edrcore.tables.reading import workbook
+from edrcore.tables.reading import xlsx
 from edrcore.tables.reading.table import read_table, read_table_with_notes
 
 ROWS = [["site", "a", "b"], *([f"s{i // 3}", i, i * i] for i in range(12))]
@@ -73,8 +75,8 @@ def test_a_sheet_that_would_fill_the_memory_is_never_loaded(row, message, monkey
         def __init__(self, buffer):
             self.sheets_metadata = opened(buffer).sheets_metadata
 
-    opened, Unloadable.from_filelike = workbook.CalamineWorkbook.from_filelike, Unloadable
-    monkeypatch.setattr(workbook, "CalamineWorkbook", Unloadable)
+    opened, Unloadable.from_filelike = xlsx.CalamineWorkbook.from_filelike, Unloadable
+    monkeypatch.setattr(xlsx, "CalamineWorkbook", Unloadable)
     with pytest.raises(InputError, match=message):
         read_table(with_sheet_xml(lambda xml: xml.replace(b"</sheetData>", row + b"</sheetData>")))
 
@@ -82,3 +84,63 @@ def test_a_sheet_that_would_fill_the_memory_is_never_loaded(row, message, monkey
 def test_empty_rows_keep_their_place_in_a_sheet_that_starts_anywhere():
     table = read_table(saved([[], [], *([None, None, *row] for row in [*ROWS[:4], [], *ROWS[4:]])]), header=3)
     assert prepare(table, table, "b").empty_test_rows == (3,)
+
+
+def formatted(kind, rows):
+    """A workbook whose cells are values, or pairs of a value and its number format."""
+    buffer, book = io.BytesIO(), openpyxl.Workbook() if kind == "xlsx" else xlwt.Workbook()
+    sheet = book.active if kind == "xlsx" else book.add_sheet("data")
+    for (i, j), cell in rows.items():
+        value, pattern = cell if isinstance(cell, tuple) else (cell, "General")
+        if kind == "xlsx":
+            sheet.cell(i + 1, j + 1, value).number_format = pattern
+        elif value == "#DIV/0!":
+            sheet.row(i).set_cell_error(j, value)
+        else:
+            sheet.write(i, j, value, xlwt.easyxf(num_format_str=pattern))
+    book.save(buffer)
+    return buffer.getvalue()
+
+
+def placed(rows):
+    return {(i, j): cell for i, row in enumerate(rows) for j, cell in enumerate(row)}
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "xls"])
+@pytest.mark.parametrize(
+    ("value", "pattern", "read"),
+    [
+        (501, "00000", "00501"),
+        (5_011_234, r"00000\-0000", "00501-1234"),
+        (7, "0.00", 7),
+        (7.5, "000", 7.5),
+        (datetime(2024, 1, 31), "dd/mm/yyyy", "2024-01-31"),
+        (datetime(2024, 1, 31, 8, 30), "dd/mm/yyyy hh:mm", "2024-01-31 08:30:00"),
+        (time(8, 30), "hh:mm", "08:30:00"),
+        (1.5, "[h]:mm:ss", "36:00:00"),
+    ],
+)
+def test_a_cell_is_read_as_its_format_shows_it(kind, value, pattern, read):
+    table = read_table(formatted(kind, placed([["id", "x"], *([(value, pattern), i] for i in range(6))])))
+    assert table["id"].tolist() == [read] * 6
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "xls"])
+@pytest.mark.parametrize("column", [0, 2])
+def test_an_error_cell_is_missing_and_named(kind, column):
+    table, (note,) = read_table_with_notes(formatted(kind, placed(ROWS) | {(5, column): "#DIV/0!"}))
+    assert table.isna().to_numpy().nonzero() == ([4], [column])
+    assert "#DIV/0!" in note.text
+
+
+@pytest.mark.parametrize("n_copies", [1, 30])
+def test_an_old_workbook_with_a_stray_far_cell_is_read_in_little_memory(n_copies):
+    rows = [ROWS[0], *ROWS[1:] * n_copies]
+    raw = formatted("xls", placed(rows) | {(65_535, 255): "stray"})
+    tracemalloc.start()
+    table, notes = read_table_with_notes(raw)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert [list(table), *table.to_numpy().tolist()] == rows
+    assert any(note.warning and "stray" in note.text for note in notes)
+    assert peak < 50e6

@@ -63,6 +63,7 @@ def typed_table(
         mark = file_mark if found is None else decimal or _decimal_mark(name, found, file_mark, usual_decimal, notes)
         if found is None or not found.values:
             table[name], written[name] = _text_or_booleans(cells, mark)
+            marks.update(text for text in _marks_used(written[name]) if text.startswith("#"))
             continue
         column = pd.Series(found.values[mark], copy=False)
         is_whole = (column % 1 == 0).all() and column.abs().max() < 2**63
@@ -79,13 +80,17 @@ def typed_table(
             how = "as fractions: 50% is 0.5" if found.unit == "%" else f"as numbers, without {quote(found.unit)}"
             notes.append(Note(f"Read {quote(name)} {how}."))
         with_commas += [name] * (mark == "," and bool(found.shown or found.doubtful))
-        marks.update(() if record.marks is None else record.marks.cat.categories)
+        marks.update(_marks_used(record))
     if with_commas:
         notes.append(Note(f"Read the comma as the decimal mark in {listing(with_commas)}."))
     if marks:
-        notes.append(Note(f"Read {listing(sorted(marks))} as missing in columns of numbers."))
+        notes.append(Note(f"Read {listing(sorted(marks))} as missing values."))
     written = {name: replace(record, na_is_missing="NA" in marks) for name, record in written.items()}
     return pd.DataFrame(table, copy=False), written, notes
+
+
+def _marks_used(record: WrittenColumn) -> list[str]:
+    return [] if record.marks is None else list(record.marks.cat.categories)
 
 
 def _any(cells: Cells, pattern: str) -> bool:

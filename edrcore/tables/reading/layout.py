@@ -153,8 +153,11 @@ def _even_rows(
             n_repeats += 1
             continue
         if len(cells) != width:
-            if "".join(cells[width:]).strip():
+            if (beyond := " ".join(cells[width:]).strip()) and any(cells[:width]):
                 raise _ragged(row, width)
+            if beyond:
+                notes.append(Note(f"Skipped line {line:,}, for lying beside the table: {quote(beyond)}.", warning=True))
+                continue
             if len(cells) < width and short is not None:
                 short.append(row)
                 if not is_word(cells[0]) or len(short) > 2 * MOST_ROWS:
