@@ -137,4 +137,4 @@ if outcome:
         if key == "changed-rule":
             thirty_labels(fit)
 
-end_lesson(*FORMULAS[key], "method", "the method, equation by equation", LABELS if key == "changed-rule" else NO_LABELS)
+end_lesson(*FORMULAS[key], "mix_or_rule", "mix or rule?", LABELS if key == "changed-rule" else NO_LABELS)

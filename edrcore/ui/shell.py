@@ -40,6 +40,7 @@ PAGES = {
         "high_dimensions": ("High dimensions", "deployed_code"),
         "find_projection": ("Find the projection", "explore"),
         "when_it_misleads": ("When it misleads", "report"),
+        "mix_or_rule": ("Mix or rule?", "call_split"),
     },
     "The papers": {
         "method": ("Method", "function"),

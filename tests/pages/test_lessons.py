@@ -5,13 +5,14 @@ import pytest
 from edrcore.teaching.lessons import when_it_misleads
 from edrcore.teaching.lessons.why_weight import shift_to
 from edrcore.ui.runtime.links import read_link
+from edrcore.ui.shell import PAGES
 
 
 def text_of(app):
     return " ".join(block.value for block in app.markdown)
 
 
-@pytest.mark.parametrize("page", ["why_weight", "high_dimensions", "find_projection", "when_it_misleads"])
+@pytest.mark.parametrize("page", PAGES["The lessons"])
 def test_a_lesson_arrives_with_a_question_a_picture_a_reading_and_a_formula(open_page, page):
     app = open_page(page)
     assert app.title[0].value.endswith("?")

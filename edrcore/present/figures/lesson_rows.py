@@ -20,18 +20,19 @@ HEIGHT = 310  # leaves room for the control and the reading on a phone's screen
 UNIT_SIZE = 6  # pixels across at weight 1; area follows weight between the two limits
 SIZE_LIMITS = (2.5, 60)
 GAP = 0.05  # between panels, as a share of the figure's width
+LEGEND: Spec = {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom", "font": {"size": 13}}
+# Grouped entries wrap like words. Ungrouped ones each take the width of the longest.
+LEGEND |= {"itemsizing": "constant", "traceorder": "grouped", "tracegroupgap": 0}
+DASH = "7px,4px"  # Plotly's own is so long that a legend shows only one
 _FONT = finish(go.Figure()).layout.font.to_plotly_json()
 
 
 def lesson_figure(traces: Sequence[Spec], *, top: int = 16, height: int = HEIGHT, **layout: Any) -> go.Figure:
     """The legend goes below, where it can wrap on a phone. Dragging is off, so that a finger scrolls the page."""
-    legend = {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom", "font": {"size": 13}}
-    # Grouped entries wrap like words. Ungrouped ones each take the width of the longest.
-    legend |= {"itemsizing": "constant", "traceorder": "grouped", "tracegroupgap": 0}
     margin = {"l": 10, "r": 10, "t": top, "b": 10}
     return go.Figure(
         [{"type": "scatter", "legendgroup": trace.get("name"), **trace} for trace in traces],
-        {"height": height, "margin": margin, "font": _FONT, "legend": legend, "dragmode": False, **layout},
+        {"height": height, "margin": margin, "font": _FONT, "legend": LEGEND, "dragmode": False, **layout},
     )
 
 

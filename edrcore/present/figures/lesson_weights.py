@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from edrcore.present.figures.lesson_rows import Spec, axis, lesson_figure, model_trace, padded, row_traces
+from edrcore.present.figures.lesson_rows import DASH, Spec, axis, lesson_figure, model_trace, padded, row_traces
 from edrcore.present.figures.style import METHOD_COLOURS, MODEL, NEUTRAL, TRAIN, TRAIN_SYMBOL
 from edrcore.teaching.lessons.high_dimensions import ROWS_ALONG_X2, Width
 from edrcore.teaching.lessons.view import N_ROWS
@@ -15,8 +15,10 @@ X_RANGE = (-MAX_CENTRE - 1.2, MAX_CENTRE + 1.2)  # fixed, so that the test rows 
 
 
 def shift_figure(shift: Shift) -> go.Figure:
-    baseline = model_trace(shift.unweighted, "Unweighted line", NEUTRAL, "dash")
-    traces = [*row_traces(shift.weighted), baseline, model_trace(shift.weighted, "Weighted line")]
+    baseline = model_trace(shift.unweighted, "Unweighted line", NEUTRAL, DASH)
+    test, train = row_traces(shift.weighted)
+    # The heavy training rows lie exactly where the test rows are, and would hide them.
+    traces = [train, test, baseline, model_trace(shift.weighted, "Weighted line")]
     return lesson_figure(traces, xaxis=axis("x", range=X_RANGE), yaxis=axis("y", range=(-2, 2)))
 
 

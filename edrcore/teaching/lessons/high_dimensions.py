@@ -54,7 +54,11 @@ class Width:
 
     @property
     def panels(self) -> tuple[Panel, Panel]:
-        return Panel.with_rows("All features", self.all_features), Panel.with_rows("One direction", self.projected)
+        full, projected = (
+            Panel(title, view, f"{_share_right(view):.0%} of weight at X2 > 0")
+            for title, view in (("All features", self.all_features), ("One direction", self.projected))
+        )
+        return full, projected
 
     @property
     def reading(self) -> Reading:
@@ -73,7 +77,7 @@ class Width:
         full, projected = self.all_features, self.projected
         if not beats(projected.error, full.error):
             return None
-        shares = [float(np.average(view.train_x > 0, weights=view.weights)) for view in (full, projected)]
+        shares = _share_right(full), _share_right(projected)
         if shares[0] + CLEAR_SHARE <= shares[1]:
             return (
                 f"The weights estimated on all features leave part of the shift uncorrected. Every test row has X2 "
@@ -122,3 +126,7 @@ def _width(problem: Problem, seed: int) -> Width:
         fit.unweighted_error,
         direction_name(fit.model),
     )
+
+
+def _share_right(view: View) -> float:
+    return float(np.average(view.train_x > 0, weights=view.weights))

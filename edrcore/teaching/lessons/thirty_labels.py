@@ -1,16 +1,25 @@
-"""Lesson 4's changed rule, once thirty test rows have been labelled."""
+"""A model corrected with thirty labelled test rows, and lesson 4's changed rule once they are revealed."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from edrcore import diagnose
 from edrcore.arrays import Floats
-from edrcore.assess.diagnose import diagnose
+from edrcore.estimators import EDREstimator
 from edrcore.progress import Progress, silent
+from edrcore.tables.problem import Problem
 from edrcore.teaching.lessons.fitted import Fitted
 from edrcore.teaching.lessons.view import Reading, beats, compare
 
 N_LABELS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Correction:
+    model: EDREstimator
+    labelled: np.ndarray  # for each test row, whether the model has seen its label
+    changes: tuple[str, ...]  # how the labels show that the rule differs; empty if they do not
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +29,7 @@ class Revealed:
     real: Floats
     before: Floats
     after: Floats
-    changes: tuple[str, ...]  # how the revealed labels show that the rule differs; empty if they do not
+    changes: tuple[str, ...]
 
     @property
     def reading(self) -> Reading:
@@ -35,11 +44,17 @@ class Revealed:
         )
 
 
-def reveal(fit: Fitted, progress: Progress = silent) -> Revealed:
-    model, X, y = fit.model, fit.problem.X_test, np.asarray(fit.problem.y_test)
+def correct(model: EDREstimator, problem: Problem, progress: Progress = silent) -> Correction:
+    X, y = problem.X_test, np.asarray(problem.y_test)
     chosen = model.rows_to_label(X, N_LABELS)
     adapted = model.adapt(X.iloc[chosen], y[chosen])
-    findings = diagnose(adapted, fit.problem.X, fit.problem.y, X_test=X, progress=progress).labels
+    findings = diagnose(adapted, problem.X, problem.y, X_test=X, progress=progress).labels
     assert findings is not None
-    others = np.setdiff1d(np.arange(len(X)), chosen)
-    return Revealed(y[others], model.predict(X)[others], adapted.predict(X)[others], findings.how)
+    return Correction(adapted, np.isin(np.arange(len(X)), chosen), findings.how)
+
+
+def reveal(fit: Fitted, progress: Progress = silent) -> Revealed:
+    found, X = correct(fit.model, fit.problem, progress), fit.problem.X_test
+    columns = np.asarray(fit.problem.y_test), fit.model.predict(X), found.model.predict(X)
+    real, before, after = (each[~found.labelled] for each in columns)
+    return Revealed(real, before, after, found.changes)

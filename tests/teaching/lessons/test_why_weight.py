@@ -34,7 +34,7 @@ def test_thirty_readings_agree_with_their_pictures(centre, agrees):
     n_warned = 0
     for seed in range(30):
         shift = shift_to(centre, seed)
-        test, train, *lines = shift_figure(shift).data
+        train, test, *lines = shift_figure(shift).data
         baseline, error = (np.abs(np.interp(test.x, line.x, line.y) - test.y).mean() for line in lines)
         conclusion, evidence = shift.reading.conclusion, shift.reading.evidence
         assert agrees(evidence, error, baseline)
