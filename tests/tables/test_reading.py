@@ -131,7 +131,7 @@ def test_a_file_with_no_header_keeps_its_first_row():
     assert list(read("a,b\nc,d\n1,2\n", header=2)) == ["c", "d"]
 
 
-@pytest.mark.parametrize("names", ["0,1,2", "0,1,y", "x,2019,2020", "# a,b,c"])
+@pytest.mark.parametrize("names", ["0,1,2", "0,1,y", "x,2019,2020", "1990,2000,2021", "# a,b,c"])
 def test_names_may_be_numbers(names):
     assert list(read(f"{names}\n1.5,7,3\n2.5,4,9\n")) == names.removeprefix("# ").split(",")
 
@@ -144,6 +144,7 @@ def test_names_may_be_numbers(names):
         ("a;b\n1.234;1,5\n2.500;2\n", {}, [1234, 2500]),
         ("a;b\n1,234;1,5\n2,500;2\n", {}, [1.234, 2.5]),
         ('a,b\n"1,234",1\n500,2\n', {}, [1234, 500]),
+        ("a;b\n1.5;1\n2,5;2\n", {}, [1.5, 2.5]),
         ("a\n1,5\n2,25\n", {}, [1.5, 2.25]),
         ("a,b\n12.3%,1\n7%,2\n", {}, [0.123, 0.07]),
         ("a,b\n01,1\n01,2\n12,3\n", {}, [1, 1, 12]),
@@ -186,7 +187,7 @@ def test_doubts_are_noted():
         ("a,b\n" + "1,2\n" * 300 + "1,2,3\n", "Line 302"),
         ('a,b\n1,"x\n2,y\n3,z\n', "Line 2 has a quotation mark"),
         ("a;b\n1.234;1\n2.500;2\n", "decimal option"),
-        ("a;b\n1.5;1\n2,5;2\n", 'both "1.5" and "2,5"'),
+        ("a;b\n1.5;1\n2,5;2\n1.234;3\n", 'both "1.5" and "2,5"'),
         ("1,x,7\n4,5,6\n6,7,9\n", "header option"),
         ('{"a": [1, 2],\n"b": [3, 4]}', "not a table"),
         ("<!DOCTYPE html>\n<p>a,b</p>\n", "not a table"),

@@ -55,6 +55,7 @@ def test_the_schema_gives_the_test_features_from_the_table_from_each_row_and_fro
     assert schema == problem.schema
     assert problem.X_test["x"].isna().tolist() == [True, True] + [False] * (N - 2)
     assert problem.X_test["kind"].tolist() == TEST["kind"].tolist()
+    assert schema.count_misfits(test) == {"x": 1, "mass": 0, "kind": 0, "born": 0}
     later = test.iloc[:, ::-1].rename(columns=str.upper).assign(extra=1)
     assert_frame_equal(schema.apply(later), problem.X_test)
     assert_frame_equal(pd.concat(schema.apply(later.iloc[[i]]) for i in range(N)), problem.X_test)

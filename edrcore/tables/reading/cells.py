@@ -150,7 +150,7 @@ def _kept_as_codes(name: str) -> Note:
 
 
 def _decimal_mark(name: str, column: _Numbers, file_mark: str, usual: str | None, notes: list[Note]) -> str:
-    if len(column.shown) > 1:
+    if len(column.shown) > 1 and column.doubtful and column.values:
         raise InputError(
             f"The column {quote(name)} has both {quote(column.shown['.'])} and {quote(column.shown[','])}. "
             "Write its numbers in one way, or set the decimal option to point or comma."

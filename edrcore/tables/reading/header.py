@@ -94,15 +94,17 @@ def _likeness_to_header(head: list[Row], at: int) -> tuple:
 
 
 def _count_up(numbers: list[str], below: list[Row], body: Body) -> bool:
-    """Whether numbers are names, such as 0, 1, 2 or years: they rise in even steps, and the rows below do not."""
+    """Whether numbers are names, such as 0, 1, 2 or years: they count up, and the rows below do not."""
 
-    def even(cells: list[str]) -> bool:
+    def rise(cells: list[str]) -> bool:
         if len(cells) < 2 or not all(map(str.isdecimal, cells)):
             return False
         steps = {int(b) - int(a) for a, b in pairwise(cells)}
-        is_year = 1900 <= int(cells[0]) <= 2100
-        return len(steps) == 1 and (0 < min(steps) <= 10 if is_year else steps == {1} and int(cells[0]) <= 1)
+        is_year = 1800 <= int(cells[0]) <= 2100
+        if not is_year:
+            return steps == {1} and int(cells[0]) <= 1
+        return min(steps) > 0 and (int(cells[-1]) <= 2100 if len(cells) > 2 else min(steps) <= 10)
 
     rest = [body.in_numeric(cells)[0] for _, cells in below]
     on_one_scale = len(numbers) < 3 and all(cell.isdecimal() for cells in rest for cell in cells)
-    return even(numbers) and not any(map(even, rest)) and not (on_one_scale and len(numbers[0]) < 4)
+    return rise(numbers) and not any(map(rise, rest)) and not (on_one_scale and len(numbers[0]) < 4)

@@ -93,18 +93,17 @@ def read_table_with_notes(
         typed_table, decimal=decimal, usual_decimal="." if is_sheet or separator == "," else None, is_sheet=is_sheet
     )
     table, written, typing = typed(text.columns)
-    margins, numbers = Margins(list(text.columns.values())), table.select_dtypes("number")
-    start, n_below = (margins.n_summaries(numbers, at_top=at_top) for at_top in (True, False))
+    margins = Margins(list(text.columns.values()))
+    start, n_below = (margins.n_summaries(table, at_top=at_top) for at_top in (True, False))
     if start or n_below:  # their labels may have kept a column from being numbers, and they may have a heading
         text = without_odd_rows(
             without_ends(text, start, len(table) - n_below, "summing up the other rows", notes), notes
         )
         table, written, typing = typed(text.columns)
-    elif margins.is_named_as_summary(last := margins.row(-1)) and not numbers.empty:
-        finding = (
-            f"Line {text.lines[-1]:,}, {quote(' '.join(last))}, does not sum up the other rows, so it is read as data."
-        )
-        notes.append(Note(f"{finding} If it is not, delete it.", warning=True))
+    else:
+        for at in filter(margins.is_doubtful, (0, -1)):
+            finding = f"Line {text.lines[at]:,}, {quote(' '.join(margins.row(at)))}, is labelled unlike the other rows"
+            notes.append(Note(f"{finding}, but is read as data. If it is not, delete it.", warning=True))
     if empty_rows := text.empty_rows():
         notes.append(Note(f"Skipped {counted(len(empty_rows), 'empty row')}. The results keep the place of each."))
     record_written(table, written, empty_rows)

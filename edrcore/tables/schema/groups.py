@@ -28,26 +28,24 @@ def repeated_ids(table: pd.DataFrame, columns: Sequence[ColumnProfile], roles: R
 def default_group(
     train: pd.DataFrame, test: pd.DataFrame | None, columns: Sequence[ColumnProfile], roles: Roles
 ) -> tuple[str | None, list[Note]]:
-    """An id that repeats. What passes for a feature is one too, if nearly every test row has a new value."""
-    names = repeated_ids(train, columns, roles) + [
+    """An id that repeats. A column that is not plainly an id counts only if the test rows have new values."""
+    ids = repeated_ids(train, columns, roles)
+    many = {column.name for column in columns if column.type == "category" and column.n_distinct > FEW_LEVELS}
+    others = [
         column.name
         for column in columns
         if test is not None
-        and column.name not in dict(roles.types)
-        and (
-            _is_named(column) or (column.type == "category" and column.n_distinct > FEW_LEVELS and column.name in test)
-        )
+        and column.name not in {*ids, *dict(roles.types)}
+        and (_is_named(column.name) or (column.name in many and column.name in test))
         and _repeats(train, column, roles)
-        and _share_known(train[column.name], test.get(column.name)) <= 0.1
     ]
-    for name in (name for name in names if name not in (roles.features or ())):
-        codes = group_codes(train[name])
-        if np.bincount(codes[codes >= 0]).max() <= len(codes) / MIN_GROUPS:
+    for name in [name for name in (*ids, *others) if name not in (roles.features or ())]:
+        known, codes = _share_known(train[name], None if test is None else test.get(name)), group_codes(train[name])
+        most_known = 0.1 if name not in ids else 1 if _is_named(name) or name == roles.id_column else 0.5
+        if known <= most_known and np.bincount(codes[codes >= 0]).max() <= len(codes) / MIN_GROUPS:
             text = f"Training rows share values of {quote(name)}, so it is the group column."
-            if test is not None and (known := _share_known(train[name], test.get(name))) > 0.5:
-                text += (
-                    f" The error is estimated for new groups, though {known:.0%} of the test rows have a known value."
-                )
+            if known > 0.5:
+                text += f" The error is estimated for new groups, though {known:.0%} of test rows are in known ones."
             return name, [Note(f"{text} To do without, choose no group column, or pass --no-group.")]
     return None, []
 
@@ -84,8 +82,8 @@ def group_codes(column: pd.Series) -> Ints:
     return CategoryParser.fit(column).read(column)[0].cat.codes.to_numpy().astype(np.intp)
 
 
-def _is_named(column: ColumnProfile) -> bool:
-    return is_named_as_id(column.name) or is_named_as_person(column.name)
+def _is_named(name: str) -> bool:
+    return is_named_as_id(name) or is_named_as_person(name)
 
 
 def _is_id(column: ColumnProfile, roles: Roles) -> bool:
@@ -96,7 +94,7 @@ def _is_id(column: ColumnProfile, roles: Roles) -> bool:
 
 def _repeats(table: pd.DataFrame, column: ColumnProfile, roles: Roles) -> bool:
     """A few repeats are slips, and more so in a column that is not even named as an id."""
-    n_filled, is_named = len(table) - column.n_missing, _is_named(column) or column.name == roles.id_column
+    n_filled, is_named = len(table) - column.n_missing, _is_named(column.name) or column.name == roles.id_column
     return MIN_GROUPS <= column.n_distinct <= n_filled * (0.98 if is_named else 0.9) and n_filled >= 0.8 * len(table)
 
 

@@ -13,6 +13,7 @@ from edrcore.tables.limits import check_enough_rows, check_shape
 from edrcore.tables.names import find_columns, listing, quote
 from edrcore.tables.note import Note
 from edrcore.tables.problem import Problem
+from edrcore.tables.reading.margins import doubt_ends
 from edrcore.tables.schema.columns import ColumnProfile, profile
 from edrcore.tables.schema.doubts import copies_of_target, empty_rows, missing_in_test, unshared_values
 from edrcore.tables.schema.encoding import Encoder
@@ -139,7 +140,8 @@ def parse_tables(
     check_shape(len(X_test), len(encoder.names), "columns once its categories are encoded")
     groups, counts = read_groups(labelled, roles)
     own = read_own_predictions(tables, roles.prediction_column, target) if roles.prediction_column else None
-    notes = [*target.notes, *choice.notes, *conversions, *encoder.notes, *grouping, *counts]
+    notes = [note for where, table in _named(train, test).items() for note in doubt_ends(table, where)]
+    notes += [*target.notes, *choice.notes, *conversions, *encoder.notes, *grouping, *counts]
     notes += declared_codes(tables.values(), [*choice.types, roles.target], roles.gap_codes)
     notes += [*suspected_codes(features, y), *copies_of_target(X, y, task)]
     problem = Problem(

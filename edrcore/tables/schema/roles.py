@@ -32,7 +32,7 @@ class Roles:
         A column's type, in place of the detected one: "number", "category", "date", "identifier" or "free text".
     group_column : str or False, optional
         A person or a site, whose rows are always held out together. It is no feature, and may be in training only.
-        By default it is an id that repeats, unless the test rows have the same ids. False means no groups.
+        By default it is an id that repeats. False means no groups.
     prediction_column : str, optional
         Another model's held-out predictions, in both tables, to be judged beside ours. It is no feature.
     gap_codes : sequence of float, optional

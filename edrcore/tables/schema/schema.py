@@ -65,6 +65,15 @@ class Schema:
 
     def apply_with_notes(self, table: Table, where: str = "table") -> tuple[pd.DataFrame, list[Note]]:
         """As `apply`, with the cells that were read as missing values. `where` is what messages call the table."""
+        return _parse(self.features, self._named(table), where)
+
+    def count_misfits(self, table: Table) -> dict[str, int]:
+        """For each feature, the cells that hold something other than its number or date, and are read as missing."""
+        frame = self._named(table)
+        positions = require_columns(self.columns, frame.columns)
+        return {own.name: len(own.read(frame.iloc[:, at])[1]) for own, at in zip(self.features, positions, strict=True)}
+
+    def _named(self, table: Table) -> pd.DataFrame:
         frame = as_frame(table)
         if not (is_frame := isinstance(frame, pd.DataFrame)):
             frame = frame_of_array(frame, allow_text=self.by_name)
@@ -75,7 +84,7 @@ class Schema:
                     f"Give just {listing(self.columns)}, in that order."
                 )
             frame = frame.set_axis(list(self.columns), axis=1)
-        return _parse(self.features, frame, where)
+        return frame
 
     def encode(self, table: Table) -> Floats:
         """The table's rows as standardised numbers, with one column for each of `encoder.names`."""

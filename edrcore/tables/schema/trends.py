@@ -20,6 +20,7 @@ MIN_ROWS, MAX_ROWS = 30, 5_000
 YEAR = 365.25
 ORIGINS = (1 / 2, 2 / 3, 5 / 6)  # the shares of the rows from which the later ones are predicted
 N_PERIODS = 12  # rows that are close in time err together, so the evidence is counted in periods
+MIN_T = 2.5  # the slope over all the rows, in standard errors
 MIN_GAIN = 0.01  # as a share of the squared error
 
 
@@ -65,6 +66,8 @@ def has_trend(days: Floats, X: Floats, targets: Floats) -> bool:
         return False
     angle = 2 * np.pi * days / YEAR
     times = np.column_stack([(days - days.mean()) / days.std(), np.sin(angle), np.cos(angle)])
+    if np.ptp(days) > 1.5 * YEAR:  # the seasons can then be told from a trend, and must not hide one
+        X = np.column_stack([X, np.sqrt(2) * times[:, 1:]])
     both, n_targets = np.column_stack([targets, times]), targets.shape[1]
 
     def unexplained(n_rows: int) -> list[Floats]:
@@ -83,13 +86,16 @@ def has_trend(days: Floats, X: Floats, targets: Floats) -> bool:
         without[start:] = (left**2).sum(axis=1)[start:]
         gains[start:] = (without - errors(left, terms[:, :1], start))[start:]
     periods = np.array([part.mean() for part in np.array_split(gains[without > 0], N_PERIODS) if len(part)])
-    is_clear = len(periods) > 1 and periods.mean() > 2 * periods.std(ddof=1) / np.sqrt(len(periods))
+    # One standard error is enough, since a missed trend costs far more than a needless slope.
+    is_clear = len(periods) > 1 and periods.mean() > periods.std(ddof=1) / np.sqrt(len(periods))
     if not (is_clear and gains.sum() > MIN_GAIN * without.sum() and periods[-N_PERIODS // 3 :].sum() > 0):
         return False
     left, terms = unexplained(len(days))
     line, season, together = (errors(left, terms[:, part], len(days)).sum() for part in np.s_[:1, 1:, :])
-    # A yearly wave is the reason if it fits clearly better than the line, which then has little to add to it.
     noise, line_alone = together / len(days), (left**2).sum() - line
+    if line_alone < MIN_T**2 * noise:
+        return False
+    # A yearly wave is the reason if it fits clearly better than the line, which then has little to add to it.
     return not (line - season > 6 * noise * n_targets**0.5 and season - together < 0.2 * line_alone)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
@@ -33,6 +33,8 @@ _REWRITES = [  # each turns another way to write a date into one that `_DATE` kn
         (rf"^{_YEAR}:?(\d\d):?(\d\d)(?=[T _]\d)", r"\1-\2-\3"),
         (r"^(\d+\W?[a-z]+\W?\d+|\d+[-/.]\d+[-/.]\d+)[-:_ T](\d\d?)([-:.h]?)(\d\d)(?:\3(\d\d))?", r"\1 \2:\4:\5"),
         (r":(?!\d)", ""),
+        (rf"^{_YEAR}_(\d\d)_(\d\d)", r"\1-\2-\3"),
+        (rf"^(\d\d) (\d\d) {_YEAR}", r"\1/\2/\3"),
         (rf"^{_YEAR}(?:[年년] ?|\. )(\d\d?)(?:[月월] ?|\. )(\d\d?)[日일.]?", r"\1-\2-\3"),
         (rf"^{_YEAR}(?:[-/]|[- ]?M)(0[1-9]|1[0-2])$", r"\1-\2-01"),
         (rf"^(0?[1-9]|1[0-2])[-/]{_YEAR}$", r"\2-\1-01"),
@@ -42,6 +44,7 @@ _REWRITES = [  # each turns another way to write a date into one that `_DATE` kn
     )
 ]
 _QUARTER = re.compile(rf"{_YEAR}[-/ ]?Q([1-4])")
+_WEEK = re.compile(rf"{_YEAR}[- ]?W([0-5]\d)")
 _SERIAL_ZERO = np.datetime64("1899-12-30", "us")  # from which a spreadsheet counts its days
 _SERIALS = (366, 80_000)  # 1901 to 2119
 _YEARS_AHEAD = 15  # how far a run of recent two-digit years may reach into the future
@@ -149,6 +152,8 @@ def _usual_form(text: str) -> str:
         return text
     for pattern, new in _REWRITES:
         text = pattern.sub(new, text)
+    if week := _WEEK.fullmatch(text):
+        return str(date.fromisocalendar(int(week[1]), 1, 1) + timedelta(weeks=int(week[2]) - 1))
     return f"{found[1]}-{3 * int(found[2]) - 2:02}-01" if (found := _QUARTER.fullmatch(text)) else text
 
 

@@ -47,12 +47,13 @@ _LETTER_POWERS = {"k": 3, "m": 6, "b": 9}  # in other columns these letters are 
 _AFFIX = re.compile(
     rf"""(?P<name>[^\0]*?)(?:(?P<bound>[<>]=?|[≤≥]|(?i:{"|".join(_BOUNDS).replace(" ", "[ ]")}|up[ ]to))[ ]?)?
     (?:(?<!\w)(?P<sign>[-+−–(])[ ]?)?(?:(?P<currency>{_CURRENCY})[ ]?(?P<late_sign>[-−(])?)?
-    \0(?:[.,]-?$|-(?=[a-z])|(?![-._@]\w))(?P<or_more>\+(?!\d))?[ ]?
+    \0(?:[.,]-?$|/-$|-(?=[a-z])|(?![-._@]\w))(?P<or_more>\+(?!\d))?[ ]?
     (?:(?P<times>(?<=\0)[kKmMbB]|(?i:{"|".join(_POWERS)})s?)(?![\w/]))?
     (?P<unit>.*?)(?P<close>(?(sign)\)|(?(late_sign)\))))?(?P<minus>-)?(?P<note>\(.*\)|\[.*\]|(?:±|\+/?-).+)?""",
     re.VERBOSE,
 )
-_ROUGHLY = r"about|around|approx\w*|ca?|est"
+_FRACTION = re.compile(r"\0(?: ?([¼-¾⅐-⅞])|[ -](\d\d?)/([2348]|16|32)\b)")
+_ROUGHLY = r"about|around|approx\w*|(?-i:ca?)|est"
 _MARK = re.compile(rf"\W*(?:[a-z]|[A-Z] |(?i:{_ROUGHLY})\.? ?)?")  # in front of a number
 _LABEL = re.compile(
     rf"(?i)(?!(?:age|day|week|month|year|hour|{_ROUGHLY})\.? ?\0)"
@@ -82,7 +83,7 @@ class Numbers:
         before, digits, power, after = (part.fill_null("") for part in pc.extract_regex(texts, _CELL).flatten())
         around = pc.dictionary_encode(pc.binary_join_element_wise(before, after, "\0"))
         affixes = [_Affix(), *(_read_affix(text, scaled) for text in around.dictionary.to_pylist())]
-        sign, *fields = (
+        sign, fraction, *fields = (
             np.array(field, object if isinstance(field[0], str) else None)[around.indices.to_numpy() + 1]
             for field in zip(*affixes, strict=True)
         )
@@ -93,7 +94,8 @@ class Numbers:
         for mark, other in (".,", ",."):
             fits = pc.and_(pc.match_substring_regex(digits, _BY_DECIMAL_MARK[mark]), pc.not_equal(digits, ""))
             bare = pc.replace_substring(pc.replace_substring(pc.if_else(fits, digits, None), other, ""), mark, ".")
-            values.append(sign * np.asarray(pc.binary_join_element_wise(bare, power, "e").cast(pa.float64())))
+            whole = np.asarray(pc.binary_join_element_wise(bare, power, "e").cast(pa.float64()))
+            values.append(sign * (whole + fraction))
         return cls(*values, *fields)
 
     def values(self, decimal: str) -> Floats:
@@ -121,9 +123,10 @@ class Numbers:
 
 
 class _Affix(NamedTuple):
-    """What the text round the digits says: the sign, which is NaN if it makes no number, and `Numbers`' fields."""
+    """What the text round the digits says: two parts of the value, and then `Numbers`' fields."""
 
-    sign: float = np.nan
+    sign: float = np.nan  # NaN if it makes no number
+    fraction: float = 0.0  # of "6 1/2"
     power: int = 0
     unit: str = ""
     bound: str = ""
@@ -144,6 +147,10 @@ def is_number(cell: str) -> bool:
 
 def _read_affix(text: str, scaled: bool) -> _Affix:
     """`text` is the cell with a NUL in place of its digits."""
+    fraction = 0.0
+    if part := _FRACTION.search(text):
+        fraction = unicodedata.numeric(part[1]) if part[1] else int(part[2]) / int(part[3])
+        text = text.replace(part[0], "\0")
     if len(text) > _LONGEST_AFFIX or not (found := _AFFIX.fullmatch(re.sub(r"\s+", " ", text))):
         return _Affix(is_label=bool(_LABEL.fullmatch(text)))
     parts = found.groupdict("")
@@ -156,4 +163,5 @@ def _read_affix(text: str, scaled: bool) -> _Affix:
     bound = _BOUNDS.get(parts["bound"].lower(), "=" if parts["bound"] or parts["or_more"] else parts["minus"])
     sign, power = -1 if signs.strip("+") or parts["minus"] else 1, power - 2 * ("%" in (after[:1], parts["currency"]))
     is_label = bool(parts["name"] and not parts["currency"] and _LABEL.fullmatch(text))
-    return _Affix(sign, power, unit, bound, bool(parts["note"]), not _MARK.fullmatch(parts["name"]), is_label)
+    has_name = not _MARK.fullmatch(parts["name"])
+    return _Affix(sign, fraction * 10.0**power, power, unit, bound, bool(parts["note"]), has_name, is_label)

@@ -10,7 +10,8 @@ from edrcore.tables.schema.parsers.grammar import DIGITS
 
 Terms = list[tuple[str, str]]  # the digits and the unit of each part of a sum
 
-_TIME = {"ms": 1e-3, "s sec second": 1, "min minute": 60, "h hr hour": 3600, "d day": 86_400, "w wk week": 604_800}
+_TIME = {"ms": 1e-3, "s sec second 秒": 1, "min minute 分 分钟": 60, "h hr hour std 時間 小时": 3600}
+_TIME |= {"d day": 86_400, "w wk week": 604_800}
 _LENGTH = {"mm": 1, "cm": 10, "m metre meter": 1e3, "km kms": 1e6, "mi mile": 1_609_344, "yd yard": 914.4}
 _SIZES: tuple[dict[str, float], ...] = (  # "m" is a minute, a metre or a month, according to the units beside it
     _TIME | {"m": 60},
@@ -30,7 +31,9 @@ _SIZES: tuple[dict[str, float], ...] = (  # "m" is a minute, a metre or a month,
 _FAMILIES = [{unit: size for units, size in family.items() for unit in units.split()} for family in _SIZES]
 _NEXT_UNIT = {"h": "min", "hr": "min", "min": "s", "'": "in", "’": "in", "ft": "in"}  # of the 30 in "1h30"
 _TERM = re.compile(rf"({DIGITS})\s*([^\W\d_]+|''|[\"'’”]|$)\.?[\s,]*(?:and\s+)?")
-_CLOCK = re.compile(r"-?(?:(\d+) ?d(?:ays?)?,? ?)?(\d+):([0-5]\d)(?::([0-5]\d))?([.,]\d+)?(?: ?([ap])\.?m\.?)?", re.I)
+_DAYS = r"(\d+)(?: ?d(?:ays?)?,? ?|[-.](?=\d\d:\d\d:))"
+_CLOCK = re.compile(rf"-?(?:{_DAYS})?(\d+):([0-5]\d)(?::([0-5]\d))?([.,]\d+)?(?: ?([ap])\.?m\.?)?", re.I)
+_PRIMES = re.compile(r"(\d+)['’] ?(\d\d)(?:''|[\"”])?")  # feet and inches, or minutes and seconds
 
 
 def unit_key(unit: str) -> str:
@@ -45,6 +48,8 @@ def unit_words(unit: str) -> set[str]:
 
 def terms_of(text: str, in_minutes: bool) -> Terms:
     """The parts of an amount, or none. `in_minutes` says that 47:12 is minutes and seconds."""
+    if in_minutes and (primes := _PRIMES.fullmatch(text)):
+        return [(primes[1], "min"), (primes[2], "s")]
     if clock := _CLOCK.fullmatch(text):
         days, first, second, third, fraction, half = clock.groups("")
         if not (third or half or days) and (in_minutes or fraction):
@@ -75,11 +80,12 @@ def nearest_unit(terms: Terms, size: float) -> str:
 def clock_forms(texts: Sequence[str]) -> tuple[list[str], bool]:
     """A time with two parts and one with three, if there are both, and whether the short ones start with minutes.
 
-    They do unless their first numbers could be the long ones' hours, as with 08:30 beside 14:05:31.
+    They do unless their first numbers could be the long ones' hours, as with 08:30 beside 14:05:31. So does 5'42",
+    where many of the second numbers are too large for inches.
     """
     clocks = [clock for text in texts if ":" in text and (clock := _CLOCK.fullmatch(text)) and not clock[6]]
     short, long = ([clock for clock in clocks if bool(clock[4]) == is_long] for is_long in (False, True))
     if not (short and long):
-        return [], False
+        return [], sum(int(found[2]) > 12 for found in map(_PRIMES.fullmatch, texts) if found) > len(texts) / 3
     firsts = [int(clock[2]) for clock in short]
     return [short[0][0], long[0][0]], bool(np.quantile(firsts, 0.9) > max(int(clock[2]) for clock in long) + 2)
