@@ -28,18 +28,28 @@ class Server:
 @contextmanager
 def serve(command=STREAMLIT_RUN, cwd=ROOT, checkout=ROOT):
     """`checkout` is the folder from which the server imports edrcore."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     flags = [f"--server.port={port}", "--server.headless=true"]
-    env = os.environ | {"PYTHONPATH": str(checkout)}
-    process = subprocess.Popen([*command, *flags], cwd=cwd, env=env, stdout=sys.__stderr__)
+    with listening([*command, *flags], port, cwd, PYTHONPATH=str(checkout)) as process:
+        yield Server(f"http://127.0.0.1:{port}", process)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+@contextmanager
+def listening(command, port, cwd, **env):
+    """The command's process, once it listens on the port."""
+    process = subprocess.Popen(command, cwd=cwd, env=os.environ | env, stdout=sys.__stderr__)
     try:
         deadline = time.monotonic() + 120
         while not _listening(port):
             if process.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError("The server did not start.")
             time.sleep(0.05)
-        yield Server(f"http://127.0.0.1:{port}", process)
+        yield process
     finally:
         process.terminate()
         try:
@@ -56,6 +66,7 @@ def _listening(port):
 def launch_chromium(playwright):
     """The system's Chromium, or else Playwright's own."""
     flags = ["--no-first-run", *(f"--disable-{feature}" for feature in QUIET)]
+    flags.append("--host-resolver-rules=MAP *.example.org 127.0.0.1")  # public names for the proxy's test
     return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
 
 
