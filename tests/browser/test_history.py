@@ -1,8 +1,12 @@
 """The browser's history: one entry for each thing that the visitor did, and each gives its picture back."""
 
+import re
+from urllib.parse import urlsplit
+
 from playwright.sync_api import expect
 
 from edrcore.tables.datasets.bundled import sample_files
+from edrcore.ui.lesson import STEP_SECONDS
 from tests.browser.harness import go_to, idle, picture, upload
 
 
@@ -35,6 +39,42 @@ def test_arriving_and_each_page_change_add_one_entry(page, server):
     page.get_by_role("link", name="See the fit").click()
     expect(page).to_have_url(f"{server.url}/?example=1")
     assert n_entries(page) == before + 3
+
+
+def test_play_is_one_entry_and_back_stops_it_where_it_began(page, server):
+    page.goto(f"{server.url}/find_projection?example=1&search=solver&step=1")
+    step = page.get_by_role("slider", name="The solver’s step")
+    expect(step).to_have_value("1")
+    before, began = n_entries(page), page.url
+    for wait_for in ("2", step.get_attribute("max")):  # part of the way, and then to the end
+        page.get_by_role("button", name="Play").click()
+        expect(step).to_have_value(wait_for)
+        assert page.evaluate("history.length") == before + 1
+        page.go_back()
+        expect(page).to_have_url(began)
+        expect(step).to_have_value("1")
+        page.wait_for_timeout(2500 * STEP_SECONDS)  # long enough for two more steps, if it were still playing
+        assert (step.input_value(), page.url) == ("1", began)
+        expect(page.get_by_role("button", name="Pause")).to_have_count(0)
+
+
+def test_a_link_in_a_new_tab_opens_its_page_with_the_same_settings(page, server):
+    page.goto(f"{server.url}/method?seed=7&k=2")
+    pages = {"Lesson": ("why_weight", "high_dim", "find_pro", "when_it"), "Diagnostics": ("diagnostics",), "Fit": ()}
+    links = page.get_by_test_id("stPageLink-NavLink")
+    expect(links.nth(10)).to_be_visible()
+    for link in [*links.all(), page.get_by_test_id("stSidebarNav").get_by_role("link", name="Fit")]:
+        with page.context.expect_page() as opened:
+            link.click(button="middle")
+        with opened.value as tab:
+            tab.wait_for_url(f"{server.url}/**", wait_until="commit")
+            address = urlsplit(tab.url)
+            assert {"seed=7", "k=2"} <= set(address.query.split("&"))
+            if kinds := pages[re.search("|".join(pages), link.inner_text())[0]]:
+                assert address.path[1:].startswith(kinds)
+            else:
+                expect(tab.locator("#masthead")).to_have_attribute("data-page", "fit")
+                expect(tab.get_by_role("spinbutton", name="Seed")).to_have_value("7")
 
 
 def test_back_from_a_lessons_fit_returns_the_visitors_own(page, server):

@@ -60,7 +60,7 @@ def descents_figures(descents: Descents, step: int) -> tuple[go.Figure, go.Figur
             "mode": "lines+markers+text",
             "text": [""] * n_past + [f"<b>{name}</b>"],
             "textposition": side,
-            "textfont": {"color": colour, "size": 16},
+            "textfont": {"size": 16},
             "line": {"color": colour, "width": 1},
             "marker": {"symbol": symbol, "size": [7] * n_past + [15], **SOLID},
             "showlegend": False,

@@ -54,13 +54,16 @@ class Remedies:
         )
 
 
-def made_up(seed: int, *, mix: bool, rule: bool, n_rows: int = N_ROWS) -> Problem:
-    """y curves up from x = 0. A new mix keeps to the steep end, and a new rule adds `RISE` to y."""
+def made_up(seed: int, *, mix: bool, rise: float, n_test: int = N_ROWS) -> Problem:
+    """y curves up from x = 0. A new mix keeps to the steep end, and a new rule adds `rise` to y."""
     rng = np.random.default_rng(seed)
-    train, test = rng.uniform(-2, 2, (2, n_rows))
-    test = 1.6 + test / 5 if mix else test
-    y, y_test = (pd.Series(np.maximum(x, 0) ** 2 + rng.normal(0, NOISE, n_rows), name="y") for x in (train, test))
-    return Problem(pd.DataFrame({"x": train}), y, pd.DataFrame({"x": test}), "regression", y_test + RISE * rule)
+    train, test = rng.uniform(-2, 2, N_ROWS), rng.uniform(1.2 if mix else -2, 2, n_test)
+    y, y_test = (pd.Series(np.maximum(x, 0) ** 2 + rng.normal(0, NOISE, len(x)), name="y") for x in (train, test))
+    return Problem(pd.DataFrame({"x": train}), y, pd.DataFrame({"x": test}), "regression", y_test + rise)
+
+
+def weighted_line(problem: Problem, seed: int) -> EDRRegressor:
+    return EDRRegressor(refit="all", n_restarts=1, random_state=seed).fit(problem.X, problem.y, problem.X_test)
 
 
 def patients(seed: int) -> Problem:
@@ -72,10 +75,10 @@ def patients(seed: int) -> Problem:
 
 
 SHIFTS: dict[str, Callable[[int], Problem]] = {
-    "nothing": partial(made_up, mix=False, rule=False),
-    "mix": partial(made_up, mix=True, rule=False),
-    "rule": partial(made_up, mix=False, rule=True),
-    "both": partial(made_up, mix=True, rule=True),
+    "nothing": partial(made_up, mix=False, rise=0),
+    "mix": partial(made_up, mix=True, rise=0),
+    "rule": partial(made_up, mix=False, rise=RISE),
+    "both": partial(made_up, mix=True, rise=RISE),
     "real": patients,
 }
 
@@ -86,7 +89,7 @@ def try_remedies(shift: str, seed: int, progress: Progress = silent) -> Remedies
 
 def remedies_for(problem: Problem, seed: int, progress: Progress = silent) -> Remedies:
     X, y, X_test, y_test = problem.X, problem.y, problem.X_test, np.asarray(problem.y_test)
-    model = EDRRegressor(refit="all", n_restarts=1, random_state=seed).fit(X, y, X_test)
+    model = weighted_line(problem, seed)
     expected = diagnose(model, X, y, X_test, progress=progress).test_loss
     correction = correct(model, problem)
     seen = correction.labelled
