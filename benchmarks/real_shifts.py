@@ -14,7 +14,7 @@ from sklearn.linear_model import LogisticRegressionCV, RidgeCV
 from tables import CASES, argument_parser
 
 from edrcore import diagnose
-from edrcore.analysis import Settings
+from edrcore.results import Settings
 from edrcore.tables.schema.schema import Schema
 
 SIZES = (200, 1000)

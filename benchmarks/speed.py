@@ -18,9 +18,9 @@ from autograd import value_and_grad
 from threadpoolctl import threadpool_limits
 
 from edrcore import EDRRegressor, make_example
-from edrcore.methods.coding import encode
 from edrcore.methods.solver.objective import Objective, Tuning
 from edrcore.methods.solver.subspaces import random_basis
+from edrcore.model.encoding import encode
 
 HERE = Path(__file__).resolve().parent
 TUNING = Tuning(sigma=0.5, gamma=0.01, penalty=1e-3)

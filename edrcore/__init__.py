@@ -5,13 +5,17 @@ from typing import TYPE_CHECKING
 
 __version__ = "0.2.0"
 __all__ = [
+    "Analysis",
     "EDRClassifier",
     "EDRRegressor",
     "InputError",
     "NewPopulationWarning",
     "NoShiftWarning",
     "Roles",
+    "StuckColumnWarning",
     "Verdict",
+    "analyse",
+    "compare",
     "diagnose",
     "importance_weights",
     "induce_shift",
@@ -24,9 +28,11 @@ __all__ = [
 
 # Each name is imported when it is first used, so that the `edr` command has control before the slow imports begin.
 if TYPE_CHECKING:
-    from edrcore.assess.diagnose import diagnose
+    from edrcore.analysis import Analysis, analyse
     from edrcore.assess.verdict import Verdict
-    from edrcore.errors import InputError, NewPopulationWarning, NoShiftWarning
+    from edrcore.comparison import compare
+    from edrcore.diagnosis import diagnose
+    from edrcore.errors import InputError, NewPopulationWarning, NoShiftWarning, StuckColumnWarning
     from edrcore.estimators import EDRClassifier, EDRRegressor
     from edrcore.methods.weights.estimate import importance_weights
     from edrcore.tables.datasets.examples import make_example
@@ -36,14 +42,18 @@ if TYPE_CHECKING:
     from edrcore.tables.schema.roles import Roles
 else:
     _MODULES = {
+        "Analysis": "edrcore.analysis",
         "EDRClassifier": "edrcore.estimators",
         "EDRRegressor": "edrcore.estimators",
         "InputError": "edrcore.errors",
         "NewPopulationWarning": "edrcore.errors",
         "NoShiftWarning": "edrcore.errors",
         "Roles": "edrcore.tables.schema.roles",
+        "StuckColumnWarning": "edrcore.errors",
         "Verdict": "edrcore.assess.verdict",
-        "diagnose": "edrcore.assess.diagnose",
+        "analyse": "edrcore.analysis",
+        "compare": "edrcore.comparison",
+        "diagnose": "edrcore.diagnosis",
         "importance_weights": "edrcore.methods.weights.estimate",
         "induce_shift": "edrcore.tables.datasets.splits",
         "make_example": "edrcore.tables.datasets.examples",

@@ -53,7 +53,7 @@ _TEMPLATE = """{summary}
         What was done to the data, and any doubts. Each has a `text`, and `warning` is True for a doubt.
     n_features_in_, feature_names_in_
         As in scikit-learn.
-    model_ : object
+    model_, variant_, adaptation_ : object
         The workings, for edrcore's own use. They include up to 4,000 encoded rows of each table, with their training
         targets, so share a pickled model only with those who may see the data.
 
@@ -68,8 +68,10 @@ REGRESSOR_DOC = _TEMPLATE.format(
     name="EDRRegressor",
     summary="Regression for test rows that come from another population than the training rows.",
     loss="""
-    loss : {"squared", "huber"}, default="squared"
-        For the linear learner only. "huber" resists outliers in y.""",
+    loss : {"squared", "absolute", "huber"}, default="squared"
+        "squared" predicts the mean, and "absolute" the median. "huber" resists outliers in y, for the linear learner.
+    bounds : (low, high), optional
+        That the target cannot cross, with None for an open end. By default, those that the training rows show.""",
     linear="ridge regression",
     coef="ndarray of shape (n_encoded,), and float\n        The model in your own units.",
     classes="",

@@ -45,3 +45,19 @@ class NewPopulationWarning(UserWarning):
     >>> caught[0].category is NewPopulationWarning
     True
     """
+
+
+class StuckColumnWarning(UserWarning):
+    """`predict` was given rows in which a column holds one value throughout, or none, and chance cannot explain it.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> from edrcore import EDRRegressor, make_example
+    >>> data = make_example(1, 100)
+    >>> model = EDRRegressor().fit(data.X, data.y, X_test=data.X_test)
+    >>> with warnings.catch_warnings(record=True, action="always") as caught:
+    ...     predictions = model.predict(data.X_test.assign(X2=0.5))
+    >>> print(str(caught[0].message).split(",")[0])
+    "X2" is "0.5" in every row
+    """

@@ -13,24 +13,32 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from edrcore.arrays import Floats, Ints, seed_of
+from edrcore.assess.expected import measured_on
+from edrcore.assess.intervals import half_widths, interval_ends
+from edrcore.assess.metrics import METRICS
+from edrcore.assess.verdict import Verdict
 from edrcore.docstrings import CLASSIFIER_DOC, REGRESSOR_DOC
-from edrcore.errors import InputError, NewPopulationWarning, NoShiftWarning
-from edrcore.labels.adaptation import N_TO_LABEL, labelling_order
-from edrcore.methods.coding import fit_coding
-from edrcore.methods.learners.recipe import UNWEIGHTED, LearnerName, Recipe, Refit, learner_for
-from edrcore.methods.learners.ridge import Line
+from edrcore.errors import InputError, NewPopulationWarning, NoShiftWarning, StuckColumnWarning
+from edrcore.methods.learners.base import Fit
+from edrcore.methods.registry import Refit, inapplicable, learner_for
 from edrcore.methods.sample import by_class
 from edrcore.methods.solver.search import SearchSettings, Starts
 from edrcore.methods.target import RegressionLoss, labels_of
+from edrcore.methods.variants import REWEIGHTED, UNWEIGHTED
 from edrcore.methods.weights.kernel import effective_sample_size
-from edrcore.model import Model
-from edrcore.notes import NO_SHIFT, bound_notes, fit_notes
+from edrcore.model.adaptation import N_TO_LABEL, Adaptation, LabelledRows, labelling_order
+from edrcore.model.encoding import EncodedTables
+from edrcore.model.importances import importances
+from edrcore.model.model import NO_SHIFT, fit_model
+from edrcore.model.populations import other_population
+from edrcore.pipelines import check_pipeline
 from edrcore.progress import Progress, silent
-from edrcore.tables.problem import Note, Task
+from edrcore.tables.dataset import Dataset
+from edrcore.tables.note import Note
+from edrcore.tables.problem import Task
 from edrcore.tables.schema.encoding import Table
 from edrcore.tables.schema.frames import as_frame
 from edrcore.tables.schema.schema import Schema
-from edrcore.training import train
 
 DEFAULT_LAM = 0.15
 DEFAULT_RESTARTS = 4
@@ -51,7 +59,7 @@ class EDREstimator(TransformerMixin, BaseEstimator):
         starts: Starts = "screened",
         n_jobs: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
-        learner: LearnerName | BaseEstimator = "linear",
+        learner: str | BaseEstimator = "linear",
     ) -> None:
         self.n_components = n_components
         self.lam = lam
@@ -77,7 +85,7 @@ class EDREstimator(TransformerMixin, BaseEstimator):
         Parameters
         ----------
         X : array or table of shape (n_rows, n_columns)
-            A pandas, Polars or Arrow table may have categories, dates and gaps, and its columns are matched by name.
+            A pandas, Polars or Arrow table may have categories, dates and gaps. Its columns are matched by name.
         y : array-like of shape (n_rows,)
         X_test : array or table, optional
             Unlabelled rows of the population to predict. Without them no shift is assumed, with a `NoShiftWarning`.
@@ -91,9 +99,12 @@ class EDREstimator(TransformerMixin, BaseEstimator):
         self._check_settings()
         if schema is not None and not isinstance(schema, Schema):
             raise InputError("schema must be the `schema` of what `prepare` returned.")
-        coding = fit_coding(X, y, self._task, getattr(self, "loss", "squared"), schema)
-        sample, notes = coding.sample(X, y, X_test, groups)
-        encoder, learner = coding.encoder, learner_for(self.learner, self.refit, coding.target)
+        if X_test is not None:
+            check_pipeline(self, X, X_test)
+        loss: RegressionLoss = getattr(self, "loss", "squared")
+        bounds = getattr(self, "bounds", None)
+        tables = EncodedTables(Dataset(X, y, groups), X_test, self._task, loss, bounds, schema)
+        encoder, learner = tables.schema.encoder, learner_for(self.learner, self.refit, tables.target)
         if self.n_components > len(encoder.names):
             raise InputError(
                 f"K (n_components) is {self.n_components}, but there are only {len(encoder.names)} feature(s) "
@@ -101,11 +112,9 @@ class EDREstimator(TransformerMixin, BaseEstimator):
             )
         if X_test is None:
             warnings.warn(NO_SHIFT, NoShiftWarning, stacklevel=2)
-        lam = DEFAULT_LAM if self.lam == "cv" else float(self.lam)
-        recipe = Recipe(learner, SearchSettings(self.n_components, lam, self.n_restarts, self.starts, self.n_jobs))
-        training = train(
-            coding, sample, recipe, seed_of(self.random_state), validate_lam=self.lam == "cv", progress=progress
-        )
+        lam, seed = DEFAULT_LAM if self.lam == "cv" else float(self.lam), seed_of(self.random_state)
+        search = SearchSettings(self.n_components, lam, self.n_restarts, self.starts, self.n_jobs)
+        self.model_ = model = fit_model(tables, learner, search, seed, validate_lam=self.lam == "cv", progress=progress)
 
         self.n_features_in_ = len(encoder.columns)
         self.__dict__.pop("feature_names_in_", None)
@@ -113,32 +122,36 @@ class EDREstimator(TransformerMixin, BaseEstimator):
             isinstance(frame := as_frame(X), pd.DataFrame) and all(isinstance(name, str) for name in frame.columns)
         ):
             self.feature_names_in_ = np.array(encoder.columns, dtype=object)
-        if coding.target.classes is not None:
-            self.classes_ = coding.target.classes
+        if model.target.classes is not None:
+            self.classes_ = model.target.classes
         self.encoded_names_ = np.array(encoder.names, dtype=object)
-        self.components_ = training.projection.T
-        self.lam_ = training.recipe.search.lam
-        self.restarts_ = training.search.restarts
-        self._data_notes = (*encoder.notes, *notes, *fit_notes(training))
-        self.__dict__.pop("unweighted_", None)
-        self.unweighted_: Self = copy(self)._become(Model(training, UNWEIGHTED), sample.test)
-        return self._become(Model(training), sample.test)
+        self.components_ = model.projection.T
+        self.lam_ = model.settings.lam
+        self.restarts_ = model.search.restarts
+        return self._become(REWEIGHTED)
+
+    @property
+    def unweighted_(self) -> Self:
+        """The same learner, fitted without the test rows."""
+        check_is_fitted(self)
+        return copy(self)._become(UNWEIGHTED)
 
     def predict(self, X: Table) -> np.ndarray:
         """A value or a class for each row.
 
-        It gives a `NewPopulationWarning` if there are many rows, and they are clearly unlike `fit`'s `X_test`.
+        It gives a `StuckColumnWarning` if a column holds one value in every row, or none, and a `NewPopulationWarning`
+        if there are many rows, and they are clearly unlike `fit`'s `X_test`.
         """
-        predicted = self._predicted(X)
-        return self.model_.coding.target.labels(predicted)
+        rows = self._checked_rows(X)
+        return self.model_.target.labels(self._fit.predicted(rows))
 
     def in_support(self, X: Table) -> np.ndarray:
-        """For each row, False if its prediction rests on values that training cannot vouch for.
+        """For each row, False if its prediction is extrapolated.
 
-        Those are numbers far beyond the training range, and categories that training lacks, in columns that matter.
+        The causes are numbers far beyond the training range, and new categories, in columns that matter.
         """
         check_is_fitted(self)
-        return self.model_.training.support.check(X).supported
+        return self.model_.check_support(X, self.model_.encode(X)).supported
 
     def rows_to_label(self, X_test: Table, n: int = N_TO_LABEL, *, labelled: ArrayLike = ()) -> Ints:
         """Positions of `n` rows of `X_test` to label for `adapt`, or of all its rows if it has fewer.
@@ -149,7 +162,7 @@ class EDREstimator(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         if not isinstance(n, Integral) or n < 1:
             raise InputError(f"n is {n!r}. Give a whole number, 1 or more.")
-        order = labelling_order(len(self.model_.coding.rows(X_test)), self.model_.training.seed)
+        order = labelling_order(len(self.model_.encode(X_test)), self.model_.seed)
         return order[~np.isin(order, labelled)][:n]
 
     def adapt(self, X_labelled: Table, y_labelled: ArrayLike) -> Self:
@@ -157,23 +170,27 @@ class EDREstimator(TransformerMixin, BaseEstimator):
 
         Blank labels are skipped. With few labels or an unchanged rule the correction stays near zero, and with many it
         approaches a fit on them. The new model's intervals, and `diagnose`'s figures for it, rest on these labels.
-        Adapting it again adds the new labels to them.
+        Adapting it again adds the new labels to them. If the labels clearly favour the other of the reweighted and the
+        unweighted model, that one is corrected instead.
         """
         check_is_fitted(self)
-        adapted = copy(self)
-        adapted.unweighted_ = self.unweighted_ if self.model_.name != UNWEIGHTED or self.model_.adaptation else self
-        return adapted._become(self.model_.adapted(X_labelled, y_labelled))
+        model, earlier = self.model_, self.adaptation_
+        labelled = LabelledRows.read(model, X_labelled, y_labelled, earlier.labelled if earlier else None)
+        measured = measured_on(model, labelled.rows, labelled.y, max(model.n_test - len(labelled.y), 0))
+        favourite = Verdict.REWEIGHT if self.variant_ == REWEIGHTED else Verdict.KEEP_UNWEIGHTED
+        base = favourite.given(measured, METRICS[self._task][0]).variant
+        return copy(self)._become(base, Adaptation(model, base, labelled))
 
     @property
     def importances_(self) -> pd.Series:
-        """Each input column's share of what the predictions rely on. It is worked out on first use."""
+        """Each input column's share of what the predictions rely on."""
         check_is_fitted(self)
-        return self.model_.importances
+        return importances(self.model_, self._fit)
 
     def transform(self, X: Table) -> Floats:
         """The rows' coordinates in the projection, of shape (n_rows, n_components)."""
         check_is_fitted(self)
-        return self.model_.coding.rows(X) @ self.components_.T
+        return self.model_.encode(X) @ self.components_.T
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
         """The names of `transform`'s columns. `input_features`, if given, must be the ones seen in `fit`."""
@@ -194,30 +211,38 @@ class EDREstimator(TransformerMixin, BaseEstimator):
         tags.input_tags.allow_nan = True
         return tags
 
-    def _become(self, model: Model, test: Floats | None = None) -> Self:
-        """Take on the attributes that differ between a fit's models. `test` is every encoded test row, if at hand."""
-        training, predictor = model.training, model.predictor
-        self.model_ = model
-        self.weights_ = np.ones(len(training.hashes)) if model.name == UNWEIGHTED else training.weighting.weights
+    @property
+    def _fit(self) -> Fit:
+        return self.model_.fits[self.variant_] if self.adaptation_ is None else self.adaptation_.fit
+
+    def _become(self, variant: str, adaptation: Adaptation | None = None) -> Self:
+        """Take on the attributes that differ between a fit's models."""
+        self.variant_, self.adaptation_ = variant, adaptation
+        self.weights_ = self.model_.fits[variant].weights
         self.ess_ = effective_sample_size(self.weights_)
-        self.notes_: tuple[Note, ...] = (*self._data_notes, *bound_notes(model, test), *model.label_notes)
+        self.notes_: tuple[Note, ...] = self.model_.notes
+        if adaptation is not None and adaptation.warning:
+            self.notes_ += (Note(adaptation.warning, warning=True),)
         for name in ("coef_", "intercept_"):
             self.__dict__.pop(name, None)
-        if isinstance(predictor, Line):
+        if (coef := self._fit.coef) is not None:
             self.coef_: Floats
             self.intercept_: Floats
-            slopes, intercepts = model.coding.in_user_units(predictor.coef)
+            slopes, intercepts = self.model_.in_user_units(coef)
             self.coef_, self.intercept_ = (
                 (slopes[0], intercepts[0]) if self._task == "regression" else (slopes, intercepts)
             )
         return self
 
-    def _predicted(self, X: Table) -> Floats:
+    def _checked_rows(self, X: Table) -> Floats:
+        """The encoded rows, after any warning about them."""
         check_is_fitted(self)
-        rows = self.model_.coding.rows(X)
-        if doubt := self.model_.other_population(rows):
+        rows = self.model_.encode(X)
+        if stuck := self.model_.stuck_columns(X, rows):
+            warnings.warn(" ".join(column.warning for column in stuck), StuckColumnWarning, stacklevel=3)
+        elif (self.variant_ == REWEIGHTED or self.adaptation_) and (doubt := other_population(self.model_, rows)):
             warnings.warn(doubt, NewPopulationWarning, stacklevel=3)
-        return self.model_.predictor.predict(rows)
+        return rows
 
     def _check_settings(self) -> None:
         for name, count in (("K (n_components)", self.n_components), ("n_restarts", self.n_restarts)):
@@ -228,11 +253,8 @@ class EDREstimator(TransformerMixin, BaseEstimator):
         for name, kind in (("refit", Refit), ("starts", Starts), ("loss", RegressionLoss)):
             if hasattr(self, name) and getattr(self, name) not in get_args(kind):
                 raise InputError(f"{name} is {getattr(self, name)!r}. Choose one of: {', '.join(get_args(kind))}.")
-        if isinstance(self.learner, str) and self.learner not in get_args(LearnerName):
-            raise InputError(f'learner is {self.learner!r}. Give "linear", "flexible" or a scikit-learn estimator.')
-        for name, default in (("refit", "auto"), ("loss", "squared")):
-            if self.learner != "linear" and (value := getattr(self, name, default)) != default:
-                raise InputError(f"{name} is {value!r}, which applies to the linear learner only. Leave it out.")
+        for name in inapplicable(self.learner, self.refit, getattr(self, "loss", "squared")):
+            raise InputError(f"{name} is {getattr(self, name)!r}, which is for the linear learner only. Leave it out.")
 
 
 class EDRRegressor(RegressorMixin, EDREstimator):
@@ -251,7 +273,8 @@ class EDRRegressor(RegressorMixin, EDREstimator):
         starts: Starts = "screened",
         n_jobs: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
-        learner: LearnerName | BaseEstimator = "linear",
+        learner: str | BaseEstimator = "linear",
+        bounds: tuple[float | None, float | None] | None = None,
     ) -> None:
         super().__init__(
             n_components,
@@ -264,6 +287,7 @@ class EDRRegressor(RegressorMixin, EDREstimator):
             learner=learner,
         )
         self.loss = loss
+        self.bounds = bounds
 
     def predict_interval(self, X: Table, level: float = 0.9) -> Floats:
         """The low and the high end of an interval for each row's value, of shape (n_rows, 2).
@@ -275,7 +299,10 @@ class EDRRegressor(RegressorMixin, EDREstimator):
         check_is_fitted(self)
         if not (isinstance(level, Real) and 0 < level < 1):
             raise InputError(f"level is {level!r}. Give a share between 0 and 1, such as 0.9.")
-        return self.model_.intervals(X, float(level))
+        model, rows = self.model_, self.model_.encode(X)
+        extrapolated = np.hypot(model.check_support(X, rows).amount, model.hidden_by(model.stuck_columns(X, rows)))
+        half = half_widths(model, self.adaptation_ or self.variant_, rows, extrapolated, float(level))
+        return interval_ends(model, self._fit.predict(rows), half, self._fit.bounds)
 
 
 class EDRClassifier(ClassifierMixin, EDREstimator):
@@ -285,7 +312,8 @@ class EDRClassifier(ClassifierMixin, EDREstimator):
 
     def predict_proba(self, X: Table) -> Floats:
         """The probability of each class, with one column for each of `classes_`."""
-        return by_class(self._predicted(X))
+        rows = self._checked_rows(X)
+        return by_class(self._fit.predict(rows))
 
     def score(self, X: Table, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Accuracy. scikit-learn's own refuses labels that `fit` takes, such as 0.5 or `pd.cut`'s intervals."""

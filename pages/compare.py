@@ -3,8 +3,8 @@ from functools import partial
 import streamlit as st
 
 from edrcore import ui
-from edrcore.teaching.studies.compare import compare, comparison_plan
-from edrcore.teaching.studies.engine.bench import DEFAULT_REPEATS, Bench, scoring_for
+from edrcore.teaching.studies.compare import compared, comparison_plan
+from edrcore.teaching.studies.engine.scorers import DEFAULT_REPEATS, OnFreshDraws, OnTheseRows, Scorer
 from edrcore.teaching.studies.sweeps import Swept, sweep, sweep_plan
 from edrcore.ui.panels.comparison import show_comparison, show_sweep
 
@@ -34,30 +34,30 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 
 with st.container():
     analysis = ui.current_analysis()
-    answer = None if analysis is None else ui.current_answer(analysis)
 
-if answer is not None:
-    scoring, repeats = scoring_for(answer, can_draw=source.random), 0
+if analysis is not None:
+    scorings = {"labels": "These rows' labels"} if analysis.report.n_labels else {}
+    scorings["estimate"] = "An estimate, as if there were no test labels"
+    if source.random:
+        scorings["draws"] = "The labels of fresh draws of these data"
+    scoring, repeats = next(iter(scorings)), 0
     with choices:
-        if scoring in ("labels", "draws"):
-            scorings = {
-                "labels": "The test labels" + " of fresh draws" * (scoring == "draws"),
-                "estimate": "An estimate, as if there were no test labels",
-            }
-            if ui.linked_choice("score", "Score by", list(scorings), "labels", format_func=scorings.get) == "estimate":
-                scoring = "estimate"
+        if len(scorings) > 1:
+            scoring = ui.linked_choice("score", "Score by", list(scorings), scoring, format_func=scorings.get)
         if scoring == "draws":
             name, usual = ("repeats", DEFAULT_REPEATS) if view == "methods" else ("sweep_repeats", SWEEP_REPEATS)
             repeats = ui.linked_slider(name, "Fresh draws", 5, 50, usual, step=5)
-    bench = Bench(answer, scoring, source.draw, repeats)
-    key = answer.analysis.settings, scoring, repeats
+    scorer: Scorer = (
+        OnFreshDraws(analysis, source.draw, repeats) if repeats else OnTheseRows(analysis, scoring == "labels")
+    )
+    key = analysis.settings, scoring, scorer.can_rank, repeats
 
     if view == "methods":
-        outcome = ui.background_plan("Comparing", key, partial(comparison_plan, bench))
+        outcome = ui.background_plan("Comparing", key, partial(comparison_plan, scorer))
         if outcome.value is not None:
-            show_comparison(compare(bench, outcome.value, outcome.complete))
+            show_comparison(compared(scorer, outcome.value, outcome.complete))
     for swept, lesson in LESSONS.items():
         if view == swept:
-            swept_so_far = ui.background_plan("Sweeping", (swept, key), partial(sweep_plan, bench, swept))
+            swept_so_far = ui.background_plan("Sweeping", (swept, key), partial(sweep_plan, scorer, swept))
             if swept_so_far.value is not None:
-                show_sweep(bench, sweep(bench, swept, swept_so_far.value), swept, lesson, swept_so_far.complete)
+                show_sweep(scorer, sweep(scorer, swept, swept_so_far.value), swept, lesson, swept_so_far.complete)

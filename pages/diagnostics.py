@@ -1,13 +1,13 @@
 import streamlit as st
 
 from edrcore import ui
-from edrcore.answer import Answer
+from edrcore.analysis import Analysis
 from edrcore.assess.wording import BLIND_SPOT
-from edrcore.present.figures.errors import errors_details, errors_figure, real_errors
+from edrcore.present.figures.errors import errors_details, errors_figure
 from edrcore.present.figures.evidence import bias_panels, shift_panels, variance_panels
 from edrcore.tables.datasets.sources import ExampleSource
 from edrcore.ui.panels.tradeoff import show_tradeoff, show_truth
-from edrcore.ui.panels.verdict import show_panels, show_reasons, show_verdict
+from edrcore.ui.panels.verdict import labelling_link, show_panels, show_reasons, show_verdict
 
 TABS = {
     "reasons": "Reasons",
@@ -20,21 +20,20 @@ TABS = {
 
 
 @st.fragment
-def evidence(answer: Answer) -> None:
-    analysis, report, source = answer.analysis, answer.report, ui.current_source()
+def evidence(analysis: Analysis) -> None:
+    report, source = analysis.report, ui.current_source()
     tab, place = ui.linked_tabs("tab", TABS)
     with place:
         if tab == "reasons":
             show_reasons(report)
-            if real := real_errors(report):
-                st.markdown(ui.plain(real))
-            if report.labels is None:
+            labelling_link(report)
+            if not report.n_labels:
                 st.markdown(f"**What this cannot see.** {BLIND_SPOT}")
             st.expander("More figures").markdown(ui.plain(errors_details(report)))
         elif tab == "shift":
             show_panels(*shift_panels(report))
         elif tab == "variance":
-            spread, steadiness, heaviest = variance_panels(analysis, report)
+            spread, steadiness, heaviest = variance_panels(analysis)
             show_panels(spread, steadiness)
             show_panels(heaviest)
         elif tab == "bias":
@@ -51,12 +50,11 @@ def evidence(answer: Answer) -> None:
 ui.begin("Can I trust it?")
 ui.data_line()
 
-analysis = ui.current_analysis()
-if analysis is not None and (answer := ui.current_answer(analysis)) is not None:
+if (analysis := ui.current_analysis()) is not None:
     words, picture = st.columns([2, 3], gap="medium")
     with words:
-        show_verdict(answer.report, advise=False)
+        show_verdict(analysis.report)
         ui.measure_choice()
     with picture:
-        ui.show_chart_of(errors_figure, answer.report)
-    evidence(answer)
+        ui.show_chart_of(errors_figure, analysis.report)
+    evidence(analysis)

@@ -6,6 +6,7 @@ from edrcore.ui.data_page.draft import upload_button
 from edrcore.ui.fit_page import details, headline
 from edrcore.ui.fit_page.replies import show_replies
 from edrcore.ui.fit_page.settings import settings_panel
+from edrcore.ui.panels.analysis import awaits_labels
 from edrcore.ui.panels.downloads import show_downloads
 from edrcore.ui.panels.verdict import labelling_link, show_reasons, show_verdict
 
@@ -20,38 +21,38 @@ with controls:
 with results:
     with st.container(key="verdict", gap="xsmall"):
         fit = ui.current_fit()
-        analysis, answer = fit.latest, None
+        fitted, analysis = fit.latest, None
         source = fit.data.source if fit.data else ui.current_source()
         with st.container():
             if fit.stale:
                 ui.show_stale(source)
-        if analysis is not None and (answer := ui.current_answer(analysis, fit.data)) is not None:
-            show_verdict(answer.report)
+        if fitted is not None and (analysis := ui.current_analysis(fitted, fit.data)) is not None:
+            show_verdict(analysis.report)
             with st.container(horizontal=True, vertical_alignment="center"):
-                show_downloads(answer, source, fit.stale)
-                labelling_link(answer.report)
+                show_downloads(analysis, fit.stale or awaits_labels(analysis, fit.data))
+                labelling_link(analysis.report)
                 ui.link_to("diagnostics", "Can I trust it?", ":material/stethoscope:")
-                if n_warnings := sum(note.warning for note in analysis.notes):
+                if n_warnings := sum(note.warning for note in (analysis or fitted).notes):
                     st.badge(f"{counted(n_warnings, 'warning')} below", icon=":material/warning:", color="orange")
     with heading:
-        ui.data_line(source, None if analysis is None else analysis.problem)
+        ui.data_line(source, None if fitted is None else fitted.problem)
         upload_button()
-    if analysis is not None:
-        headline.show_numbers(analysis, None if answer is None else answer.report)
-        headline.show_pictures(analysis, answer)
-        ui.show_notes(note for note in analysis.notes if note.warning)
+    if fitted is not None:
+        headline.show_numbers(fitted, None if analysis is None else analysis.report)
+        headline.show_pictures(fitted, analysis)
+        ui.show_notes(note for note in (analysis or fitted).notes if note.warning)
 
-show_replies(fit, answer, places)
-if analysis is not None:
+show_replies(fit, analysis, places)
+if fitted is not None:
     ui.end_first_screen()
     with st.container():
-        if answer is not None:
+        if analysis is not None:
             st.subheader("Why this verdict", anchor=False)
-            show_reasons(answer.report)
-    details.show_search(analysis)
-    details.show_model(analysis, answer, fit.data)
-    if analysis.scores:
-        details.show_scores(analysis, answer)
-    if remarks := [note for note in analysis.notes if not note.warning]:
+            show_reasons(analysis.report)
+    details.show_search(fitted)
+    details.show_model(fitted, analysis, fit.data)
+    if analysis is not None and analysis.scores is not None:
+        details.show_scores(analysis, analysis.scores)
+    if remarks := [note for note in (analysis or fitted).notes if not note.warning]:
         st.subheader("What was done to the data", anchor=False)
         ui.show_notes(remarks)

@@ -8,7 +8,7 @@ from edrcore.present.export.spreadsheet import safe_csv
 from edrcore.present.figures.cv_shift import study_figure
 from edrcore.present.figures.sweeps import examples_figure, subgroup_figure, sweep_figure
 from edrcore.tables.datasets.bundled import BUNDLED
-from edrcore.teaching.studies.engine.grid import Results
+from edrcore.teaching.studies.engine.grid import StudyResults
 from edrcore.teaching.studies.papers import published, runs, wang_rudin
 from edrcore.teaching.studies.papers.cv_shift import CvShiftResult
 
@@ -45,7 +45,7 @@ def examples(seed: int) -> None:
         "error. In Example 2 two features look equally good, and it is fooled half the time (Tables 1 and 2)."
     )
 
-    def show(results: Results) -> None:
+    def show(results: StudyResults) -> None:
         ui.show_chart(examples_figure(results))
         ui.show_notes(results.notes)
         st.markdown(
@@ -69,7 +69,7 @@ def dimensions(seed: int) -> None:
         f"The paper's tables do not come with the app, so this induces a shift in another: {BUNDLED[key].credit}."
     )
 
-    def show(results: Results) -> None:
+    def show(results: StudyResults) -> None:
         ui.show_chart(sweep_figure(results, "k", results.headline))
         ui.show_notes(results.notes)
 
@@ -88,7 +88,7 @@ def subgroup(seed: int) -> None:
         f"to 35 years old ({stand_in.credit})."
     )
 
-    def show(results: Results) -> None:
+    def show(results: StudyResults) -> None:
         ui.show_chart(subgroup_figure(results, results.headline))
         ui.show_notes(results.notes)
 

@@ -43,5 +43,7 @@ def test_every_public_name_has_an_example_that_runs_and_names_each_parameter(nam
     outcome = doctest.DocTestRunner().run(example)
     assert outcome.attempted
     assert not outcome.failed
-    if not (isinstance(public, type) and issubclass(public, Exception | str)):
+    if not (
+        isinstance(public, type) and issubclass(public, Exception | str | edrcore.Analysis)
+    ):  # never built by users
         assert all(parameter in public.__doc__ for parameter in inspect.signature(public).parameters)

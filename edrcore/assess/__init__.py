@@ -1,1 +1,1 @@
-"""Label-free checks of a fit, which end in a verdict."""
+"""How a model will do on some rows: each figure with its range, the shift, and the one piece of advice."""

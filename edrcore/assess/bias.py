@@ -7,13 +7,14 @@ from scipy.special import logsumexp
 from sklearn.neighbors import NearestNeighbors
 
 from edrcore.arrays import Floats
-from edrcore.evaluation.metrics import Metric, mean_and_influence, row_errors, row_metric
-from edrcore.methods.learners.recipe import REWEIGHTED
+from edrcore.assess.estimates import Evaluation
+from edrcore.assess.metrics import Metric, mean_and_influence, row_errors, row_metric
 from edrcore.methods.losses import Logistic
 from edrcore.methods.sample import Sample
 from edrcore.methods.solver.ridge import Validation
+from edrcore.methods.variants import REWEIGHTED
 from edrcore.methods.weights.kernel import mean_one
-from edrcore.training import Training
+from edrcore.model.model import Model
 
 
 @dataclass(frozen=True)
@@ -36,15 +37,15 @@ class Bias:
         return self.bound >= self.projected_estimate
 
 
-def check_bias(training: Training, metric: Metric, divergence: float) -> Bias:
+def check_bias(model: Model, evaluation: Evaluation, metric: Metric, divergence: float) -> Bias:
     """A held-out loss takes the weight from its own fold, which may have chosen another projection.
 
     The lemmas are about a mean over rows, so AUC gives way to the share misclassified.
     """
-    evaluation, metric = training.evaluation, row_metric(metric)
+    metric = row_metric(metric)
     losses = row_errors(metric, evaluation.target, evaluation.predictions[REWEIGHTED], evaluation.y)
-    projected, influence = mean_and_influence(losses, training.fold_weights)
-    coordinates, weights = training.sample.train @ training.projection, training.weighting.weights[training.rows]
+    projected, influence = mean_and_influence(losses, model.held_out.weights)
+    coordinates, weights = model.sample.train @ model.projection, model.weights[model.sampled_rows]
     return Bias(
         projected_estimate=projected,
         standard_error=evaluation.standard_error(influence),

@@ -1,165 +1,148 @@
-"""The report: the evidence, read in one measure of error."""
+"""The report: an assessment as users read it, in one measure of error."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
-from edrcore.assess import wording
+from edrcore.assess.advice import advise
+from edrcore.assess.assessment import Assessment
 from edrcore.assess.bias import Bias, check_bias
-from edrcore.assess.evidence import Evidence
+from edrcore.assess.estimates import Interval
+from edrcore.assess.findings import Findings, findings_of
+from edrcore.assess.metrics import Metric, metric_for
+from edrcore.assess.reasons import reasons_for, sources_of_gain
 from edrcore.assess.rivals import Rival
 from edrcore.assess.shift import Shift
 from edrcore.assess.variance import Variance
-from edrcore.assess.verdict import Verdict, with_labels, without_labels
-from edrcore.evaluation.estimates import Interval
-from edrcore.evaluation.metrics import Metric, metric_for
-from edrcore.labels.findings import ADAPTED, Findings, more_labels_needed, rule_changes
-from edrcore.methods.learners.recipe import FLAT, REWEIGHTED, UNWEIGHTED
-from edrcore.methods.weights.kernel import mean_one
-
-MIN_CREDIT = 0.25  # of the gain, below which the headline does not credit the weights
+from edrcore.assess.verdict import Verdict
+from edrcore.assess.wording import Wording
+from edrcore.methods.variants import ADAPTED, OWN, REWEIGHTED, UNWEIGHTED
 
 
 @dataclass(frozen=True, eq=False)
 class Report:
     """What `diagnose` returns. Its docstring describes the fields."""
 
-    verdict: Verdict
-    reasons: tuple[str, ...]  # the first is `expectation`
-    next_step: str  # `advice`, and then what to do to learn more
     metric: Metric
+    advised: str
+    use: str
+    losses: Mapping[str, Interval]
+    verdict: Verdict
+    verdict_without_labels: Verdict
+
+    headline: str
+    expectation: str
+    finding: str
+    objection: str
+    warnings: tuple[str, ...]
+    details: tuple[str, ...]
+    advice: str
+    next_step: str  # `advice`, and then what to do to learn more
+
     test_loss: Interval
     unweighted_loss: Interval
     difference: Interval
+    own_loss: Interval | None
     cross_validated_loss: float
-    shift: Shift
-    variance: Variance
-    bias: Bias
-    rivals: tuple[Rival, ...]
-    n_rows_checked: int
-    headline: str
-    use: str
-    advice: str
-    expectation: str
     gain_from_weights: float
     gain_from_imputation: float
-    own_loss: Interval | None
-    objection: str
     labels: Findings | None
-    evidence: Evidence = field(repr=False)
+    bias: Bias
+    assessment: Assessment = field(repr=False)
+
+    @property
+    def expected_loss(self) -> Interval:
+        return self.losses[self.advised]
+
+    @property
+    def contrast(self) -> tuple[str, Interval]:
+        """The advised model, or else the reweighted one, and its loss less the unweighted one's on all the evidence."""
+        name = REWEIGHTED if self.advised == UNWEIGHTED else self.advised
+        return name, self.assessment.errors.difference(name, UNWEIGHTED, self.metric)
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        return self.expectation, self.finding, *self.warnings, *self.details
+
+    @property
+    def can_rank(self) -> bool:
+        """False if no model's error may be set against another's."""
+        return self.assessment.errors.can_rank(self.metric)
+
+    @property
+    def uses_weights(self) -> bool:
+        """Whether the advised model is, or corrects, the reweighted one."""
+        return REWEIGHTED in (self.advised, self.advised == ADAPTED and self.labels and self.labels.adapted_from)
+
+    @property
+    def needs_care(self) -> bool:
+        """Whether the advice is only a fallback, or the data need mending first."""
+        return not self.can_rank or self.assessment.is_stuck
+
+    @property
+    def n_labels(self) -> int:
+        """How many test labels the figures rest on."""
+        errors = self.assessment.errors
+        return 0 if errors.judge(self.metric) is None else errors.n_labels
+
+    @property
+    def shift(self) -> Shift:
+        return self.assessment.shift
+
+    @property
+    def variance(self) -> Variance:
+        return self.assessment.variance
+
+    @property
+    def rivals(self) -> tuple[Rival, ...]:
+        return self.assessment.rivals
+
+    @property
+    def n_rows_checked(self) -> int:
+        return len(self.assessment.model.sample.y)
 
     def by(self, metric: str | None) -> "Report":
-        """The same evidence, judged in another measure."""
-        return self if metric == self.metric else report_on(self.evidence, metric)
+        """The same assessment, judged in another measure."""
+        return self if metric == self.metric else report_on(self.assessment, metric)
 
     def __str__(self) -> str:
-        opening = f"{self.headline}. {self.objection}".rstrip()
-        return "\n".join([opening, *(f"- {reason}" for reason in self.reasons), f"Next: {self.next_step}"])
+        reasons = filter(None, (self.expectation, self.finding, self.objection, *self.warnings, *self.details))
+        return "\n".join([f"{self.headline}.", *(f"- {reason}" for reason in reasons), f"Next: {self.next_step}"])
 
 
-def report_on(evidence: Evidence, asked: str | None = None) -> Report:
-    training, evaluation, measured = evidence.model.training, evidence.evaluation, evidence.measured
-    metric = metric_for(evaluation.target.task, asked)
-    verdict = earlier = without_labels(evidence, metric)
-    advised = REWEIGHTED if earlier is Verdict.REWEIGHT else UNWEIGHTED
-    from_weights, from_rest = _sources_of_gain(evidence, metric)
-
-    found, source, judged = None, evaluation, REWEIGHTED
-    if measured is None:
-        expectation = wording.expectation(evidence, verdict, metric)
-        reasons = [expectation, *_reasons(evidence, verdict, metric, from_weights, from_rest)]
-    else:
-        verdict, source, judged = with_labels(earlier, measured, metric), measured, ADAPTED
-        found = _findings(evidence, metric, overturned=verdict is not earlier)
-        expectation = wording.measurement(found, metric)
-        n_unlabelled = training.n_test - found.n_labels
-        reasons = [expectation, *wording.findings(found, earlier, verdict, n_unlabelled)]
-        other = UNWEIGHTED if found.adapted_from == REWEIGHTED else REWEIGHTED
-        if measured.is_gain(other, ADAPTED, metric):
-            reasons.append(
-                f"On these labels the {other} model, with no correction, is clearly better than the adapted one."
-            )
-        reasons += [note.text for note in evidence.model.label_notes]
-
-    headline = wording.HEADLINES[verdict]
-    # The gain is split without labels, so the split says nothing about a gain that only labels have shown.
-    is_split = verdict is earlier is Verdict.REWEIGHT
-    if is_split and from_weights < MIN_CREDIT * (from_weights + from_rest) and from_rest > 0:
-        headline = (
-            f"The reweighted model helps, through {training.recipe.learner.besides_weights} more than its weights"
-        )
-    if found is not None and found.rule_changed:
-        headline = f"The rule has changed, and the model is corrected with your {found.n_labels:,} labels"
-    elif found is not None and measured is not None and measured.is_gain(ADAPTED, found.adapted_from, metric):
-        headline = f"Your {found.n_labels:,} labels clearly improve the model"
-    advice = wording.advice(verdict, found)
-    own = next((each for each in (source, evaluation) if wording.OWN in each.predictions), None)
+def report_on(assessment: Assessment, asked: str | None = None) -> Report:
+    errors, metric = assessment.errors, metric_for(assessment.model.target.task, asked)
+    advice = advise(assessment, metric)
+    found = findings_of(assessment, advice, metric)
+    words = Wording(assessment, advice, found, metric)
+    finding, reasons = words.finding(), reasons_for(assessment, advice.without_labels, metric)
+    if finding != f"{words.verdict()}.":
+        reasons.insert(0, f"The verdict from the training rows alone: {words.verdict()}.")
+    # Labels that were not handed over leave the verdict and its figures as they were, and change only the advice.
+    basis, judged = (errors.without_labels, REWEIGHTED) if found is None else (errors, ADAPTED)
+    from_weights, from_rest = sources_of_gain(assessment, metric)
     return Report(
-        verdict=verdict,
-        reasons=(*reasons, *wording.own_model(evidence, advised, metric)),
-        next_step=f"{advice} {wording.next_step(evidence, verdict, found)}",
         metric=metric,
-        test_loss=source.loss(judged, metric),
-        unweighted_loss=source.loss(UNWEIGHTED, metric),
-        difference=source.difference(judged, UNWEIGHTED, metric),
-        cross_validated_loss=evaluation.plain_error(REWEIGHTED, metric),
-        shift=evidence.shift,
-        variance=evidence.variance,
-        bias=check_bias(training, metric, evidence.divergence),
-        rivals=evidence.rivals,
-        n_rows_checked=len(training.rows),
-        headline=headline,
-        use=advised if found is None else ADAPTED,
-        advice=advice,
-        expectation=expectation,
+        advised=advice.advised,
+        use=advice.ours,
+        losses=advice.losses,
+        verdict=advice.without_labels if found is None else advice.with_labels,
+        verdict_without_labels=advice.without_labels,
+        headline=words.headline(),
+        expectation=words.expectation(),
+        finding=finding,
+        objection=words.objection(),
+        warnings=tuple(words.warnings()),
+        details=(*words.labels(), *words.own_model(), *reasons),
+        advice=words.instruction(),
+        next_step=f"{words.instruction()} {words.next_step()}",
+        test_loss=basis.loss(REWEIGHTED, metric) if found is None else found.after,
+        unweighted_loss=basis.loss(UNWEIGHTED, metric) if found is None else advice.losses[UNWEIGHTED],
+        difference=basis.difference(judged, UNWEIGHTED, metric),
+        own_loss=None if assessment.own is None else advice.losses.get(OWN) or errors.loss(OWN, metric),
+        cross_validated_loss=errors.estimate.plain_error(REWEIGHTED, metric),
         gain_from_weights=from_weights,
         gain_from_imputation=from_rest,
-        own_loss=None if own is None else own.loss(wording.OWN, metric),
-        objection=wording.objection(evidence, verdict, advised, metric),
         labels=found,
-        evidence=evidence,
-    )
-
-
-def _sources_of_gain(evidence: Evidence, metric: Metric) -> tuple[float, float]:
-    """The estimated gain from the weights, and that which remains with flat weights."""
-    evaluation = evidence.evaluation
-    base, ours = (evaluation.error(name, metric) for name in (UNWEIGHTED, REWEIGHTED))
-    if FLAT not in evaluation.predictions:
-        return base - ours, 0.0
-    flat = ours if evidence.flat_weights else evaluation.error(FLAT, metric)
-    return flat - ours, base - flat
-
-
-def _reasons(evidence: Evidence, verdict: Verdict, metric: Metric, from_weights: float, from_rest: float) -> list[str]:
-    unsupported = (
-        [] if verdict is Verdict.UNRELIABLE and evidence.lacks_support else wording.unsupported(evidence.shift)
-    )
-    if verdict is Verdict.NO_SHIFT:
-        return [*wording.no_shift(evidence), *unsupported]
-    if verdict is Verdict.UNRELIABLE:
-        first = [reason for reason, _ in wording.doubts(evidence)]
-    else:
-        first = wording.gain(evidence, verdict, metric, from_weights, from_rest)
-    return [*first, *unsupported, wording.what_moved(evidence.shift)]
-
-
-def _findings(evidence: Evidence, metric: Metric, overturned: bool) -> Findings:
-    measured, name = evidence.measured, evidence.model.name
-    assert measured is not None
-    training = evidence.model.training
-    on_own_rows = {name: evidence.model.base.predict(training.sample.train)}
-    fitted = replace(
-        evidence.evaluation, predictions=on_own_rows, carry=mean_one(training.weighting.weights[training.rows])
-    )
-    how = rule_changes(measured, evidence.evaluation, fitted, name)
-    return Findings(
-        n_labels=len(measured.y),
-        adapted_from=name,
-        before=measured.loss(name, metric),
-        after=measured.loss(ADAPTED, metric),
-        change=measured.difference(ADAPTED, name, metric),
-        reweighting=measured.difference(REWEIGHTED, UNWEIGHTED, metric),
-        rule_changed=bool(how),
-        how=how,
-        overturned=overturned,
-        more_needed=more_labels_needed(measured, metric),
+        bias=check_bias(assessment.model, errors.estimate, metric, assessment.divergence),
+        assessment=assessment,
     )

@@ -1,17 +1,16 @@
 """Other projections that do about as well on the objective, and whether they predict the same."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
 from edrcore.arrays import Floats
-from edrcore.methods.learners.recipe import REWEIGHTED
 from edrcore.methods.solver.linear import scores_of
-from edrcore.methods.solver.objective import Assessment
+from edrcore.methods.solver.objective import ScoredProjection
 from edrcore.methods.solver.starts import screened_starts
 from edrcore.methods.solver.subspaces import canonical, similarity
-from edrcore.training import Training
+from edrcore.model.model import Model
 
 TIE = 2.0  # an objective up to this many times the chosen one's
 ROUGH_TIE = 2.3  # the same before tuning, past which a projection is not worth tuning
@@ -48,18 +47,23 @@ class Rival:
         return self.disagreement > self.claimed_error and self.unseen_disagreement > enough
 
 
-def find_rivals(training: Training) -> tuple[Rival, ...]:
-    """Ties among the restarts, the resamples and fresh starts, those that disagree most first."""
-    A, sample, objective, rng = training.projection, training.sample, training.search.objective, training.rng("rivals")
-    names, target = training.coding.encoder.names, training.coding.target
+def find_rivals(model: Model, test: Floats) -> tuple[Rival, ...]:
+    """Ties among the restarts, the resamples and fresh starts, those that disagree most on the `test` rows first."""
+    A, sample, objective, rng = (
+        model.projection,
+        replace(model.sample, test=test),
+        model.search.objective,
+        model.rng("rivals"),
+    )
+    names, target = model.schema.encoder.names, model.target
     n_features, k = A.shape
     if k == n_features:
         return ()
-    others = [restart.result.projection for restart in training.search.restarts if restart.result is not None]
-    others += training.held_out()[REWEIGHTED].projections
+    others = [restart.result.projection for restart in model.search.restarts if restart.result is not None]
+    others += model.held_out.projections
     # Single directions, whatever K is: spare directions fit noise, which can hide a tie between those that matter.
     others += [start.projection for start in screened_starts(objective, None, 1, N_FRESH_STARTS, rng)]
-    distinct, chosen = [A], training.candidate
+    distinct, chosen = [A], model.chosen
     for basis in others:
         if all(similarity(basis, seen) < (SAME_SUBSPACE if seen is A else 0.98) for seen in distinct):
             distinct.append(basis)
@@ -68,18 +72,18 @@ def find_rivals(training: Training) -> tuple[Rival, ...]:
         objective.evaluate(each, objective.tune(each)) for each in distinct[1:] if objective.screen(each) < rough_bar
     ]
 
-    def predicted(found: Assessment, rows: Floats) -> Floats:
+    def predicted(found: ScoredProjection, rows: Floats) -> Floats:
         return sample.loss.mean(scores_of(rows @ found.projection, found.coef)) * target.scale + target.centre
 
-    def claimed(found: Assessment) -> float:
-        misses = predicted(found, sample.train) - (sample.y * target.scale + target.centre)
-        return float(np.sqrt(np.average((misses**2).sum(axis=1), weights=found.weights)))
+    def claimed(found: ScoredProjection) -> float:
+        residuals = predicted(found, sample.train) - (sample.y * target.scale + target.centre)
+        return float(np.sqrt(np.average((residuals**2).sum(axis=1), weights=found.weights)))
 
-    def candidate(found: Assessment) -> Candidate:
+    def candidate(found: ScoredProjection) -> Candidate:
         loadings = canonical(found.projection)
         return Candidate(describe(loadings, names), loadings, predicted(found, sample.test[:N_DRAWN])[:, -1])
 
-    def as_rival(found: Assessment, chosen: Assessment) -> Rival:
+    def as_rival(found: ScoredProjection, chosen: ScoredProjection) -> Rival:
         on_train, on_test = (
             [predicted(each, rows) for each in (chosen, found)] for rows in (sample.train, sample.test)
         )

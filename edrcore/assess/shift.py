@@ -7,9 +7,9 @@ import pandas as pd
 from scipy.stats import binom, false_discovery_control
 
 from edrcore.arrays import Floats
-from edrcore.evaluation.support import RowSupport, Support
-from edrcore.evaluation.two_samples import column_tests, joint_p_value
 from edrcore.methods.sample import Sample
+from edrcore.model.support import RowSupport, Support
+from edrcore.model.two_samples import column_tests, joint_p_value
 
 SIGNIFICANCE = 0.01  # a shift too faint for this is too faint to correct
 
@@ -51,7 +51,7 @@ class Shift:
 
 def check_shift(sample: Sample, weights: Floats, support: Support, rows: RowSupport, rng: np.random.Generator) -> Shift:
     """Two tests, Bonferroni-combined: one on each column, and a joint one that sees changed correlations."""
-    encoder, train, test, outside = support.coding.encoder, sample.train, sample.test, rows.outside
+    encoder, train, test, outside = support.encoder, sample.train, sample.test, rows.outside
     independent = train[sample.independent_rows(rng)]
     p_values = column_tests(independent, test)[1]
     # A new category is encoded as an average one, so where training had just one, only this count can see it.

@@ -7,10 +7,12 @@ import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
 from edrcore.arrays import Floats, Ints
-from edrcore.evaluation.metrics import Metric, row_errors
+from edrcore.assess.metrics import Metric, row_errors
+from edrcore.methods.variants import REWEIGHTED
 from edrcore.methods.weights.kernel import mean_one
 from edrcore.methods.weights.ulsif import ulsif
-from edrcore.model import Model
+from edrcore.model.model import Model
+from edrcore.progress import Progress, silent
 from edrcore.tables.problem import Problem
 
 Draw = Callable[..., Problem]  # draw(n_rows, random_state=...), with test labels
@@ -30,19 +32,20 @@ class Truth:
         return self.expected_estimate - self.test_loss
 
 
-def simulate(draw: Draw, model: Model, metric: Metric, n_rows: int, rng: np.random.Generator) -> Truth:
+def simulate(draw: Draw, model: Model, metric: Metric, progress: Progress = silent) -> Truth:
     """The model and the projection stay fixed; nothing here feeds back into a fit."""
+    rng = model.rng("simulation")
     world = draw(POPULATION, random_state=int(rng.integers(2**31)))
     assert world.y_test is not None
-    train, test = model.coding.rows(world.X), model.coding.rows(world.X_test)
+    train, test = model.encode(world.X), model.encode(world.X_test)
     train_losses, test_losses = (
-        row_errors(metric, model.coding.target, model.predictor.predict(rows), y)
+        row_errors(metric, model.target, model.fits[REWEIGHTED].predicted(rows), y)
         for rows, y in ((train, world.y), (test, world.y_test))
     )
-    train, test = train @ model.training.projection, test @ model.training.projection
+    train, test = train @ model.projection, test @ model.projection
     estimates = []
     for _ in range(N_REPEATS):
-        some_train, some_test = rng.integers(POPULATION, size=(2, n_rows))
+        some_train, some_test = rng.integers(POPULATION, size=(2, model.n_train))
         weights = mean_one(ulsif(train[some_train], test[some_test], rng))
         estimates.append(np.average(train_losses[some_train], weights=weights))
     expected = train_losses[as_weighted(train, test)].mean()

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from edrcore.arrays import Floats
-from edrcore.methods.learners.recipe import REWEIGHTED
 from edrcore.methods.solver.descent import Stop
 from edrcore.methods.solver.subspaces import similarity
 from edrcore.methods.weights.kernel import effective_sample_size
-from edrcore.training import Training
+from edrcore.model.model import Model
 
 N_HEAVIEST = 10
 
@@ -27,11 +26,15 @@ class Variance:
     resample_loadings: Floats  # (resamples, D, K), each turned within its span to face the chosen basis
 
 
-def check_variance(training: Training, full_weights: Floats) -> Variance:
-    weights, A = training.weighting.weights, training.projection
-    resampled = training.held_out()[REWEIGHTED].projections
+def check_variance(model: Model) -> Variance:
+    weights, A, resampled, full_weights = (
+        model.weights,
+        model.projection,
+        model.held_out.projections,
+        model.full_weights,
+    )
     heaviest = np.argsort(-weights, kind="stable")[:N_HEAVIEST]
-    finished = (restart for restart in training.search.restarts if restart.stop is not Stop.BEHIND)
+    finished = (restart for restart in model.search.restarts if restart.stop is not Stop.BEHIND)
     restarts = [restart.result.projection for restart in finished if restart.result is not None]
     return Variance(
         n_rows=len(weights),

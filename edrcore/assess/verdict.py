@@ -1,11 +1,10 @@
-"""The four verdicts, and the rules that choose among them."""
+"""The four verdicts on reweighting, and how labelled test rows overturn one."""
 
 from enum import StrEnum
 
-from edrcore.assess.evidence import Evidence
-from edrcore.evaluation.estimates import Errors
-from edrcore.evaluation.metrics import Metric
-from edrcore.methods.learners.recipe import REWEIGHTED, UNWEIGHTED
+from edrcore.assess.estimates import Evaluation
+from edrcore.assess.metrics import Metric
+from edrcore.methods.variants import REWEIGHTED, UNWEIGHTED
 
 
 class Verdict(StrEnum):
@@ -34,21 +33,17 @@ class Verdict(StrEnum):
     KEEP_UNWEIGHTED = "keep_unweighted"
     UNRELIABLE = "unreliable"
 
+    @property
+    def variant(self) -> str:
+        """The model that it favours."""
+        return REWEIGHTED if self is Verdict.REWEIGHT else UNWEIGHTED
 
-def without_labels(evidence: Evidence, metric: Metric) -> Verdict:
-    if not evidence.shift.detected:
-        return Verdict.NO_SHIFT
-    if evidence.unreliable:
-        return Verdict.UNRELIABLE
-    return Verdict.REWEIGHT if evidence.evaluation.is_gain(REWEIGHTED, UNWEIGHTED, metric) else Verdict.KEEP_UNWEIGHTED
-
-
-def with_labels(
-    earlier: Verdict, labelled: Errors, metric: Metric, pair: tuple[str, str] = (REWEIGHTED, UNWEIGHTED)
-) -> Verdict:
-    """The verdict that labelled test rows give. The earlier one stands unless they clearly say otherwise."""
-    if labelled.is_gain(*pair, metric):
-        return Verdict.REWEIGHT
-    if earlier is not Verdict.NO_SHIFT and labelled.rules_out_gain(*pair, metric):
-        return Verdict.KEEP_UNWEIGHTED
-    return earlier
+    def given(self, labelled: Evaluation | None, metric: Metric) -> "Verdict":
+        """This verdict stands, unless labelled test rows clearly say otherwise."""
+        if labelled is None:
+            return self
+        if labelled.is_gain(REWEIGHTED, UNWEIGHTED, metric):
+            return Verdict.REWEIGHT
+        if self is not Verdict.NO_SHIFT and labelled.is_better(UNWEIGHTED, REWEIGHTED, metric):
+            return Verdict.KEEP_UNWEIGHTED
+        return self

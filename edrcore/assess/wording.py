@@ -1,26 +1,29 @@
-"""A report's sentences, in plain text. Each is derived from the figures that it describes."""
+"""The advice in plain text. Each sentence is derived from the figures that it describes."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from edrcore.assess.evidence import MIN_EFFECTIVE_ROWS, Evidence
-from edrcore.assess.shift import SIGNIFICANCE, Shift
-from edrcore.assess.verdict import Verdict, with_labels
-from edrcore.evaluation.estimates import MIN_GAIN, Interval
-from edrcore.evaluation.metrics import Metric, in_sentence
-from edrcore.labels.adaptation import MIN_LABELS, N_TO_LABEL
-from edrcore.labels.findings import Findings
-from edrcore.methods.learners.recipe import REWEIGHTED, UNWEIGHTED
-from edrcore.tables.names import counted, listing, number, quote
+from edrcore.assess.advice import Advice
+from edrcore.assess.assessment import Assessment
+from edrcore.assess.estimates import Interval
+from edrcore.assess.findings import Findings
+from edrcore.assess.metrics import Metric, in_sentence
+from edrcore.assess.reasons import doubts, sources_of_gain
+from edrcore.assess.rounding import about, ends, span
+from edrcore.assess.verdict import Verdict
+from edrcore.methods.variants import ADAPTED, OWN, REWEIGHTED, UNWEIGHTED
+from edrcore.model.adaptation import N_TO_LABEL
+from edrcore.tables.names import counted, listing
 
-OWN = "own"
-FEW_ROWS = 50
+MIN_CREDIT = 0.25  # of the gain, below which the verdict does not credit the weights
 
 ASSUMING = "If the target follows the same rule in both tables"
 BLIND_SPOT = (
     "No check without test labels can see a change in how the target depends on the features, and real shifts often "
     "have one. The real error is then usually larger than the estimate. About 30 labelled test rows would show it."
 )
-HEADLINES = {
+VERDICTS = {
     Verdict.NO_SHIFT: "No shift found: reweighting has nothing to correct",
     Verdict.REWEIGHT: "Reweighting helps",
     Verdict.KEEP_UNWEIGHTED: "There is a shift, but no evidence of a gain worth having",
@@ -28,205 +31,179 @@ HEADLINES = {
 }
 
 
-def span(interval: Interval) -> str:
-    return f"{number(interval.estimate)} (90%: {number(interval.low)} to {number(interval.high)})"
+def predictions_of(name: str) -> str:
+    return "your own predictions" if name == OWN else f"the {name} predictions"
 
 
-def percent(share: float) -> str:
-    return f"{share:+z.1%}" if abs(share) < 0.1 else f"{share:+.0%}"
+@dataclass(frozen=True, eq=False)
+class Wording:
+    assessment: Assessment
+    advice: Advice
+    findings: Findings | None
+    metric: Metric
 
-
-def p_text(p_value: float) -> str:
-    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
-
-
-def expectation(evidence: Evidence, verdict: Verdict, metric: Metric) -> str:
-    """The label-free error of the model to use, with its assumption in the same sentence."""
-    ours, base = (evidence.evaluation.loss(name, metric) for name in (REWEIGHTED, UNWEIGHTED))
-    what = in_sentence(metric)
-    if verdict is Verdict.UNRELIABLE:
-        low, high = number(min(ours.low, base.low)), number(max(ours.high, base.high))
-        return f"{ASSUMING}, either model's {what} may be anywhere from {low} to {high}, or more."
-    if verdict is Verdict.REWEIGHT:
-        return f"{ASSUMING}, the {what} will be about {span(ours)}, against {number(base.estimate)} unweighted."
-    against = f", against {number(ours.estimate)} reweighted" * (verdict is Verdict.KEEP_UNWEIGHTED)
-    return f"{ASSUMING}, the unweighted model's {what} will be about {span(base)}{against}."
-
-
-def gain(evidence: Evidence, verdict: Verdict, metric: Metric, from_weights: float, from_rest: float) -> list[str]:
-    evaluation = evidence.evaluation
-    gap, base = evaluation.difference(REWEIGHTED, UNWEIGHTED, metric), evaluation.error(UNWEIGHTED, metric)
-    if not base > 0:
-        return []
-    share, low, high = (each / base for each in (gap.estimate, gap.low, gap.high))
-    change = f"{ASSUMING}, reweighting changes the error by {percent(share)} (90%: {percent(low)} to {percent(high)})"
-    if verdict is not Verdict.REWEIGHT:
-        if gap.low > 0:
-            return [f"{change}, which is a loss."]
-        if gap.high < 0 and -share >= MIN_GAIN:
-            return [f"{change}, but the unweighted model is already all but exact."]
-        small = f", which is under the {MIN_GAIN:.0%} that is worth having"
-        return [f"{change}{small if 0 < -share < MIN_GAIN else ', so there may be no gain'}."]
-    other = evidence.model.training.recipe.learner.besides_weights
-    if not other:
-        return [f"{change}, all of it from the weights."]
-    if evidence.flat_weights:
-        return [f"{change}, all of it from {other}, as the weights are nearly flat."]
-    of_weights = float(np.clip(from_weights / (from_weights + from_rest), 0, 1))
-    return [f"{change}, with {of_weights:.0%} of that gain from the weights and {1 - of_weights:.0%} from {other}."]
-
-
-def no_shift(evidence: Evidence) -> list[str]:
-    shift = evidence.shift
-    reasons = [f"The tables show no clear difference ({p_text(shift.p_value)}; a shift needs p < {SIGNIFICANCE})."]
-    if min(evidence.variance.n_rows, shift.n_test) < FEW_ROWS:
-        reasons.append("With so few rows, only a large shift would show.")
-    return reasons
-
-
-def doubts(evidence: Evidence) -> list[tuple[str, str]]:
-    """Why the verdict is unreliable. Each is a reason, and a remedy besides labelling."""
-    found = []
-    if evidence.lacks_support:
-        reason = f"{unsupported(evidence.shift)[0]} No weights can stand in for rows that are not there."
-        found.append((reason, "rely only on the rows marked as in support"))
-    if evidence.contradicted:
-        rival = evidence.rivals[0]
-        reason = (
-            f"Projections on {quote(rival.chosen.name)} and on {quote(rival.other.name)} fit the training rows "
-            f"about equally well. Yet their predictions for the test rows differ by {number(rival.disagreement)}, "
-            f"while each claims an error of at most {number(rival.claimed_error)}."
-        )
-        found.append((reason, "leave out any column that you know to be a proxy for another"))
-    if evidence.too_few_rows:
-        variance = evidence.variance
-        repeats = ", and some of those repeat one another" * (evidence.independent_share < 1)
-        reason = f"The weights rest on about {variance.ess:.0f} of the {variance.n_rows:,} training rows{repeats}."
-        if variance.n_rows * evidence.independent_share < 2 * MIN_EFFECTIVE_ROWS:
-            remedy = "add more training rows"
+    def headline(self) -> str:
+        """The error to expect, and what to do."""
+        assessment, loss, what = self.assessment, self._loss(self.advice.advised), in_sentence(self.metric)
+        if assessment.errors.are_known and self._has_labels:
+            error = f"The {what} is {about(loss)}"
+        elif self._is_undecided:
+            error = f"The {what} may be anywhere from {ends(loss)}"
         else:
-            remedy = "try a larger λ" + " or a smaller K" * (evidence.model.training.projection.shape[1] > 1)
-        found.append((reason, remedy))
-    return found
+            error = f"Expect {'an' if self.metric == 'auc' else 'a'} {what} of about {about(loss)}"
+        if assessment.is_stuck:
+            return (
+                f"{error}. Mend {listing([each.name for each in assessment.stuck], 3)} before you use the predictions"
+            )
+        empty = [each.name for each in assessment.stuck if each.name in assessment.model.ignored]
+        without = f", which do without the empty {listing(empty, 3)}" if empty and self.advice.advised != OWN else ""
+        return f"{error}. {self.instruction().removesuffix('.')}{without}"
 
+    def instruction(self) -> str:
+        """Which predictions to use now."""
+        return f"Use {predictions_of(self.advice.advised)}{', as a fallback' * self._is_undecided}."
 
-def unsupported(shift: Shift) -> list[str]:
-    if not shift.n_unsupported:
-        return []
-    at_fault = sorted((column for column in shift.columns if column.unsupported), key=lambda each: -each.unsupported)
-    return [
-        f"The predictions for {shift.n_unsupported:,} of the {shift.n_test:,} test rows rest on values that training "
-        f"cannot vouch for, in {listing([column.name for column in at_fault], 3)}, so their error may be far larger."
-    ]
+    def expectation(self) -> str:
+        """The error's range, and what it rests on."""
+        errors, loss = self.assessment.errors, self._loss(self.advice.advised)
+        if self._has_labels and errors.are_known:
+            return f"That is measured on {self._labels}. On more rows like these, its 90% range is {ends(loss)}."
+        if self._has_labels:
+            return f"Measured on {self._labels}, its 90% range is {ends(loss)}."
+        if self._is_undecided:
+            return "It may be worse still, as the training rows say little about these test rows."
+        return f"{ASSUMING}, its 90% range is {ends(loss)}."
 
+    def finding(self) -> str:
+        """What the advice chiefly rests on."""
+        advice, found, errors = self.advice, self.findings, self.assessment.errors
+        if advice.advised == OWN:
+            provided = "" if self._has_labels else ", provided that those for the training rows were held out"
+            return f"Your own model beats ours, {self._against(OWN, advice.ours)}{provided}."
+        if found is not None and advice.ours != ADAPTED:
+            return f"The model does better without the correction: {self._against(advice.ours, ADAPTED)}."
+        if found is not None:
+            corrected = f"the {found.adapted_from} model is corrected with your {found.n_labels:,} labels"
+            if found.rule_changed:
+                return f"The rule has changed, and {corrected}."
+            if errors.is_gain(ADAPTED, found.adapted_from, self.metric):
+                return f"Your {found.n_labels:,} labels clearly improve the {found.adapted_from} model."
+            return f"The labels show no clear change in the rule, and {corrected}."
+        if advice.with_labels is not advice.without_labels:
+            other = UNWEIGHTED if advice.ours == REWEIGHTED else REWEIGHTED
+            outcome = "helps" if advice.ours == REWEIGHTED else "hurts"
+            return f"The labels show that reweighting {outcome}: {self._against(advice.ours, other)}."
+        if advice.without_labels is Verdict.UNRELIABLE and self._has_labels:
+            return "The labels show no gain from reweighting that is worth having."
+        return f"{self.verdict()}."
 
-def what_moved(shift: Shift) -> str:
-    opening = f"The tables differ ({p_text(shift.p_value)})"
-    if not shift.moved:
-        return f"{opening}, though in no single column."
-    relevant = [column.name for column in shift.moved if column.matters]
-    minor = [column for column in shift.moved if not column.matters]
-    # Many minor columns can add up to a large share, so it is stated.
-    share = sum(column.relevance for column in minor)
-    names = listing([column.name for column in minor]) if len(minor) < 3 else counted(len(minor), "minor column")
-    others = f"{names}, with {share:.0%} of what predicts the target in training"
-    if not relevant:
-        return f"{opening} in {others}."
-    also = f" They also differ in {others}." if minor else ""
-    return f"{opening} in {listing(relevant)}, on which the target depends.{also}"
+    def verdict(self) -> str:
+        """What the checks without labels conclude."""
+        from_weights, from_rest = sources_of_gain(self.assessment, self.metric)
+        verdict = self.advice.without_labels
+        if verdict is Verdict.REWEIGHT and from_weights < MIN_CREDIT * (from_weights + from_rest) and from_rest > 0:
+            other = self.assessment.model.learner.besides_weights
+            return f"The reweighted model helps, through {other} more than its weights"
+        return VERDICTS[verdict]
 
-
-def own_model(evidence: Evidence, advised: str, metric: Metric) -> list[str]:
-    evaluation = evidence.evaluation
-    if OWN not in evaluation.predictions:
-        return []
-    loss, gap = evaluation.loss(OWN, metric), evaluation.difference(OWN, advised, metric)
-    opening = f"{ASSUMING}, your own model's {in_sentence(metric)}"
-    if not evaluation.can_rank:
-        sentences = [f"{opening} may be anywhere from {number(loss.low)} to {number(loss.high)}, or more."]
-    else:
-        side = "better than" if gap.high < 0 else "worse than" if gap.low > 0 else "not clearly different from"
-        sentences = [f"{opening} will be about {span(loss)}, which is {side} the {advised} model's."]
-    scored = evidence.scored or evidence.measured
-    if scored is not None and OWN in scored.predictions and np.isfinite(error := scored.error(OWN, metric)):
-        sentences.append(f"On {counted(len(scored.y), 'labelled test row')}, your own model's is {number(error)}.")
-    if metric in ("log_loss", "brier", "auc") and np.isin(evaluation.predictions[OWN], (0, 1)).all():
-        sentences.append("Your model gave classes and no probabilities, which this measure punishes.")
-    return sentences
-
-
-def objection(evidence: Evidence, verdict: Verdict, advised: str, metric: Metric) -> str:
-    """What test labels that were given for scoring say, if they contradict a verdict that never saw them."""
-    if (scored := evidence.scored) is None or len(scored.y) < MIN_LABELS:
+    def objection(self) -> str:
+        """Where labels contradict what we would have said without them."""
+        advice, errors = self.advice, self.assessment.errors
+        name = advice.without_labels.variant
+        foreseen = errors.without_labels.loss(name, self.metric)
+        expected = f"expected {about(foreseen.shown(self.metric))}"
+        if advice.overturned:
+            if advice.without_labels is Verdict.UNRELIABLE:
+                return (
+                    "Without labels we could not have told, and would have fallen back on the unweighted predictions."
+                )
+            return f"Without labels we would have advised {predictions_of(name)}, and {expected}."
+        if self._has_labels and self.findings is None and errors.loss(name, self.metric).low > foreseen.high:
+            return f"Without labels we would have {expected}. The rule for the target may have changed."
         return ""
-    ours, base = (scored.error(name, metric) for name in (REWEIGHTED, UNWEIGHTED))
-    real = f"the real {in_sentence(metric)} is {number(ours)} reweighted, against {number(base)} unweighted"
-    labels = counted(len(scored.y), "test label")
-    if verdict is Verdict.REWEIGHT and ours > base:
-        return f"But the {labels} disagree: {real}. The rule for the target may have changed."
-    if verdict is not Verdict.REWEIGHT and with_labels(verdict, scored, metric) is Verdict.REWEIGHT:
-        return f"But the {labels} show a gain: {real}."
-    measured, foreseen = scored.loss(advised, metric), evidence.evaluation.loss(advised, metric)
-    if evidence.measured is None and verdict is not Verdict.UNRELIABLE and measured.low > foreseen.high:
-        larger = f"But the {labels} show a larger error than expected"
-        return f"{larger}: {real}. The rule for the target may have changed."
-    return ""
 
+    def warnings(self) -> list[str]:
+        """What the user must know before trusting any figure."""
+        assessment, found = self.assessment, []
+        for column in assessment.stuck:
+            found.append(column.warning + " The model does without it." * (column.name in assessment.model.ignored))
+        if n_copies := assessment.labels.n_copies:
+            copies = counted(n_copies, "labelled test row copies", "labelled test rows copy")
+            found.append(f"{copies} a training row, target included. No score counts such rows, as they flatter it.")
+        if assessment.errors.measured is not None and not self._has_labels and self.metric == "auc":
+            found.append("AUC needs labels of two classes, so the figures rest on no labels.")
+        if assessment.own_is_in_sample:
+            found.append(
+                "Your own predictions for the training rows look in-sample: they are closer to the targets than your "
+                "model's test predictions can explain. So only test labels can score it. Or give held-out predictions."
+            )
+        if assessment.adaptation is not None and assessment.adaptation.warning:
+            found.append(assessment.adaptation.warning)
+        return found
 
-def measurement(found: Findings, metric: Metric) -> str:
-    if np.isnan(found.after.estimate):
-        return (
-            f"The {found.n_labels:,} labels are all of one class, so they cannot measure AUC. Choose another measure."
-        )
-    return (
-        f"Measured on {found.n_labels:,} labelled test rows, the {in_sentence(metric)} is {span(found.before)} before "
-        f"the correction and {span(found.after)} after it."
-    )
+    def own_model(self) -> list[str]:
+        advice, errors, own = self.advice, self.assessment.errors, self.assessment.own
+        if own is None or OWN not in advice.losses or advice.advised == OWN:
+            return []
+        loss, opening = self._loss(OWN), f"Your own model's {in_sentence(self.metric)}"
+        if self._is_undecided:
+            sentence = f"{opening} may be anywhere from {ends(loss)}."
+        else:
+            side = "worse than" if errors.difference(OWN, advice.ours, self.metric).low > 0 else "no clear gain over"
+            sentence = f"{opening} is about {span(loss)}, which is {side} the {advice.ours} model's."
+        if self.metric in ("log_loss", "brier", "auc") and np.isin(own.test.values, (0, 1)).all():
+            sentence += " It gave classes and no probabilities, which this measure punishes."
+        return [sentence]
 
+    def labels(self) -> list[str]:
+        """What the labels that were handed over show."""
+        if (found := self.findings) is None or not self._has_labels:
+            return []
+        before, after = (about(each.shown(self.metric)) for each in (found.before, found.after))
+        what = in_sentence(self.metric)
+        change = f"takes the {what} from {before} to" if before != after else f"leaves the {what} at about"
+        sentences = [f"The correction {change} {after}."]
+        if found.rule_changed:
+            sentences.append(f"The rule for the target is not the one learned in training: {', and '.join(found.how)}.")
+        if found.more_needed is not None and found.more_needed <= self._n_unlabelled:
+            sentences.append(f"About {found.more_needed:,} more labels would settle whether reweighting helps.")
+        return sentences
 
-def findings(found: Findings, earlier: Verdict, verdict: Verdict, n_unlabelled: int) -> list[str]:
-    if found.rule_changed:
-        rule = f"The rule for the target is not the one learned in training: {', and '.join(found.how)}."
-    else:
-        rule = "The labels show no clear change in the rule for the target, though a small one could go unseen."
-    if np.isnan(found.reweighting.estimate):
-        return [rule]
-    gap = f"reweighting alone changes the error by {span(found.reweighting)}"
-    if found.overturned:
-        did = (
-            "settle what the checks without labels could not"
-            if earlier is Verdict.UNRELIABLE
-            else "overturn the verdict"
-        )
-        outcome = "helps" if verdict is Verdict.REWEIGHT else "brings no gain worth having"
-        ruling = f"The labels {did}: reweighting {outcome}. On them, {gap}."
-    else:
-        ruling = f"The labels do not overturn the verdict: on them, {gap}."
-    if found.more_needed is None:
-        return [rule, ruling]
-    if found.more_needed > n_unlabelled:
-        return [rule, ruling, "Even labelling every test row might not settle whether reweighting helps."]
-    return [rule, ruling, f"About {found.more_needed:,} more labels would settle whether reweighting helps."]
+    def next_step(self) -> str:
+        """What to do to learn more."""
+        assessment, found = self.assessment, self.findings
+        if found is None and self._has_labels:
+            return "The test table's labels only score and choose. Hand some over, and they correct the model too."
+        if found is not None:
+            if found.n_labels >= len(assessment.rows):
+                return "Every test row has a label, so the correction serves later rows like these."
+            if found.rule_changed or found.change.high < 0:
+                return "Label more of the suggested rows: each one improves the correction and narrows the ranges."
+            return "Label more of the suggested rows if you need the error more exactly."
+        label = f"Label the {min(N_TO_LABEL, len(assessment.rows))} suggested test rows"
+        if self._is_undecided:
+            return f"{label} to measure the error and correct the model, or {doubts(assessment)[0][1]}."
+        return f"{label} to check that the rule has not changed, and to correct the model if it has."
 
+    @property
+    def _has_labels(self) -> bool:
+        return self.assessment.errors.judge(self.metric) is not None
 
-def advice(verdict: Verdict, found: Findings | None) -> str:
-    """Which predictions to use now."""
-    if found is not None:
-        return f"Use the adapted predictions: the {found.adapted_from} model's, corrected with your labels."
-    if verdict is Verdict.UNRELIABLE:
-        return "Use the unweighted predictions, as a fallback."
-    return f"Use the {REWEIGHTED if verdict is Verdict.REWEIGHT else UNWEIGHTED} predictions."
+    @property
+    def _is_undecided(self) -> bool:
+        return not self.assessment.errors.can_rank(self.metric)
 
+    @property
+    def _labels(self) -> str:
+        return counted(self.assessment.errors.n_labels, "labelled test row")
 
-def next_step(evidence: Evidence, verdict: Verdict, found: Findings | None) -> str:
-    n_test = evidence.shift.n_test
-    if found is not None:
-        if found.n_labels >= n_test:
-            return "Every test row has a label, so the correction serves later rows like these."
-        if found.rule_changed or found.change.high < 0:
-            return "Label more of the suggested rows: each one improves the correction and narrows the intervals."
-        return "Label more of the suggested rows if you need the error more exactly."
-    label = f"Label the {min(N_TO_LABEL, n_test)} suggested test rows"
-    if verdict is Verdict.UNRELIABLE:
-        return f"{label} to measure the error and correct the model, or {doubts(evidence)[0][1]}."
-    return f"{label} to check that the rule has not changed, and to correct the model if it has."
+    @property
+    def _n_unlabelled(self) -> int:
+        return len(self.assessment.rows) - self.assessment.errors.n_labels
+
+    def _loss(self, name: str) -> Interval:
+        return self.advice.losses[name].shown(self.metric)
+
+    def _against(self, name: str, other: str) -> str:
+        first, second = about(self._loss(name)), about(self._loss(other))
+        return f"{first} against {second}" if first != second else f"by a small margin, with both at about {first}"

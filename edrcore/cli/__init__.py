@@ -26,7 +26,7 @@ class _Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
         # An abbreviation in someone's script would break when a later release adds a flag that shares it.
         super().__init__(allow_abbrev=False, **options)
-        self._negative_number_matcher = re.compile(r"-\.?\d")  # older Pythons take -1e30 for a flag
+        self._negative_number_matcher = re.compile(r"-\.?\d|-inf")  # older Pythons take -1e30 for a flag
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See `{self.prog} --help`.")

@@ -5,12 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from edrcore.cli.output import file_name, print_notes
+from edrcore.choices import file_name
+from edrcore.cli.output import print_notes
 from edrcore.errors import InputError
-from edrcore.labels.adaptation import MIN_LABELS
+from edrcore.model.adaptation import MIN_LABELS
 from edrcore.tables.labels import read_sheet
 from edrcore.tables.names import counted, quote
-from edrcore.tables.problem import Note, Problem
+from edrcore.tables.note import Note
+from edrcore.tables.problem import Problem
 from edrcore.tables.reading.table import read_table_with_notes
 
 

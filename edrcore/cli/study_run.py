@@ -2,6 +2,7 @@
 
 import argparse
 import html
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,19 +14,20 @@ import plotly.graph_objects as go
 from joblib import parallel_config
 from tqdm import tqdm
 
-from edrcore.cli.output import check_writable, print_notes, write_files
+from edrcore.assess.metrics import LABELS, Metric
+from edrcore.cli.output import check_writable, print_notes
 from edrcore.errors import InputError
-from edrcore.evaluation.metrics import LABELS, Metric
 from edrcore.present.export.spreadsheet import safe_csv
+from edrcore.present.export.swap import sole_writer, swap_files
 from edrcore.present.figures.cv_shift import study_figure
 from edrcore.present.figures.sweeps import examples_figure, subgroup_figure, sweep_figure
 from edrcore.tables.datasets.bundled import BUNDLED
 from edrcore.tables.datasets.sources import ForSubgroup
 from edrcore.tables.names import find_columns, quote
-from edrcore.tables.problem import Note
+from edrcore.tables.note import Note
 from edrcore.tables.reading.table import read_table_with_notes
 from edrcore.tables.schema.roles import Roles
-from edrcore.teaching.studies.engine.grid import Results, check_repeats
+from edrcore.teaching.studies.engine.grid import StudyResults, check_repeats
 from edrcore.teaching.studies.engine.plan import Plan
 from edrcore.teaching.studies.papers import wang_rudin
 from edrcore.teaching.studies.papers.cv_shift import CvShiftResult, cv_shift_plan
@@ -55,26 +57,28 @@ def run(args: argparse.Namespace) -> None:
     check_writable(args.out)
     with _workers(args.jobs, args.scheduler), tqdm(total=len(plan.tasks), desc=args.study, unit="task") as bar:
         result = plan.run(lambda done, total: bar.update())
-    if isinstance(result, Results):
+    if isinstance(result, StudyResults):
         if result.table.empty:
             raise InputError(result.notes[0].text)
         print_notes(result.notes)
     output = present(result)
     files = {name: safe_csv(table) for name, table in output.tables.items()}
-    write_files(args.out, files | {"figure.html": _page(output).encode()})
+    files["figure.html"] = _page(output).encode()
+    with sole_writer(args.out):
+        swap_files(args.out, files, [name for name in files if os.path.lexists(args.out / name)], {})
     print(f"{output.measure}:\n{output.summary.to_string(float_format='{:.4g}'.format)}")
-    print(f"Wrote {', '.join(files)} and figure.html in {args.out}")
+    print(f"Wrote {', '.join(files)} in {args.out}")
 
 
 def _examples(args: argparse.Namespace) -> Study:
-    def present(results: Results) -> Output:
+    def present(results: StudyResults) -> Output:
         return _output(results, "Wang & Rudin, Tables 1 and 2", examples_figure(results), "absolute", ["example", "n"])
 
     return wang_rudin.examples_plan(args.repeats, args.seed, args.sizes or wang_rudin.EXAMPLE_SIZES), present
 
 
 def _dimensions(args: argparse.Namespace) -> Study:
-    def present(results: Results) -> Output:
+    def present(results: StudyResults) -> Output:
         metric = results.headline
         return _output(results, "Wang & Rudin, Figure 4", sweep_figure(results, "k", metric), metric, ["k"])
 
@@ -84,7 +88,7 @@ def _dimensions(args: argparse.Namespace) -> Study:
 
 
 def _subgroup(args: argparse.Namespace) -> Study:
-    def present(results: Results) -> Output:
+    def present(results: StudyResults) -> Output:
         metric: Metric = "auc" if results.table["metric"].eq("auc").any() else results.headline
         return _output(results, "Wang & Rudin, Figure 5", subgroup_figure(results, metric), metric, ["split", "n"])
 
@@ -111,7 +115,7 @@ def _cv_shift(args: argparse.Namespace) -> Study:
 STUDIES = {"examples": _examples, "dimensions": _dimensions, "subgroup": _subgroup, "cv-shift": _cv_shift}
 
 
-def _output(results: Results, heading: str, figure: go.Figure, metric: Metric, levels: list[str]) -> Output:
+def _output(results: StudyResults, heading: str, figure: go.Figure, metric: Metric, levels: list[str]) -> Output:
     summary = results.table[results.table["metric"] == metric].pivot_table("loss", levels, "method", sort=False)
     return Output(result_tables(results), heading, figure, summary, LABELS[metric])
 

@@ -1,5 +1,7 @@
 """Which training rows must share a fold: one person's, and copies of one row."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -16,19 +18,37 @@ def row_hashes(rows: Floats) -> np.ndarray:
     return pd.util.hash_pandas_object(pd.DataFrame(rows, copy=False), index=False).to_numpy()
 
 
-def copy_numbers(train: Floats, y: Floats, sources: tuple[str, ...]) -> Ints | None:
-    """A number for each row, shared by its copies; None if there are none, or if chance explains them.
+@dataclass(frozen=True, eq=False)
+class RowIdentities:
+    """Labelled rows as hashes, by which their copies are known.
 
-    With a few yes-or-no columns most rows repeat by chance. Test rows then repeat training rows too, so holding out
-    every copy would mislead the fit. `sources` names the input column behind each encoded one.
+    With a few yes-or-no columns most rows repeat by chance. Test rows then repeat training rows too, so treating every
+    repeat as a copy would mislead the fit.
     """
-    copies = pd.factorize(row_hashes(train) + 3 * row_hashes(y))[0]
-    if copies.max() == len(copies) - 1:
-        return None
-    by_chance = _share_of_equal_pairs(row_hashes(y))
-    for encoded in pd.Series(sources).groupby(list(sources)).indices.values():
-        by_chance *= _share_of_equal_pairs(row_hashes(train[:, encoded]))
-    return None if by_chance >= CHANCE_SHARE * _share_of_equal_pairs(copies) else copies
+
+    features: np.ndarray
+    labelled: np.ndarray  # of the features and the target together
+    chance: float  # that two rows are equal, if the columns are unrelated
+
+    @classmethod
+    def of(cls, rows: Floats, y: Floats, sources: tuple[str, ...]) -> "RowIdentities":
+        """`sources` names the input column behind each encoded one."""
+        chance = _share_of_equal_pairs(row_hashes(y))
+        for encoded in pd.Series(sources).groupby(list(sources)).indices.values():
+            if chance > 1e-20:  # any less decides nothing, and a wide table has thousands of columns to hash
+                chance *= _share_of_equal_pairs(row_hashes(rows[:, encoded]))
+        features = row_hashes(rows)
+        return cls(features, features + 3 * row_hashes(y), chance)
+
+    def copy_numbers(self) -> Ints | None:
+        """A number for each row, shared by its copies; None if there are none, or if chance explains them."""
+        is_chance = self.chance >= CHANCE_SHARE * _share_of_equal_pairs(self.labelled)
+        return None if is_chance else pd.factorize(self.labelled)[0]
+
+    def are_copies(self, rows: Floats, y: Floats) -> np.ndarray:
+        """Which of some other labelled rows copy one of these; none of them if chance explains it."""
+        n_equal = pd.Series(self.labelled).value_counts().reindex(row_hashes(rows) + 3 * row_hashes(y), fill_value=0)
+        return (n_equal > 0).to_numpy() & (self.chance < CHANCE_SHARE * n_equal.mean() / len(self.labelled))
 
 
 def joined_groups(groups: ArrayLike | None, copies: Ints | None, n_rows: int) -> Ints | None:
@@ -49,4 +69,4 @@ def joined_groups(groups: ArrayLike | None, copies: Ints | None, n_rows: int) ->
 
 def _share_of_equal_pairs(values: np.ndarray) -> float:
     counts = np.bincount(pd.factorize(values)[0])
-    return float(counts @ (counts - 1) / (len(values) * (len(values) - 1)))
+    return float(counts @ (counts - 1) / max(len(values) * (len(values) - 1), 1))

@@ -64,6 +64,25 @@ class Huber:
 
 
 @dataclass(frozen=True)
+class Absolute:
+    """The absolute error, which the median minimises. Its corner is rounded, as Newton's method needs a curve."""
+
+    rounding: float = 0.05
+
+    def value(self, scores: Floats, y: Floats) -> Floats:
+        return np.hypot(scores - y, self.rounding)[:, 0] - self.rounding
+
+    def gradient(self, scores: Floats, y: Floats) -> Floats:
+        return (scores - y) / np.hypot(scores - y, self.rounding)
+
+    def curvature(self, scores: Floats, y: Floats) -> Floats:
+        return (self.rounding**2 / np.hypot(scores - y, self.rounding) ** 3)[:, :, None]
+
+    def mean(self, scores: Floats) -> Floats:
+        return scores
+
+
+@dataclass(frozen=True)
 class Logistic:
     def value(self, scores: Floats, y: Floats) -> Floats:
         # `logaddexp` gives the same, several times more slowly.
@@ -100,3 +119,9 @@ class Multinomial:
 
 def is_classification(loss: Loss) -> bool:
     return isinstance(loss, Logistic | Multinomial)
+
+
+def log_likelihood(loss: Loss, residuals: Floats, weights: Floats, n_rows: float) -> float:
+    """Of held-out residuals (n, C), up to a constant: Laplace's for the median, and otherwise the normal one."""
+    power = 1 if isinstance(loss, Absolute) else 2
+    return float(-n_rows / power * np.log(weights @ (np.abs(residuals) ** power).sum(axis=1) + 1e-12))

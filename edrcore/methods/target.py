@@ -1,7 +1,8 @@
 """The target's coding: a standardised number, or class indicators."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -9,17 +10,42 @@ from numpy.typing import ArrayLike
 from scipy.stats import median_abs_deviation
 from sklearn.utils.validation import column_or_1d
 
-from edrcore.arrays import Floats
+from edrcore.arrays import Floats, Ints
 from edrcore.errors import InputError
-from edrcore.methods.losses import Huber, Logistic, Loss, Multinomial, Squared
+from edrcore.methods.losses import Absolute, Huber, Logistic, Loss, Multinomial, Squared
 from edrcore.methods.sample import by_class, class_numbers
 from edrcore.tables.limits import MAX_CLASSES, MAX_TARGET, check_target_scale
+from edrcore.tables.names import counted
 from edrcore.tables.problem import Task
 
-RegressionLoss = Literal["squared", "huber"]
+RegressionLoss = Literal["squared", "absolute", "huber"]
+Bounds = tuple[float, float]
 
-CEILINGS = (1.0, 100.0)  # of a share and of a percentage
-PILED_SHARE = 0.05  # of the rows at the very end of the range, which shows that the scale stops there
+NO_BOUNDS: Bounds = (-np.inf, np.inf)
+
+
+@dataclass(frozen=True, eq=False)
+class Predicted:
+    """One model's coded predictions for some rows."""
+
+    values: Floats  # (n, C)
+    decisions: Ints | None = None  # each row's class, where the model has its own rule for choosing one
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, rows: np.ndarray) -> "Predicted":
+        return Predicted(self.values[rows], None if self.decisions is None else self.decisions[rows])
+
+    @property
+    def class_numbers(self) -> Ints:
+        return class_numbers(self.values) if self.decisions is None else self.decisions
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Predicted"]) -> "Predicted":
+        decides = any(part.decisions is not None for part in parts)
+        decisions = np.concatenate([part.class_numbers for part in parts]) if decides else None
+        return cls(np.vstack([part.values for part in parts]), decisions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,20 +56,22 @@ class Target:
     classes: np.ndarray | None = None
     centre: float = 0.0
     scale: float = 1.0
-    bounds: tuple[float, float] = (-np.inf, np.inf)  # in the user's units
+    bounds: Bounds = NO_BOUNDS  # that y cannot cross, in the user's units
+    bounds_stated: bool = False  # by the user, rather than shown by the data
 
     @classmethod
-    def fit(cls, y: np.ndarray, task: Task, loss: RegressionLoss = "squared") -> "Target":
+    def fit(cls, y: np.ndarray, task: Task, loss: RegressionLoss = "squared", bounds: object = None) -> "Target":
         if pd.isna(y).any():
             raise InputError(f"The target is missing (NaN) in {pd.isna(y).sum()} rows. Drop those rows.")
         if task == "classification":
             classes = _classes_of(y)
             return cls(Logistic() if len(classes) == 2 else Multinomial(), classes)
         values = _numbers_of(y)
-        if loss == "huber":
-            scale = median_abs_deviation(values, scale="normal") or values.std() or 1.0
-            return cls(Huber(), None, float(np.median(values)), float(scale), _bounds_of(values))
-        return cls(Squared(), None, float(values.mean()), float(values.std()) or 1.0, _bounds_of(values))
+        stated = (NO_BOUNDS, False) if bounds is None else (_checked_bounds(bounds, values), True)
+        if loss == "squared":
+            return cls(Squared(), None, float(values.mean()), float(values.std()) or 1.0, *stated)
+        scale = median_abs_deviation(values, scale="normal") or values.std() or 1.0
+        return cls(Huber() if loss == "huber" else Absolute(), None, float(np.median(values)), float(scale), *stated)
 
     @property
     def task(self) -> Task:
@@ -60,24 +88,27 @@ class Target:
         indicators = (np.asarray(y)[:, None] == self.classes).astype(float)
         return indicators[:, 1:] if len(self.classes) == 2 else indicators
 
-    def labels(self, coded: Floats) -> np.ndarray:
-        """The inverse of `encode`: numbers in the user's units, or the likeliest classes."""
+    def labels(self, coded: Floats | Predicted) -> np.ndarray:
+        """The inverse of `encode`: numbers in the user's units, or classes."""
+        predicted = coded if isinstance(coded, Predicted) else Predicted(coded)
         if self.classes is not None:
-            return self.classes[class_numbers(coded)]
+            return self.classes[predicted.class_numbers]
+        coded = predicted.values
         values = coded[:, 0] * self.scale + self.centre
         for bound, coded_bound in zip(self.bounds, self.coded_bounds, strict=True):
             values[coded[:, 0] == coded_bound] = bound  # rounding would make a count of 0 into -1e-16
         return values
 
-    def table(self, coded: Floats) -> pd.DataFrame:
+    def table(self, predicted: Predicted) -> pd.DataFrame:
         """The column "prediction", then "probability <class>" for each class."""
-        columns = {"prediction": self.labels(coded)}
+        columns = {"prediction": self.labels(predicted)}
         if self.classes is not None:
-            columns |= dict(zip((f"probability {label}" for label in self.classes), by_class(coded).T, strict=True))
+            names = (f"probability {label}" for label in self.classes)
+            columns |= dict(zip(names, by_class(predicted.values).T, strict=True))
         return pd.DataFrame(columns)
 
 
-def labels_of(y: ArrayLike) -> np.ndarray:
+def labels_of(y: ArrayLike | None) -> np.ndarray:
     if y is None:
         raise InputError("Fitting requires y to be passed, but the target y is None.")
     if isinstance(y, list | tuple | pd.Series | pd.DataFrame | pd.api.extensions.ExtensionArray):
@@ -89,21 +120,19 @@ def labels_of(y: ArrayLike) -> np.ndarray:
         raise InputError(f"Give y as one column. {error}") from None
 
 
-def _bounds_of(values: Floats) -> tuple[float, float]:
-    """Zero for a target of one sign, the top of a share or a percentage, and an end at which values pile up."""
-    least, most = float(values.min()), float(values.max())
-    low, high = 0.0 if least >= 0 else -np.inf, 0.0 if most <= 0 else np.inf
-    if least >= 0:
-        high = next((top for top in CEILINGS if 0.95 * top <= most <= top and _crowds(values, top)), high)
-    piled = max(PILED_SHARE * len(values), 5)
-    if len(np.unique(values)) > 1 / PILED_SHARE * 2:  # or every value would be a pile
-        low, high = (end if (values == end).sum() >= piled else bound for end, bound in ((least, low), (most, high)))
+def _checked_bounds(bounds: Any, values: Floats) -> Bounds:
+    try:
+        low, high = (absent if end is None else float(end) for end, absent in zip(bounds, NO_BOUNDS, strict=True))
+    except (TypeError, ValueError):
+        low = high = np.nan
+    if not low < high:
+        raise InputError(f"bounds is {bounds!r}. Give (low, high), with low below high, and None for an open end.")
+    if len(outside := values[(values < low) | (values > high)]):
+        raise InputError(
+            f"The training target is outside the bounds {low:g} to {high:g} in {counted(len(outside), 'row')}, as at "
+            f"{outside[0]:g}. Correct those rows, or widen the bounds."
+        )
     return low, high
-
-
-def _crowds(values: Floats, top: float) -> bool:
-    """A tail that merely happens to end near 100 thins out before it."""
-    return bool(np.mean(values > 0.9 * top) >= PILED_SHARE)
 
 
 def _classes_of(y: np.ndarray) -> np.ndarray:

@@ -8,9 +8,10 @@ The visitor's choices, which survive page changes and are mirrored in the addres
     current_problem(), current_settings()    the one seed is `current_settings().random_state`
     current_source()                         the recipe (see `sources`): `.draw(seed)` gives another replicate
                                              if `.random`; `.title` needs `plain`
-    current_analysis()                       the fit, or None while its progress or error is shown in that place
-    current_answer(analysis)                 its verdict and rows, in the chosen measure and with the visitor's labels;
-                                             None likewise. For a stale fit, give its `outcome.data` too
+    current_fit()                            the fit alone, as an `Outcome`, for a page that draws it before the report
+    current_analysis()                       the fit with its report and rows, in the chosen measure and with the
+                                             visitor's labels; None while its progress or error is shown in that place.
+                                             For a stale fit, give the fit and its `outcome.data`
     current_measure(), measure_choice()      the measure of error that all pages share, and its control
     data_line()                              one line on the current data, with a link to change it
 
@@ -58,9 +59,9 @@ from edrcore.ui.controls import (
     seed_input,
     set_linked,
 )
-from edrcore.ui.panels.answer import current_answer, current_measure, measure_choice
+from edrcore.ui.panels.analysis import current_analysis, current_measure, measure_choice
 from edrcore.ui.runtime.state import current_problem, current_settings, current_source
-from edrcore.ui.runtime.waiting import Outcome, background, background_plan, current_analysis, current_fit
+from edrcore.ui.runtime.waiting import Outcome, background, background_plan, current_fit
 from edrcore.ui.shell import begin, data_line, link_to, open_button, show_stale
 from edrcore.ui.text import plain, show_error, show_notes, show_warning
 
@@ -70,7 +71,6 @@ __all__ = [
     "background_plan",
     "begin",
     "current_analysis",
-    "current_answer",
     "current_fit",
     "current_measure",
     "current_problem",

@@ -9,9 +9,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import StreamlitPage
 
-from edrcore.analysis import Settings
 from edrcore.errors import InputError
 from edrcore.present.figures.style import TEST, TRAIN
+from edrcore.results import Settings
 from edrcore.tables.datasets.sources import Source
 from edrcore.tables.problem import Problem
 from edrcore.ui.runtime.jobs import server_queue

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from edrcore.tables.problem import Note
+from edrcore.tables.note import Note
 
 # Words and the punctuation of a sentence. Anything else may be Markdown, a link, an emoji code or a typographic arrow.
 _HARMLESS = re.compile(

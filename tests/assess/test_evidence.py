@@ -8,11 +8,11 @@ import pytest
 from edrcore import EDRRegressor, diagnose, make_example
 from edrcore.assess.bias import conditional_variance, remaining_divergence
 from edrcore.assess.simulation import simulate
-from edrcore.methods.learners.ridge import Line
+from edrcore.methods.learners.base import Fit
+from edrcore.methods.linear_model import LinearModel
 from edrcore.methods.losses import Squared
 from edrcore.methods.sample import Sample
 from edrcore.methods.target import Target
-from edrcore.model import Model
 
 
 @pytest.fixture
@@ -31,14 +31,18 @@ def rng():
 )
 def test_simulation_gives_the_exact_bias(rng, number, axis, slope, intercept, estimate, test_loss):
     problem = make_example(number)
-    training = EDRRegressor(n_restarts=1).fit(problem.X, problem.y, problem.X_test).model_.training
-    coding, coef = replace(training.coding, target=Target(Squared())), np.zeros((13, 1))
-    coef[axis], coef[-1] = slope * coding.encoder.scale[axis], intercept + slope * coding.encoder.mean[axis]
-    weighting = replace(training.weighting, projection=np.eye(12)[:, [axis]])
-    model = Model(
-        replace(training, coding=coding, weighting=weighting, predictors={"reweighted": Line(coef, Squared())})
+    model = EDRRegressor(n_restarts=1).fit(problem.X, problem.y, problem.X_test).model_
+    encoder, coef = model.schema.encoder, np.zeros((13, 1))
+    coef[axis], coef[-1] = slope * encoder.scale[axis], intercept + slope * encoder.mean[axis]
+    chosen, line = (
+        replace(model.chosen, projection=np.eye(12)[:, [axis]]),
+        Fit(LinearModel(coef, Squared()), model.weights),
     )
-    truth = simulate(partial(make_example, number), model, "squared", 200, rng)
+    truth = simulate(
+        partial(make_example, number),
+        replace(model, target=Target(Squared()), chosen=chosen, fits={"reweighted": line}),
+        "squared",
+    )
     assert truth.expected_estimate == pytest.approx(estimate, rel=0.06)
     assert truth.test_loss == pytest.approx(test_loss, rel=0.04)
     assert 0 < truth.standard_error < 0.05

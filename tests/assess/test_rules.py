@@ -14,7 +14,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from edrcore import EDRRegressor, InputError, diagnose, make_example, prepare, read_table
 from edrcore.assess.report import report_on
 from edrcore.assess.wording import ASSUMING
-from edrcore.evaluation.heldout import Folds
+from edrcore.model.held_out import Folds
 from edrcore.tables.datasets.examples import EXAMPLES
 
 DATA = make_example(1)
@@ -35,8 +35,8 @@ def judged(X, y, X_test, **options):
 
 @pytest.mark.parametrize(("ess", "verdict"), [(14.5, "unreliable"), (15.5, "reweight")])
 def test_weights_on_under_fifteen_rows_are_unreliable(model, ess, verdict):
-    evidence = judge(model).evidence
-    report = report_on(replace(evidence, variance=replace(evidence.variance, ess=ess)))
+    assessment = judge(model).assessment
+    report = report_on(replace(assessment, variance=replace(assessment.variance, ess=ess)))
     assert report.verdict == verdict
     assert ("The weights rest on about 14" in str(report)) == (verdict == "unreliable")
 
@@ -45,9 +45,9 @@ def test_the_gain_is_split_and_flat_weights_get_no_credit(model):
     report = judge(model)
     assert report.gain_from_weights + report.gain_from_imputation == pytest.approx(-report.difference.estimate)
     assert min(report.gain_from_weights, report.gain_from_imputation) > 0
-    flat = report_on(replace(report.evidence, variance=replace(report.variance, ess=199)))
+    flat = report_on(replace(report.assessment, variance=replace(report.variance, ess=199)))
     assert flat.gain_from_weights == 0
-    assert "imputation" in flat.headline
+    assert "imputation" in flat.finding
 
 
 @pytest.mark.parametrize(
@@ -59,8 +59,9 @@ def test_every_verdict_names_a_model_and_states_its_assumption_beside_its_figure
     report = diagnose(EDRRegressor().fit(data.X, data.y, data.X_test), data.X, data.y, data.X_test)
     assert report.use == use
     assert report.next_step.startswith(f"Use the {use} predictions")
-    assert re.fullmatch(rf"{ASSUMING}, [^.]*\d\.\d+.*", report.reasons[0])
-    if report.verdict == "unreliable":
+    if report.verdict != "unreliable":
+        assert re.fullmatch(rf"{ASSUMING}, [^.]*\d\.\d+.*", report.reasons[0])
+    else:
         assert "fallback" in report.advice
         assert 0 in report.difference
         assert "against" not in str(report)
@@ -88,15 +89,17 @@ def test_test_labels_never_change_the_verdict_but_may_object(model):
     agreeing, changed = (judge(model, y_test=y) for y in (DATA.y_test, 1 - DATA.y_test))
     assert agreeing.verdict == changed.verdict == "reweight"
     assert not agreeing.objection
-    assert "test labels disagree" in str(changed).splitlines()[0]
-    assert "larger error than expected" in judge(model, y_test=DATA.y_test + np.resize([0.3, -0.3], 200)).objection
+    assert (changed.use, changed.advised) == ("unweighted", "unweighted")
+    assert "Use the unweighted predictions" in str(changed).splitlines()[0]
+    assert "would have advised the reweighted" in changed.objection
+    assert "rule for the target may" in judge(model, y_test=DATA.y_test + np.resize([0.3, -0.3], 200)).objection
 
 
 def test_another_measure_and_the_users_own_model(model):
     perfect_but_for_noise = [0.2 * rows["X1"].abs() + rows["X2"].abs() for rows in (DATA.X, DATA.X_test)]
     report = judge(model, metric="squared", own_predictions=perfect_but_for_noise, y_test=DATA.y_test)
     assert 0.01 in report.own_loss
-    assert f"own model's is {mean_squared_error(DATA.y_test, perfect_but_for_noise[1]):.3g}" in report.reasons[-1]
+    assert report.own_loss.estimate == pytest.approx(mean_squared_error(DATA.y_test, perfect_but_for_noise[1]))
     assert report.by("absolute").test_loss == judge(model).test_loss != report.test_loss
     with pytest.raises(InputError, match="no measure 'auc' for regression"):
         judge(model, metric="auc")
@@ -104,7 +107,7 @@ def test_another_measure_and_the_users_own_model(model):
 
 def test_a_pickled_report_needs_no_second_round_of_folds(model, monkeypatch):
     report = pickle.loads(pickle.dumps(judge(model)))
-    monkeypatch.delattr(Folds, "run")
+    monkeypatch.delattr(Folds, "split")
     assert report.by("squared").verdict == "reweight"
 
 
@@ -119,7 +122,7 @@ def test_rounding_is_no_shift_but_a_new_value_in_a_constant_column_is():
     assert judged(X, y, X_test.round(2)).verdict == "no_shift"
     report = judged(X, y, X_test.assign(site="away"))
     assert report.verdict == "unreliable"
-    assert '"site"' in report.reasons[1]
+    assert '"site"' in str(report)
 
 
 def test_a_wild_value_leaves_the_weights_and_widens_the_interval(model):
@@ -128,7 +131,10 @@ def test_a_wild_value_leaves_the_weights_and_widens_the_interval(model):
     other = EDRRegressor().fit(DATA.X, DATA.y, wild)
     assert np.abs(other.weights_ - model.weights_).max() < 0.2
     report = diagnose(other, DATA.X, DATA.y, wild)
-    assert report.test_loss.high > 0.5 * np.abs(other.predict(wild) - DATA.y_test).mean() > 10
+    assert abs(other.predict(wild)[17]) < 100
+    assert report.test_loss.high > max(
+        np.abs(other.predict(wild) - DATA.y_test).mean(), 10 * judge(model).test_loss.high
+    )
     assert "1 of the 200 test rows" in str(report)
 
 

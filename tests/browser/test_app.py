@@ -10,8 +10,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from edrcore.analysis import Settings, analyse
-from edrcore.answer import answer_for
+from edrcore import analyse
 from edrcore.tables.datasets.bundled import sample_files
 from edrcore.tables.reading.table import read_table
 from edrcore.tables.schema.prepare import prepare
@@ -40,7 +39,7 @@ def test_an_inner_link_as_a_fresh_servers_first_visit_and_workers_that_die_with_
 def test_the_first_screen_holds_the_answer_and_back_undoes_a_change(page, server):
     page.set_viewport_size({"width": 1366, "height": 768})
     page.goto(server.url)
-    expect(page.get_by_text("Reweighting helps")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_text("Use the reweighted predictions")).to_be_in_viewport(ratio=1)
     expect(page.get_by_text("Effective sample size", exact=True)).to_be_in_viewport(ratio=1)
     expect(picture(page)).to_be_in_viewport(ratio=1)
     expect(page.locator(".js-plotly-plot", has_text="Loadings")).to_be_in_viewport(ratio=1)
@@ -81,8 +80,8 @@ def test_from_two_files_to_downloaded_predictions(page, server):
     predictions = pd.read_csv(download.value.path())
     problem = prepare(read_table(io.BytesIO(train)), read_table(io.BytesIO(test)), target)
     assert "learner=flexible" in page.url
-    answer = answer_for(analyse(problem, Settings(learner="flexible")))
-    np.testing.assert_allclose(predictions["prediction"], answer.advised["prediction"])
+    answer = analyse(problem, learner="flexible")
+    np.testing.assert_allclose(predictions["prediction"], answer.predictions["prediction"])
     name = download.value.suggested_filename
     assert list(predictions["patient_id"]) == [f"'{name}" for name in problem.test_ids]
     page.get_by_role("button", name="More files").click()

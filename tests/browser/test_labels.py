@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -36,7 +37,7 @@ def test_a_sheet_goes_out_and_comes_back_sorted_with_semicolons_and_decimal_comm
     content = "\r\n".join(map(";".join, [header, *saved])).replace(".", ",").encode("utf-8-sig")
     page.locator("input[type=file]").set_input_files({"name": "filled.csv", "mimeType": "text/csv", "buffer": content})
 
-    expect(page.get_by_text("The rule has changed, and the model is corrected with your 28 labels")).to_be_visible()
+    expect(page.get_by_text(re.compile("The rule has changed.*with your 28 labels"))).to_be_visible()
     expect(page.get_by_text("about ten")).to_contain_text(f"Row {rows[1][0]} ")
     expect(picture(page)).to_contain_text("After")
     labels = pd.read_csv(downloaded(page, "Download your labels"), dtype=str).dropna()
@@ -53,7 +54,9 @@ def test_nothing_typed_is_lost_to_background_work_or_a_change_of_page(page, serv
     for at, text in enumerate(typed):
         boxes.nth(at).press_sequentially(text, delay=100)
     expect(page.get_by_text('has the label "ten"')).to_be_visible()
-    expect(page.get_by_text("Measured on 10 labelled test rows")).to_be_visible()  # the last is still being typed
+    expect(
+        page.get_by_text("with your 10 labels").or_(page.get_by_text("Your 10 labels"))
+    ).to_be_visible()  # the last is still being typed
     go_to(page, "Method")
     expect(boxes).to_have_count(0)
     go_to(page, "Predictions")

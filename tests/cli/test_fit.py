@@ -1,3 +1,4 @@
+import html
 import json
 import os
 import runpy
@@ -74,7 +75,7 @@ def test_the_summary_and_the_report_stand_alone(out):
     summary, report = json.loads((out / "summary.json").read_text()), (out / "report.html").read_text()
     assert summary["settings"]["refit"] == "all"
     assert summary["figures"]["test_loss"]["low"] < summary["figures"]["test_loss"]["high"]
-    assert summary["next_step"] in report
+    assert summary["next_step"] in html.unescape(report)
     assert "do not balance every column" in report
     assert MARKUP not in report
     assert "<script src" not in report
@@ -151,7 +152,7 @@ def test_what_the_reader_skipped_is_kept_and_the_test_score_is_printed(tmp_path,
     assert (
         fit(tmp_path, save=lambda table, path: path.write_bytes(b"Export\n" + table.to_csv(index=False).encode())) == 0
     )
-    assert "on the 60 labelled test rows" in capsys.readouterr().out
+    assert "on 60 labelled test rows" in capsys.readouterr().out
     for name in ("summary.json", "report.html"):
         assert b"train.csv: Skipped 1 line above" in (tmp_path / "out" / name).read_bytes()
 
@@ -165,10 +166,10 @@ def test_flags_are_spelled_in_full_and_explained(tmp_path, capsys, flags, messag
 def test_the_workbook_holds_what_the_csv_files_hold(out):
     sheets = pd.read_excel(out / "results.xlsx", sheet_name=None, engine="calamine")
     summary = json.loads((out / "summary.json").read_bytes())
-    assert list(sheets) == [f"{summary['use'].capitalize()} predictions", ANY, "Weights", "Summary"]
-    assert list(sheets["Reweighted predictions"]["id"]) == list(tables()[1]["id"])
+    assert list(sheets) == ["Predictions", ANY, "Weights", "Summary"]
+    assert list(sheets["Predictions"]["id"]) == list(tables()[1]["id"])
     for sheet, column, name in [
-        ("Reweighted predictions", "prediction", "predictions"),
+        ("Predictions", "prediction", "predictions"),
         ("Unweighted predictions", "prediction", "unweighted_predictions"),
         ("Weights", "weight", "weights"),
     ]:
@@ -181,7 +182,8 @@ def test_only_files_that_it_did_not_write_get_a_warning(out, tmp_path, capsys):
     shutil.copytree(out, tmp_path / "out")
     (tmp_path / "out/weights.csv").write_text("my survey's weights")
     assert fit(tmp_path) == 0
-    assert 'Warning: Replaced "weights.csv", which' in capsys.readouterr().err
+    assert 'now holds "weights.csv", which' in capsys.readouterr().err
+    assert (tmp_path / "out/replaced/weights.csv").read_text() == "my survey's weights"
     assert (tmp_path / "out/results.xlsx").read_bytes() == (out / "results.xlsx").read_bytes()
 
 

@@ -83,14 +83,14 @@ def test_labels_from_a_spreadsheet_correct_the_model_in_every_outlet(capsys, mon
 
     found = summary()
     assert found["labels"]["rule_changed"]
-    assert found["file_to_use"] == "adapted_predictions.csv"
-    assert (pd.read_csv("out/adapted_predictions.csv")["prediction"] - TRUTH).abs().mean() < 0.6
-    assert (pd.read_csv("out/predictions.csv")["prediction"] - TRUTH).abs().mean() > 3
+    assert found["use"] == "adapted"
+    assert (pd.read_csv("out/predictions.csv")["prediction"] - TRUTH).abs().mean() < 0.6
+    assert (pd.read_csv("out/unweighted_predictions.csv")["prediction"] - TRUTH).abs().mean() > 3
     book = pd.read_excel("out/results.xlsx", sheet_name=None, engine="calamine")
-    assert next(iter(book)) == "Adapted predictions"
+    assert next(iter(book)) == "Predictions"
     report = Path("out/report.html").read_text("utf-8")
     assert "Before and after the correction" in report
-    assert found["reasons"][0].startswith("Measured on 30 labelled test rows, the mean squared error")
+    assert found["reasons"][0].startswith("Measured on 30 labelled test rows")
     assert found["reasons"][0] in report
     assert found["reasons"][0] in list(book["Summary"]["value"])
 

@@ -14,7 +14,6 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from edrcore import analysis, make_example
-from edrcore.assess.wording import ASSUMING
 from edrcore.cli import main
 from edrcore.tables.names import number
 
@@ -29,6 +28,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 def fit(train, test, *flags):
     train.to_csv("train.csv", index=False)
+    flags = ("--learner", "linear", *flags)
     test.to_csv("test.csv", index=False)
     assert main(["fit", "train.csv", "test.csv", "--target", "y", "--out", "out", "--restarts", "1", *flags]) == 0
     return json.loads(Path("out/summary.json").read_bytes())
@@ -44,20 +44,20 @@ def outlets(capsys):
 
 def test_every_outlet_has_the_advice_the_objection_and_the_users_own_model(capsys, monkeypatch):
     line = np.polynomial.Polynomial.fit(TRAIN["X2"], TRAIN["y"], 1)
-    train, test = (table.assign(mine=line(table["X2"])) for table in (TRAIN, DATA.X_test.assign(y=-DATA.y_test)))
+    train, test = (
+        table.assign(mine=line(table["X2"]) + 1) for table in (TRAIN, DATA.X_test.assign(y=line(DATA.X_test["X2"]) + 1))
+    )
     summary = fit(train, test, "--own-predictions", "mine")
-    assert (summary["verdict"], summary["file_to_use"]) == ("reweight", "predictions.csv")
-    assert summary["figures"]["assumption"].startswith(ASSUMING)
-    assert summary["figures"]["own_loss"]["estimate"] > summary["figures"]["test_loss"]["estimate"]
-    assert summary["objection"].startswith("But the 100 test labels")
+    figures = summary["figures"]
+    assert (summary["verdict"], summary["use"], summary["without_labels"]["use"]) == ("reweight", "own", "reweighted")
+    assert figures["test_loss"] == figures["own_loss"]
+    assert "measured on 100 labelled" in figures["assumption"]
+    assert summary["objection"].startswith("Without labels we would have")
+    assert pd.read_csv("out/predictions.csv")["prediction"].to_numpy() == pytest.approx(test["mine"])
     texts = outlets(capsys)
     for text in texts:
         assert all(sentence in text for sentence in (summary["objection"], *summary["reasons"], summary["next_step"]))
-        assert f"{ASSUMING}, your own model's mean absolute error" in text
-    estimate = number(summary["figures"]["test_loss"]["estimate"])
-    assert all(ASSUMING in line for text in texts[:2] for line in text.splitlines() if f" {estimate}" in line)
     assert f"File to use: {Path('out/predictions.csv')}" in texts[0]
-    assert texts[0].count("--learner flexible") == 1
 
     monkeypatch.setattr(sys, "argv", ["reproduce.py"])
     assert str(runpy.run_path("out/reproduce.py")["report"]) in texts[0]
@@ -66,25 +66,26 @@ def test_every_outlet_has_the_advice_the_objection_and_the_users_own_model(capsy
 def test_an_unreliable_verdict_gives_no_gain_and_flags_the_rows(capsys):
     summary = fit(TRAIN, DATA.X_test.assign(X2=DATA.X_test["X2"] + 4))
     figures = summary["figures"]
-    assert (summary["verdict"], summary["file_to_use"]) == ("unreliable", "unweighted_predictions.csv")
+    assert (summary["verdict"], summary["use"]) == ("unreliable", "unweighted")
     assert not figures["can_rank"]
     assert figures["gain_from_weights"] is None
     assert figures["difference"]["low"] < 0 < figures["difference"]["high"]
     for text in outlets(capsys):
         assert "as a fallback" in text
-        assert not re.search(rf"[ >]{number(figures['test_loss']['estimate'])}\b", text)
-    rows = pd.read_csv("out/unweighted_predictions.csv")
+        assert "may be anywhere from" in text
+        assert "Expect a" not in text
+    rows = pd.read_csv("out/predictions.csv")
     assert list(rows) == ["prediction", "low", "high", "in support", "column at fault"]
     assert not rows["in support"].any()
     assert set(rows["column at fault"]) == {"X2"}
 
 
-def test_roc_auc_is_scikit_learns_and_auc_is_one_less_that():
+def test_auc_is_scikit_learns_and_the_loss_is_one_less_that():
     test = DATA.X_test.assign(y=DATA.y_test > 0.5)
     summary = fit(TRAIN.assign(y=TRAIN["y"] > 0.5), test, "--metric", "auc")
     scores = {score["metric"]: score["final"] for score in summary["scored_on_test_labels"]}
     real = roc_auc_score(test["y"], pd.read_csv("out/predictions.csv")["probability True"])
-    assert (scores["roc_auc"], scores["auc"]) == pytest.approx((real, 1 - real))
+    assert (scores["roc_auc"], scores["auc"]) == pytest.approx((real, real))
     figures = summary["figures"]
     assert figures["roc_auc"]["high"] == pytest.approx(1 - figures["test_loss"]["low"])
 
@@ -105,9 +106,9 @@ def test_only_a_linear_model_leaves_coefficients_and_a_strangers_file_stays(caps
 def test_the_fits_doubts_reach_the_user_and_pythons_warnings_do_not(capsys, monkeypatch, recwarn):
     def noisy(*arguments):
         warnings.warn("overflow encountered", RuntimeWarning, stacklevel=1)
-        return analysis.analyse(*arguments)
+        return analysis.fit(*arguments)
 
-    monkeypatch.setattr("edrcore.cli.fit.analyse", noisy)
+    monkeypatch.setattr("edrcore.cli.fit.fit", noisy)
     test = DATA.X_test.copy()
     test.loc[6, "X2"] = 4321
     summary = fit(pd.concat([TRAIN, TRAIN]), test)

@@ -4,14 +4,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edrcore.methods.coding import fit_coding
 from edrcore.methods.losses import Logistic, Squared
 from edrcore.methods.sample import Sample
 from edrcore.methods.target import Target
+from edrcore.model.encoding import EncodedTables
+from edrcore.tables.dataset import Dataset
 
 
 def sample_of(X, y, X_test=None, groups=None, task="regression"):
-    return fit_coding(X, y, task).sample(X, y, X_test, groups)
+    tables = EncodedTables(Dataset(X, y, groups), X_test, task)
+    return tables.sample, tables.notes
 
 
 @given(st.lists(st.integers(0, 12), min_size=2, max_size=60), st.booleans(), st.integers(0, 99))
@@ -55,17 +57,7 @@ def test_a_wild_test_value_is_named_and_kept_out_of_the_sample_but_a_shifted_col
     assert X_test.loc[6, "a"] == 9999
 
 
-@pytest.mark.parametrize(
-    ("values", "bounds"),
-    [
-        (np.linspace(-1, 1, 99), (-np.inf, np.inf)),
-        (np.linspace(3, 70, 99), (0, np.inf)),
-        (np.linspace(-70, -3, 99), (-np.inf, 0)),
-        (np.linspace(0.1, 0.99, 99), (0, 1)),
-        (np.linspace(5, 600, 99).clip(None, 500), (0, 500)),
-    ],
-)
-def test_a_targets_bounds_come_back_exactly(values, bounds):
-    target = Target.fit(values, "regression")
-    assert target.bounds == bounds
+@pytest.mark.parametrize("bounds", [(-np.inf, np.inf), (0, np.inf), (-np.inf, 700), (0.1, 600.3)])
+def test_a_targets_bounds_come_back_exactly(bounds):
+    target = Target.fit(np.linspace(3, 70, 99), "regression", "squared", bounds)
     assert tuple(target.labels(np.array(target.coded_bounds)[:, None])) == bounds

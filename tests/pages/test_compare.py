@@ -1,6 +1,7 @@
 def test_example_1_scores_fresh_draws_and_keeps_the_picked_method(open_page, settle):
-    app = open_page("compare", size=100, restarts=1, repeats=5)
-    assert "5 fresh draws, reweighting helps" in app.success[0].value
+    app = open_page("compare", size=100, restarts=1, score="draws", repeats=5)
+    assert "Use the reweighted predictions" in app.success[0].value
+    assert any("5 fresh draws" in each.value for each in app.markdown)
     numbers, coefficients = (each.value for each in app.dataframe)
     assert {"Our linear default", "Flexible, reweighted", "Plain boosting"} <= set(numbers["Method"])
     assert coefficients.iloc[:-1, 0].idxmax() == "X2"
@@ -15,10 +16,8 @@ def test_example_1_scores_fresh_draws_and_keeps_the_picked_method(open_page, set
 
 def test_without_overlap_nothing_is_ranked(open_page):
     app = open_page("compare", example="no-overlap", size=60, restarts=1, score="estimate", method="jp")
-    assert "cannot settle" in app.warning[0].value
-    assert not app.success
-    assert list(app.dataframe[0].value.columns) == ["Method", "ess"]
-    assert "Plain boosting" in set(app.dataframe[0].value["Method"])
+    assert any("cannot rank" in each.value for each in app.info)
+    assert not any("loss" in each.value for each in app.dataframe)
     assert len(app.get("plotly_chart")) == 1  # the weights
     assert app.get("download_button")[0].label == "Download predictions: The paper's JP(1)"
 
@@ -34,5 +33,5 @@ def test_labels_that_were_handed_over_rank_the_methods_beside_the_adapted_model(
     settle(app.button(key="use own labels").click().run())
     settle(app.switch_page("pages/compare.py"))
     assert {"Adapted to your labels", "Plain boosting"} <= set(app.dataframe[0].value.dropna(subset="loss")["Method"])
-    assert any("Scored with your 30 test labels" in each.value for each in app.markdown)
+    assert any("Scored with 60 test labels" in each.value for each in app.markdown)
     assert app.get("download_button")[0].label == "Download predictions: Adapted to your labels"

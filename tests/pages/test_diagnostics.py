@@ -1,11 +1,10 @@
 import pytest
 
 
-def test_the_verdict_comes_first_and_the_blind_spot_is_named(open_page):
+def test_the_verdict_comes_first_and_what_we_would_have_said_stays_in_sight(open_page):
     app = open_page("diagnostics")
     assert "Reweighting helps" in app.success[0].value
-    assert any("cannot see" in text.value for text in app.markdown)
-    assert any("inside the interval" in text.value for text in app.markdown)
+    assert "Expected without labels" in app.get("plotly_chart")[0].proto.spec
 
 
 @pytest.mark.parametrize(
@@ -13,7 +12,7 @@ def test_the_verdict_comes_first_and_the_blind_spot_is_named(open_page):
 )
 def test_a_link_opens_each_tab_with_the_lemmas_behind_a_disclosure(open_page, tab, n_charts):
     app = open_page("diagnostics", example="2", tab=tab)
-    assert "cannot settle" in app.warning[0].value
+    assert "could not have told" in app.warning[0].value
     assert len(app.get("plotly_chart")) == n_charts
     hidden = [text.value for expander in app.expander for text in expander.markdown]
     assert all(text.value in hidden for text in app.markdown if "Lemma" in text.value)
@@ -31,4 +30,4 @@ def test_the_truth_tab_says_why_a_real_table_has_none(open_page):
 
 
 def test_the_first_page_says_when_the_test_labels_contradict_the_verdict(open_page):
-    assert "test labels disagree" in open_page(example="changed-rule").warning[0].value
+    assert "would have advised the reweighted" in open_page(example="changed-rule").warning[0].value

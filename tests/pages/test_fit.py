@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from edrcore.analysis import Settings, analyse
-from edrcore.assess.wording import ASSUMING
+from edrcore import analyse
+from edrcore.assess.rounding import about
 from edrcore.tables.datasets.examples import make_example
 from edrcore.tables.datasets.sources import ExampleSource
 
@@ -30,15 +30,15 @@ def is_stale(app):
 
 def test_the_app_opens_on_example_1_already_fitted(settle):
     app = settle(AppTest.from_file(APP, default_timeout=60))
-    score = analyse(make_example(), Settings()).scores[0]
-    assert headline(app) == pytest.approx(score.final, rel=0.005)
-    assert f"{score.unweighted:.3g}" in app.metric[0].delta
+    report = analyse(make_example(), learner="linear").report
+    assert headline(app) == float(about(report.expected_loss))
+    assert about(report.losses["unweighted"]) in app.metric[0].delta
     assert len(app.get("plotly_chart")) == 5
-    assert ASSUMING in app.success[0].value
+    assert "200 labelled test rows" in app.success[0].value
     assert "of that gain from the weights" in texts(app.markdown)
     assert downloads(app)[0] == "Download the reweighted predictions"
     assert "Each coefficient" in texts(app.caption)
-    assert "scoring only" in texts(app.caption)
+    assert "never saw that row" in texts(app.caption)
 
 
 def test_controls_refit_and_are_kept_in_the_link_and_across_pages(open_page, settle):
@@ -52,8 +52,8 @@ def test_controls_refit_and_are_kept_in_the_link_and_across_pages(open_page, set
     app.query_params = {}  # as the navigation does
     settle(app.switch_page("pages/data.py"))
     settle(app.switch_page("pages/fit.py"))
-    expected = analyse(make_example(1, 60, random_state=3), Settings(2, refit="projected", random_state=3))
-    assert f"{expected.scores[0].final:.3g}" in app.metric[0].value + app.metric[0].delta
+    expected = analyse(make_example(1, 60, random_state=3), n_components=2, refit="projected", random_state=3)
+    assert about(expected.report.losses["reweighted"]) in app.metric[0].value + app.metric[0].delta
     assert "the paper's JP(2)" in texts(app.markdown)
 
 
@@ -105,7 +105,7 @@ def test_the_flexible_learner_hides_and_drops_the_linear_ones_settings(open_page
     settle(app.button_group(key="learner").set_value("flexible").run())
     assert app.query_params == {"example": "1", "size": "60", "learner": "flexible"}
     assert not app.error
-    assert [radio.key for radio in app.radio] == ["starts"]
+    assert [radio.key for radio in app.radio] == ["starts", "loss"]
     assert "when a column is shuffled" in texts(app.caption)
 
 
@@ -121,7 +121,9 @@ def test_a_change_that_leaves_the_weights_as_they_were_says_why(open_page, settl
 def test_the_measure_changes_the_verdicts_sentence_and_the_headline(open_page, settle):
     app = settle(open_page().selectbox(key="metric").set_value("squared").run())
     assert "mean squared error" in app.success[0].value
-    assert headline(app) == pytest.approx(analyse(make_example(), Settings()).scores[1].final, rel=0.005)
+    assert headline(app) == float(
+        about(analyse(make_example(), learner="linear", metric="squared").report.expected_loss)
+    )
 
 
 def test_without_labels_an_unreliable_fit_shows_a_range_and_offers_the_fallback(open_page, monkeypatch):
@@ -130,7 +132,7 @@ def test_without_labels_an_unreliable_fit_shows_a_range_and_offers_the_fallback(
     app = open_page(example="no-overlap", size=61)
     assert "cannot settle" in app.warning[0].value
     assert " to " in app.metric[0].value
-    assert "either model" in app.metric[0].delta
+    assert "Or worse" in app.metric[0].delta
     assert not app.metric[2].value.startswith("0 ")
     assert downloads(app)[0] == "Download the unweighted predictions"
     assert "Unweighted model" in app.get("plotly_chart")[0].proto.spec

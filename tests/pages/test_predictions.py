@@ -53,8 +53,8 @@ def test_revealed_labels_catch_and_mend_a_changed_rule_for_one_visitor_only(open
     before = error()
     assert "Download the adapted predictions" not in downloads(app)
     settle(app.button(key="use own labels").click().run())
-    assert "The rule has changed" in texts(app.success)
-    assert "overturn the verdict" in texts(app.markdown)
+    assert "The rule has changed" in texts(app.warning)
+    assert "Without labels we would have advised the reweighted" in texts(app.warning)
     assert "Download the adapted predictions" in downloads(app)
     assert len(app.get("plotly_chart")) == 1
     assert error() < before / 2
@@ -120,4 +120,4 @@ def test_classes_show_their_probabilities_and_take_labels(open_page, settle):
     other = next(option for option in box.options if option != box.value)
     settle(box.select(other).run())
     assert kept(app).values[kept(app).rows[0]] == other
-    assert "labelled test rows, the Brier score is" in texts(app.success, app.warning, app.info)
+    assert "Brier score" in texts(app.success, app.warning, app.info)

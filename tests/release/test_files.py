@@ -39,7 +39,7 @@ def assert_holds_keys_of(new, old):
 
 
 def test_the_results_folder_keeps_its_files_columns_and_keys(tmp_path, capsys):
-    assert fit(tmp_path, "--target", "price") == 0
+    assert fit(tmp_path, "--target", "price", "--learner", "linear") == 0
     assert "Verdict: reweight\n" in capsys.readouterr().out
     for name in TABLES:
         old, new = (pd.read_csv(folder / f"{name}.csv") for folder in (STORED, tmp_path))
@@ -47,13 +47,13 @@ def test_the_results_folder_keeps_its_files_columns_and_keys(tmp_path, capsys):
         assert new.iloc[:, 0].equals(old.iloc[:, 0])
     old, new = (json.loads((folder / "summary.json").read_text()) for folder in (STORED, tmp_path))
     assert_holds_keys_of(new, old)
-    assert new["format"] == 1
+    assert new["format"] == 2
     assert (tmp_path / "report.html").exists()
     assert (tmp_path / "reproduce.py").exists()
 
 
 def test_classes_keep_their_columns_and_measures(tmp_path):
-    assert fit(tmp_path, "--target", "kind") == 0
+    assert fit(tmp_path, "--target", "kind", "--learner", "linear") == 0
     columns = list(pd.read_csv(tmp_path / "predictions.csv").columns)
     assert columns[:4] == ["id", "prediction", "probability flat", "probability house"]
     assert list(pd.read_csv(tmp_path / "coefficients.csv").columns) == ["feature", "class", "coefficient", "unweighted"]
@@ -79,6 +79,17 @@ def test_a_stored_script_still_runs(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(shutil.copytree(STORED, tmp_path / "results"))
     monkeypatch.setattr(sys, "argv", ["reproduce.py"])
     runpy.run_path("reproduce.py.txt")
-    assert capsys.readouterr().out.startswith("Reweighting helps")
+    assert "Reweighting helps" in capsys.readouterr().out
     now, then = (pd.read_csv(name)["prediction"] for name in ("reproduced.csv", "predictions.csv"))
     assert (now - then).abs().mean() < 0.3  # the noise in the prices: the method may improve, within that
+
+
+def test_a_script_and_a_sheet_that_release_0_2_0_wrote_still_run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(shutil.copytree(STORED.with_name("format_1_labelled"), tmp_path / "results"))
+    monkeypatch.setattr(sys, "argv", ["reproduce.py", str(STORED / "train.csv"), str(STORED / "test.csv")])
+    runpy.run_path("reproduce.py.txt")
+    assert "labelled test rows" in capsys.readouterr().out
+    now, then = (pd.read_csv(name)["prediction"] for name in ("reproduced.csv", "adapted_predictions.csv"))
+    assert (now - then).abs().mean() < 0.3
+    assert fit("new", "--target", "price", "--labels", "to_label.csv") == 0
+    assert pd.read_csv("new/labels.csv").equals(pd.read_csv("labels.csv"))

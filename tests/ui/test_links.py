@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edrcore.analysis import Settings
+from edrcore.results import Settings
 from edrcore.tables.datasets.sources import ByColumn, ExampleSource, Induced, OneTable, bundled_source, bundled_table
 from edrcore.tables.schema.roles import Roles
 from edrcore.ui.runtime.links import SHARED_NAMES, read_link, write_link

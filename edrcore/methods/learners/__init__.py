@@ -1,1 +1,1 @@
-"""The final models, one to a file, and what they share."""
+"""The final models, one to a file."""

@@ -1,17 +1,19 @@
-"""What a learner is, and what it is given."""
+"""What a learner is, and what it gives."""
 
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Protocol, TypeVar
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, Protocol
 
 import numpy as np
+from scipy.optimize import brentq
 
-from edrcore.arrays import Floats, Ints, sample_rows, stream
-from edrcore.methods.sample import Sample
-from edrcore.methods.solver.ridge import Validated, Validation
-from edrcore.methods.solver.search import MAX_SEARCH_ROWS
-
-Shared = TypeVar("Shared")
+from edrcore.arrays import Floats
+from edrcore.methods.fitting import Fitting
+from edrcore.methods.linear_model import LinearModel
+from edrcore.methods.losses import Squared
+from edrcore.methods.target import NO_BOUNDS, Bounds, Predicted, RegressionLoss
+from edrcore.methods.weighting import Weighting
 
 
 class Predictor(Protocol):
@@ -20,60 +22,64 @@ class Predictor(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Weighting:
-    """How the training rows are made to resemble the test rows."""
+class Fit:
+    """A fitted predictor, kept within what its training rows can support."""
 
-    weights: Floats  # (n,), with mean 1
-    projection: Floats | None = None  # (D, K), on which the weights were estimated
-    ratio: Callable[[Floats], Floats] | None = None  # from other encoded rows to their weights, up to a factor
-    penalty: float | None = None  # that the search chose for the model on the projection
-    guides: tuple[Floats, ...] = ()  # directions (D,) along which y may curve
-
-    def flat(self) -> "Weighting":
-        return replace(self, weights=np.ones(len(self.weights)), ratio=None)
-
-
-class Fitting:
-    """A sample and a seed, with the steps that several learners share. Each is worked out once, on first use."""
-
-    def __init__(self, sample: Sample, seed: int) -> None:
-        self.sample, self.seed = sample, seed
-        self._steps: dict[Hashable, Any] = {}
-
-    def rng(self, purpose: str) -> np.random.Generator:
-        return stream(self.seed, purpose)
-
-    def shared(self, key: Hashable, compute: Callable[[], Shared]) -> Shared:
-        if key not in self._steps:
-            self._steps[key] = compute()
-        return self._steps[key]
+    predictor: Predictor
+    weights: Floats = field(repr=False)  # of the training rows
+    reach: Floats | None = None  # (2, D): the least and the greatest value of each column that the predictor is shown
+    bounds: Bounds = NO_BOUNDS  # of the coded target
 
     @property
-    def thinned(self) -> tuple[Ints, Sample]:
-        """The training rows that the search and the evaluation use, which are all but in a large table."""
+    def coef(self) -> Floats | None:
+        return self.predictor.coef if isinstance(self.predictor, LinearModel) else None
 
-        def thin() -> tuple[Ints, Sample]:
-            rng = self.rng("thinning")
-            rows = sample_rows(len(self.sample.y), MAX_SEARCH_ROWS, rng)
-            return rows, self.sample.take(rows).thinned(MAX_SEARCH_ROWS, rng)
+    def within_reach(self, rows: Floats) -> Floats:
+        return rows if self.reach is None else rows.clip(*self.reach)
 
-        return self.shared("thinned", thin)
+    def predict(self, rows: Floats) -> Floats:
+        return self.predictor.predict(self.within_reach(rows)).clip(*self.bounds)
 
-    @property
-    def validation(self) -> Validation:
-        return self.shared("validation", lambda: Validation(self.sample, self.rng("validation")))
-
-    @property
-    def ridge(self) -> Validated:
-        """The unweighted linear model."""
-        return self.shared("ridge", lambda: self.validation.fit(np.ones(len(self.sample.y))))
+    def predicted(self, rows: Floats) -> Predicted:
+        """With the classes, if the predictor has a `decide` of its own."""
+        decide = getattr(self.predictor, "decide", None)
+        return Predicted(self.predict(rows), decide and decide(self.within_reach(rows)))
 
 
-class Learner(Protocol):
+class Learner(ABC):
+    """A way of fitting the final model. `methods.registry` lists them."""
+
+    label: ClassVar[str]  # in a comparison, where {k} stands for the number of directions
+    description: ClassVar[str]  # completes "The reweighted model is ..."
+    losses: ClassVar[tuple[RegressionLoss, ...]] = ("squared", "absolute", "huber")
     # What it takes from the test rows even when the weights are flat, such as "imputation"; empty if nothing.
-    besides_weights: ClassVar[str]
+    besides_weights: ClassVar[str] = ""
+    # Whether it is fitted on the objective's winning projection alone. Other learners may overrule the objective.
+    on_projection: ClassVar[bool] = False
 
-    def __hash__(self) -> int: ...
+    @abstractmethod
+    def predictors(self, fitting: Fitting, weightings: Sequence[Weighting | None]) -> Sequence[Predictor]:
+        """One for each weighting, so that they can share their work. None asks for a fit that ignores the test rows."""
 
-    def fit(self, fitting: Fitting, weighting: Weighting | None) -> Predictor:
-        """Without a weighting, the best fit that does not look at the test rows."""
+    def fit(self, fitting: Fitting, *weightings: Weighting | None) -> list[Fit]:
+        flat = np.ones(len(fitting.sample.y))
+        return [
+            self._limited(predictor, fitting, flat if weighting is None else weighting.weights)
+            for predictor, weighting in zip(self.predictors(fitting, weightings), weightings, strict=True)
+        ]
+
+    def _limited(self, predictor: Predictor, fitting: Fitting, weights: Floats) -> Fit:
+        sample = fitting.sample
+        if isinstance(predictor, LinearModel) and isinstance(sample.loss, Squared):
+            predictor = _keeping_its_mean(predictor, sample.train, weights, sample.bounds)
+        return Fit(predictor, weights, fitting.reach, sample.bounds)
+
+
+def _keeping_its_mean(model: LinearModel, rows: Floats, weights: Floats, bounds: Bounds) -> LinearModel:
+    """Raising negative predictions to zero would inflate their total, so the intercept gives back what that adds."""
+    predicted = model.predict(rows)[:, 0]
+    mean, width = np.average(predicted, weights=weights), np.ptp(predicted)
+    if not bounds[0] < mean < bounds[1] or (predicted == predicted.clip(*bounds)).all():
+        return model
+    change = brentq(lambda by: np.average((predicted + by).clip(*bounds), weights=weights) - mean, -width, width)
+    return LinearModel(np.vstack([model.coef[:-1], model.coef[-1] + change]), model.loss)

@@ -1,40 +1,43 @@
-"""The flexible model: a line, curves, a forest and gradient boosting, averaged by how well they predict held-out rows.
+"""The flexible model: a linear model, curves, a forest and boosting, averaged by how well they predict held-out rows.
 
-Trees win among the training rows, and a line wins far from them. So a row's prediction leans on the line the further
-it lies from its nearest training rows, and beyond a column's range every member follows the line's slope.
+Trees win among the training rows, and the linear model wins far from them. So a row's prediction leans on it the
+further the row lies from its nearest training rows, and beyond a column's range every member follows its slope.
 
-The weights shape the line and the members' shares. The trees do not take them: a tree fits each region on that
+The weights shape the linear model and the members' shares. The trees do not take them: a tree fits each region on that
 region's rows alone, so weights only add noise.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import product
-from typing import ClassVar
 
 import numpy as np
 from scipy.special import softmax
 from sklearn.neighbors import NearestNeighbors
 
 from edrcore.arrays import Floats, Ints, row_blocks, sample_rows
-from edrcore.methods.learners.base import Fitting, Predictor, Weighting
-from edrcore.methods.learners.curves import fit_additive
-from edrcore.methods.learners.imputed import Imputed, weighted_line
-from edrcore.methods.learners.ridge import Line
+from edrcore.methods.curves import fit_additive
+from edrcore.methods.fitting import Fitting
+from edrcore.methods.learners.base import Learner, Predictor
+from edrcore.methods.learners.imputed import imputed_model, weighted_ridge
 from edrcore.methods.learners.trees import MAX_FOREST_ROWS, Forest, fit_boosting
-from edrcore.methods.losses import is_classification
+from edrcore.methods.linear_model import LinearModel
+from edrcore.methods.losses import Squared, is_classification, log_likelihood
 from edrcore.methods.sample import Sample, as_probabilities
 from edrcore.methods.solver.linear import fit_linear
+from edrcore.methods.weighting import Weighting
 from edrcore.methods.weights.kernel import effective_sample_size
 
-PRIOR_SHARES = np.array([0.15, 0.1, 0.45, 0.3])  # of the line, the curves, the forest and the boosting
+PRIOR_SHARES = np.array([0.15, 0.1, 0.45, 0.3])  # of the linear model, the curves, the forest and the boosting
 PRIOR_STRENGTH = 10
 SHARE_GRID = np.array([each for each in product(range(11), repeat=4) if sum(each) == 10]) / 10
+HEAD_START = 0.5  # the share of the curves' predictions from which boosting starts
+WILD_RESIDUAL = 4  # root mean squares
 ENOUGH_HELD_OUT = 300  # rows, to set the shares and the boosting's length
 N_TREES, N_TREES_IN_FOLDS = 64, 24
-HEAVY_TAILS = 1.35  # root mean square over mean absolute miss; 1.25 for normal noise
-FAR_LINE_SHARE = 0.55
-USEFUL_LINE = 0.7  # of what the blend explains
-TOLERABLE_LINE = 2  # times the blend's squared error
+FAR_LINEAR_SHARE = 0.55
+USEFUL_LINEAR = 0.7  # of what the blend explains
+TOLERABLE_LINEAR = 2  # times the blend's squared error
 RAMP = 0.4  # of the usual distance, over which a row goes from near to far
 MAX_REFERENCE_ROWS = 1000
 N_NEIGHBOURS = 5
@@ -66,91 +69,111 @@ class Remoteness:
 
 
 @dataclass(frozen=True, eq=False)
-class Average:
-    members: tuple[Predictor, ...]
+class Boosted:
+    """Boosting that starts from a share of another model's predictions."""
+
+    start: Predictor
+    share: float
+    boosters: tuple[Predictor, ...]
 
     def predict(self, rows: Floats) -> Floats:
-        return np.mean([member.predict(rows) for member in self.members], axis=0)
+        return self.share * self.start.predict(rows) + np.mean([each.predict(rows) for each in self.boosters], axis=0)
 
 
 @dataclass(frozen=True, eq=False)
 class Members:
-    """All but the line. None of them looks at the test rows."""
+    """All but the linear model. None of them looks at the test rows."""
 
     predictors: tuple[Predictor, ...]
     held_rows: Ints
     held_out: Floats  # (members, held rows, C)
     remoteness: Remoteness
-    low: Floats
-    high: Floats
+    span: Floats  # (2, D), of the training rows
 
 
 @dataclass(frozen=True, eq=False)
 class Blend:
-    line: Line
+    linear: LinearModel
     members: Members
     shares: Floats
     far_shares: Floats
-    bounds: tuple[float, float]
 
     def predict(self, rows: Floats) -> Floats:
         return np.vstack([self._predict(rows[block]) for block in row_blocks(*rows.shape)])
 
     def _predict(self, rows: Floats) -> Floats:
-        inside = rows.clip(self.members.low, self.members.high)
-        line = self.line.predict(inside)
-        each = np.array([line, *(member.predict(inside) for member in self.members.predictors)])
+        inside = rows.clip(*self.members.span)
+        linear = self.linear.predict(inside)
+        each = np.array([linear, *(member.predict(inside) for member in self.members.predictors)])
         near, far = (np.tensordot(shares, each, 1) for shares in (self.shares, self.far_shares))
-        blend = near + self.members.remoteness(rows) * (far - near) + self.line.predict(rows) - line
-        return as_probabilities(blend) if is_classification(self.line.loss) else blend.clip(*self.bounds)
+        blend = near + self.members.remoteness(rows) * (far - near) + self.linear.predict(rows) - linear
+        return as_probabilities(blend) if is_classification(self.linear.loss) else blend
 
 
-@dataclass(frozen=True)
-class Flexible:
-    besides_weights: ClassVar[str] = "imputation"
+class Flexible(Learner):
+    label = "Flexible"
+    description = (
+        "flexible: a weighted linear model, curves, a forest and gradient boosting, averaged by how well each predicts"
+    )
+    losses = ("squared", "absolute")
+    besides_weights = "imputation"
 
-    def fit(self, fitting: Fitting, weighting: Weighting | None) -> Blend:
-        sample, members = fitting.sample, fitting.shared("members", lambda: _fit_members(fitting))
-        validated = fitting.ridge if weighting is None else weighted_line(fitting, weighting)
-        line_held_out = _held_out(
-            fitting, Line(validated.coef, sample.loss), sample.loss.mean(validated.held_out_scores), members.held_rows
-        )
-        # Halfway to flat, or a few heavy rows would set the shares.
-        weights = np.ones(len(members.held_rows)) if weighting is None else weighting.weights[members.held_rows] + 1
-        held_out, held = np.array([line_held_out, *members.held_out]), sample.take(members.held_rows)
-        shares = _shares(held_out, held, weights)
-        return Blend(
-            Imputed().fit(fitting, weighting), members, shares, _far_shares(shares, held_out, held.y), sample.bounds
-        )
+    def predictors(self, fitting: Fitting, weightings: Sequence[Weighting | None]) -> list[Blend]:
+        members = _fit_members(fitting)
+        return [_blend(fitting, members, each) for each in weightings]
+
+
+def _blend(fitting: Fitting, members: Members, weighting: Weighting | None) -> Blend:
+    sample, ridge = fitting.sample, weighted_ridge(fitting, weighting)
+    on_validation_rows = sample.loss.mean(ridge.held_out_scores)
+    by_ridge = _held_out(fitting, LinearModel(ridge.coef, sample.loss), on_validation_rows, members.held_rows)
+    # Halfway to flat, or a few heavy rows would set the shares.
+    weights = np.ones(len(members.held_rows)) if weighting is None else weighting.weights[members.held_rows] + 1
+    held_out, held = np.array([by_ridge, *members.held_out]), sample.take(members.held_rows)
+    shares = _shares(held_out, held, weights)
+    return Blend(imputed_model(fitting, weighting, ridge), members, shares, _far_shares(shares, held_out, held.y))
 
 
 def _fit_members(fitting: Fitting) -> Members:
     sample, rng, coef = fitting.sample, fitting.rng("flexible"), fitting.ridge.coef
     folds = sample.folds(int(np.clip(len(sample.y) // 1500, 3, 20)), rng)
     n_used = int(np.searchsorted(np.cumsum([fold.sum() for fold in folds]), ENOUGH_HELD_OUT)) + 1
-    splits = [(sample.take(~fold), sample.take(fold)) for fold in folds[:n_used]]
-    held_rows = np.concatenate([np.flatnonzero(fold) for fold in folds[:n_used]])
+    used = folds[:n_used]
+    held_rows = np.concatenate([np.flatnonzero(fold) for fold in used])
 
-    by_forest = np.vstack([_forest(rest, fitting, rng).predict(held.train) for rest, held in splits])
-    misses = np.abs(by_forest - sample.y[held_rows])
-    robust = bool(np.sqrt((misses**2).mean()) > HEAVY_TAILS * misses.mean())
-    boosters = [fit_boosting(rest, robust, rng, held=held) for rest, held in splits]
-    by_boosting = np.vstack([each.predict(held.train) for each, (_, held) in zip(boosters, splits, strict=True)])
+    additive = fit_additive(fitting)
+    smooth, held_smooth = additive.predict(sample.train), additive.predict(sample.train)
+    held_smooth[held_rows] = by_curves = _held_out(fitting, additive, additive.held_out, held_rows)
+    tamed, start = _tamed(sample, smooth), 0.0 if is_classification(sample.loss) else HEAD_START
+    left, held_left = (replace(tamed, y=tamed.y - start * each) for each in (smooth, held_smooth))
+    by_forest = np.vstack([_forest(tamed.take(~fold), fitting, rng).predict(sample.train[fold]) for fold in used])
+    boosters = [fit_boosting(left.take(~fold), rng, held=held_left.take(fold)) for fold in used]
+    by_boosting = np.vstack([each.predict(sample.train[fold]) for each, fold in zip(boosters, used, strict=True)])
     if len(folds) < 10:  # otherwise the fold's own has seen nearly every row
         rounds = round(np.mean([booster.estimator.n_iter_ for booster in boosters]))
-        boosters = [*(boosters if len(boosters) > 2 else []), fit_boosting(sample, robust, rng, rounds=rounds)]
+        boosters = [*(boosters if len(boosters) > 2 else []), fit_boosting(left, rng, rounds=rounds)]
 
-    forest, additive = Forest.fit(sample, coef, N_TREES, rng), fit_additive(fitting)
+    forest = Forest.fit(tamed, coef, N_TREES, rng)
     slopes, splitting = np.abs(coef[:-1]).sum(axis=1), forest.trees.feature_importances_[: len(coef) - 1]
     relevance = 0.3 * slopes / (slopes.sum() or 1) + 0.7 * splitting / (splitting.sum() or 1)
     return Members(
-        (additive, forest, Average(tuple(boosters))),
+        (additive, forest, Boosted(additive, start, tuple(boosters))),
         held_rows,
-        np.array([_held_out(fitting, additive, additive.held_out, held_rows), by_forest, by_boosting]),
+        np.array([by_curves, by_forest, start * by_curves + by_boosting]),
         Remoteness.fit(sample.train, relevance, rng),
-        sample.train.min(axis=0),
-        sample.train.max(axis=0),
+        fitting.span,
     )
+
+
+def _tamed(sample: Sample, smooth: Floats) -> Sample:
+    """A tree would hand one huge claim to its few neighbours. So its excess is shared by all, which keeps the total."""
+    if not isinstance(sample.loss, Squared):
+        return sample
+    residuals = kept = sample.y - smooth
+    for _ in range(2):  # the wildest would otherwise set their own limit
+        limit = WILD_RESIDUAL * np.sqrt(np.mean(kept**2))
+        kept = residuals.clip(-limit, limit)
+    return replace(sample, y=smooth + kept + (residuals - kept).mean())
 
 
 def _forest(rest: Sample, fitting: Fitting, rng: np.random.Generator) -> Forest:
@@ -172,20 +195,18 @@ def _held_out(fitting: Fitting, predictor: Predictor, on_validation_rows: Floats
 
 def _shares(held_out: Floats, sample: Sample, weights: Floats) -> Floats:
     """The posterior mean over a grid of shares. The single best would follow the noise of a few hundred rows."""
-    classes = is_classification(sample.loss)
-    misses = (np.tensordot(shares, held_out, 1) - sample.y for shares in SHARE_GRID)
-    errors = np.array([weights @ (each**2 if classes else np.abs(each)).sum(axis=1) for each in misses]) + 1e-12
-    rows = effective_sample_size(weights) * sample.n_independent / len(weights)
-    likelihood = -rows * np.log(errors) / (2 if classes else 1)
+    n_rows = effective_sample_size(weights) * sample.n_independent / len(weights)
+    residuals = (np.tensordot(shares, held_out, 1) - sample.y for shares in SHARE_GRID)
+    likelihood = np.array([log_likelihood(sample.loss, each, weights, n_rows) for each in residuals])
     return softmax(likelihood - PRIOR_STRENGTH * ((SHARE_GRID - PRIOR_SHARES) ** 2).sum(axis=1)) @ SHARE_GRID
 
 
 def _far_shares(shares: Floats, held_out: Floats, y: Floats) -> Floats:
-    """Far from the training rows the line takes over, unless it is far worse than the blend near them."""
-    line, blend = (((each - y) ** 2).mean() + 1e-12 for each in (held_out[0], np.tensordot(shares, held_out, 1)))
+    """Far from the training rows the linear model takes over, unless it is far worse than the blend near them."""
+    linear, blend = (((each - y) ** 2).mean() + 1e-12 for each in (held_out[0], np.tensordot(shares, held_out, 1)))
     spread = y.var(axis=0).mean()
-    explains = (spread - line) / (USEFUL_LINE * (spread - blend)) if blend < spread else 1.0
-    merit = np.clip(min(explains, TOLERABLE_LINE * blend / line), 0, 1)
+    explains = (spread - linear) / (USEFUL_LINEAR * (spread - blend)) if blend < spread else 1.0
+    merit = np.clip(min(explains, TOLERABLE_LINEAR * blend / linear), 0, 1)
     # Trees that earned no share near the training rows get none far from them.
-    trees = min(1 - FAR_LINE_SHARE, shares[2:].sum())
+    trees = min(1 - FAR_LINEAR_SHARE, shares[2:].sum())
     return shares + merit * (np.array([1 - trees, 0, trees / 2, trees / 2]) - shares)

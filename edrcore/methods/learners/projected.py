@@ -1,24 +1,33 @@
 """The paper's model, JP(K): the weighted linear model on the projection alone (`refit="projected"`)."""
 
-from dataclasses import dataclass, replace
-from typing import ClassVar
+from collections.abc import Sequence
+from dataclasses import replace
 
-from edrcore.methods.learners.base import Fitting, Weighting
-from edrcore.methods.learners.ridge import Line, Ridge
+from edrcore.arrays import Floats
+from edrcore.methods.fitting import Fitting
+from edrcore.methods.learners.base import Learner
+from edrcore.methods.linear_model import LinearModel
 from edrcore.methods.solver.linear import fit_linear
 from edrcore.methods.solver.ridge import validated_fit, widen
+from edrcore.methods.weighting import Weighting
 
 
-@dataclass(frozen=True)
-class Projected:
-    besides_weights: ClassVar[str] = "keeping only the projection"
+class Projected(Learner):
+    label = "The paper's JP({k})"
+    description = "the paper's JP({k}), a linear model on the projection alone"
+    besides_weights = "keeping only the projection"
+    on_projection = True
 
-    def fit(self, fitting: Fitting, weighting: Weighting | None) -> Line:
-        if weighting is None or weighting.projection is None:
-            return Ridge().fit(fitting, weighting)
-        sample, coordinates = fitting.sample, fitting.sample.train @ weighting.projection
-        if weighting.penalty is None:
-            coef = validated_fit(replace(sample, train=coordinates), weighting.weights, fitting.rng("validation"))
-        else:
-            coef = fit_linear(coordinates, sample.y, weighting.weights, sample.loss, weighting.penalty)
-        return Line(widen(weighting.projection, coef), sample.loss)
+    def predictors(self, fitting: Fitting, weightings: Sequence[Weighting | None]) -> list[LinearModel]:
+        return [LinearModel(_coefficients(fitting, each), fitting.sample.loss) for each in weightings]
+
+
+def _coefficients(fitting: Fitting, weighting: Weighting | None) -> Floats:
+    if weighting is None or weighting.projection is None:
+        return fitting.ridge.coef
+    sample, coordinates = fitting.sample, fitting.sample.train @ weighting.projection
+    if weighting.penalty is None:
+        coef = validated_fit(replace(sample, train=coordinates), weighting.weights, fitting.rng("validation"))
+    else:
+        coef = fit_linear(coordinates, sample.y, weighting.weights, sample.loss, weighting.penalty)
+    return widen(weighting.projection, coef)

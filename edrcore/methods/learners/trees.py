@@ -7,8 +7,7 @@ from scipy.stats import trim_mean
 from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
 from edrcore.arrays import Floats, row_blocks, sample_rows
-from edrcore.methods.learners.own import Wrapped
-from edrcore.methods.losses import is_classification
+from edrcore.methods.losses import Absolute, is_classification
 from edrcore.methods.sample import Sample, class_numbers
 from edrcore.methods.solver.linear import scores_of
 
@@ -26,7 +25,7 @@ class Forest:
 
     trees: ExtraTreesRegressor
     ridge_coef: Floats
-    classes: bool
+    median: bool  # whether it aims at the median, and not the mean
 
     @classmethod
     def fit(cls, sample: Sample, ridge_coef: Floats, n_trees: int, rng: np.random.Generator) -> "Forest":
@@ -39,11 +38,11 @@ class Forest:
             random_state=int(rng.integers(2**31)),
             n_jobs=1,
         )
-        return cls(trees.fit(features, part.y.squeeze()), ridge_coef, is_classification(sample.loss))
+        return cls(trees.fit(features, part.y.squeeze()), ridge_coef, isinstance(sample.loss, Absolute))
 
     def predict(self, rows: Floats) -> Floats:
         features = np.hstack([rows, scores_of(rows, self.ridge_coef)]).astype(np.float32)
-        if self.classes:
+        if not self.median:
             return self.trees.predict(features).reshape(len(rows), -1)
         blocks = row_blocks(len(rows), 2 * len(self.trees))
         return np.concatenate([trim_mean(self._neighbours(features[block]), TRIM) for block in blocks])[:, None]
@@ -58,10 +57,23 @@ class Forest:
         return np.array(values)
 
 
+@dataclass(frozen=True, eq=False)
+class Boosting:
+    estimator: HistGradientBoostingClassifier | HistGradientBoostingRegressor
+    n_outputs: int
+
+    def predict(self, rows: Floats) -> Floats:
+        if isinstance(self.estimator, HistGradientBoostingRegressor):
+            return self.estimator.predict(rows)[:, None]
+        chances, seen = np.zeros((len(rows), max(self.n_outputs, 2))), self.estimator.classes_  # a fold may lack one
+        chances[:, seen] = self.estimator.predict_proba(rows) if len(seen) > 1 else 1
+        return chances[:, -self.n_outputs :]
+
+
 def fit_boosting(
-    sample: Sample, robust: bool, rng: np.random.Generator, *, held: Sample | None = None, rounds: int = MAX_ROUNDS
-) -> Wrapped:
-    """Stops early when `held` rows no longer gain. `robust` takes absolute error for squared."""
+    sample: Sample, rng: np.random.Generator, *, held: Sample | None = None, rounds: int = MAX_ROUNDS
+) -> Boosting:
+    """Stops early when `held` rows no longer gain."""
     n_rows, n_outputs = sample.y.shape
     options = {
         "max_iter": min(rounds, max(MAX_TREES // n_outputs, 20)),
@@ -80,10 +92,11 @@ def fit_boosting(
         booster = HistGradientBoostingClassifier(l2_regularization=3, **options)
         y, y_held = class_numbers(sample.y), None if held is None else class_numbers(held.y)
     else:
-        booster = HistGradientBoostingRegressor(loss="absolute_error" if robust else "squared_error", **options)
+        loss = "absolute_error" if isinstance(sample.loss, Absolute) else "squared_error"
+        booster = HistGradientBoostingRegressor(loss=loss, **options)
         y, y_held = sample.y[:, 0], None if held is None else held.y[:, 0]
     stopping = {}
     if held is not None and y_held is not None:
         known = np.isin(y_held, y) if is_classification(sample.loss) else np.ones(len(y_held), bool)
         stopping = {"X_val": held.train[known], "y_val": y_held[known]} if known.any() else {}
-    return Wrapped(booster.set_params(early_stopping=bool(stopping)).fit(sample.train, y, **stopping), n_outputs)
+    return Boosting(booster.set_params(early_stopping=bool(stopping)).fit(sample.train, y, **stopping), n_outputs)

@@ -11,7 +11,7 @@ from pymanopt.optimizers import ConjugateGradient
 from pymanopt.optimizers.line_search import AdaptiveLineSearcher
 
 from edrcore.arrays import Floats
-from edrcore.methods.solver.objective import Assessment, Objective, Tuning
+from edrcore.methods.solver.objective import Objective, ScoredProjection, Tuning
 from edrcore.methods.solver.starts import Start
 from edrcore.methods.solver.subspaces import orthonormal
 
@@ -43,7 +43,9 @@ class Restart:
     path: Floats  # (steps, D, K)
     objectives: Floats  # (steps,); it can jump where σ, γ and c are re-chosen
     stop: Stop
-    result: Assessment | None = None  # what the restart puts forward: a point on its path, or a sparser copy of its end
+    result: ScoredProjection | None = (
+        None  # what the restart puts forward: a point on its path, or a sparser copy of its end
+    )
     error: str = ""
 
 
@@ -55,7 +57,7 @@ def run_restart(
 ) -> Restart:
     """Descend for up to `schedule[i]` steps after the i-th tuning, from the start or from where its `heat` ended."""
 
-    def descend(steps: Steps) -> tuple[Assessment, Stop]:
+    def descend(steps: Steps) -> tuple[ScoredProjection, Stop]:
         if heat is None or heat.result is None:
             first = last = _begin(objective, start, steps)
         else:
@@ -69,7 +71,7 @@ def run_restart(
 def run_heat(objective: Objective, start: Start, max_steps: int) -> Restart:
     """The first few steps, which show whether a descent is worth finishing. It puts forward its start."""
 
-    def descend(steps: Steps) -> tuple[Assessment, Stop]:
+    def descend(steps: Steps) -> tuple[ScoredProjection, Stop]:
         first = _begin(objective, start, steps)
         if max_steps:
             steps.extend(_conjugate_gradient(objective, first, max_steps, ROUGH)[0][1:])
@@ -78,7 +80,7 @@ def run_heat(objective: Objective, start: Start, max_steps: int) -> Restart:
     return _recorded(start, descend)
 
 
-def _recorded(start: Start, descend: Callable[[Steps], tuple[Assessment, Stop]]) -> Restart:
+def _recorded(start: Start, descend: Callable[[Steps], tuple[ScoredProjection, Stop]]) -> Restart:
     """A numerical failure is returned, not raised."""
     steps: Steps = []
     result, error = None, ""
@@ -91,7 +93,7 @@ def _recorded(start: Start, descend: Callable[[Steps], tuple[Assessment, Stop]])
     return Restart(start.origin, path, np.array([value for _, value in steps]), stop, result, error)
 
 
-def _begin(objective: Objective, start: Start, steps: Steps) -> Assessment:
+def _begin(objective: Objective, start: Start, steps: Steps) -> ScoredProjection:
     first = _finite(objective.evaluate(start.projection, objective.tune(start.projection)))
     steps.append((start.projection, first.value))
     return first if start.n_free is None else replace(first, n_free=start.n_free)
@@ -99,12 +101,12 @@ def _begin(objective: Objective, start: Start, steps: Steps) -> Assessment:
 
 def _descend(
     objective: Objective,
-    first: Assessment,
-    last: Assessment,
+    first: ScoredProjection,
+    last: ScoredProjection,
     schedule: tuple[int, ...],
     prefer_sparse: bool,
     steps: Steps,
-) -> tuple[Assessment, Stop]:
+) -> tuple[ScoredProjection, Stop]:
     if first.projection.shape[0] == first.projection.shape[1]:
         return first, Stop.NO_FREEDOM
     for max_steps in schedule:
@@ -122,7 +124,7 @@ def _descend(
     return min([first, last, *sparser], key=lambda evaluation: evaluation.criterion), stop
 
 
-def _sparser(objective: Objective, dense: Assessment, to_beat: float) -> list[Assessment]:
+def _sparser(objective: Objective, dense: ScoredProjection, to_beat: float) -> list[ScoredProjection]:
     """The best copy of `dense` that keeps only its largest loadings, tuned afresh, if it has a chance."""
     n_features, k = dense.projection.shape
     order = np.argsort(-np.linalg.norm(dense.projection, axis=1), kind="stable")
@@ -141,7 +143,7 @@ def _sparser(objective: Objective, dense: Assessment, to_beat: float) -> list[As
 
 
 def _conjugate_gradient(
-    objective: Objective, start: Assessment, max_steps: int, tolerance: Tolerance
+    objective: Objective, start: ScoredProjection, max_steps: int, tolerance: Tolerance
 ) -> tuple[Steps, bool]:
     manifold = Grassmann(*start.projection.shape)
     latest = _Latest(objective, start.tuning, start.coef)
@@ -186,7 +188,7 @@ class _Latest:
         return self.reverse()
 
 
-def _finite(evaluation: Assessment) -> Assessment:
+def _finite(evaluation: ScoredProjection) -> ScoredProjection:
     # pymanopt would return normally on a NaN cost.
     if not np.isfinite(evaluation.value):
         raise FloatingPointError("the objective is not finite")

@@ -43,7 +43,7 @@ class Tuning:
 
 
 @dataclass(frozen=True, eq=False)
-class Assessment:
+class ScoredProjection:
     projection: Floats
     tuning: Tuning
     weights: Floats
@@ -80,12 +80,12 @@ class Objective:
     def folds(self) -> list[np.ndarray]:
         return self.sample.folds(3, np.random.default_rng(self.fold_seed))
 
-    def evaluate(self, A: Floats, tuning: Tuning, start: Floats | None = None) -> Assessment:
+    def evaluate(self, A: Floats, tuning: Tuning, start: Floats | None = None) -> ScoredProjection:
         return self._run(A, tuning, start)[1]
 
     def with_gradient(
         self, A: Floats, tuning: Tuning, start: Floats | None = None
-    ) -> tuple[Assessment, Callable[[], Floats]]:
+    ) -> tuple[ScoredProjection, Callable[[], Floats]]:
         """The evaluation, and a function that runs the reverse pass: a line search seldom needs it."""
         found = []
 
@@ -139,7 +139,7 @@ class Objective:
             return np.ones(len(self.sample.y))
         return clipped_mean_one(ulsif_ratio(train, test, UlsifPass(self.centre_rows, sigma, gamma)))
 
-    def _run(self, A: Floats, tuning: Tuning, start: Floats | None) -> tuple[float, Assessment]:
+    def _run(self, A: Floats, tuning: Tuning, start: Floats | None) -> tuple[float, ScoredProjection]:
         sample = self.sample
         train, test = projected(A, sample.train), projected(A, sample.test)
         weights = self._weights(train, test, tuning.sigma, tuning.gamma)
@@ -147,5 +147,5 @@ class Objective:
         loss_term = weighted_loss(train, coef, weights, sample.y, sample.loss)
         variance_term = weight_variance(weights, self.lam)
         terms = float(getval(loss_term)), float(getval(variance_term))
-        found = Assessment(getval(A), tuning, getval(weights), getval(coef), *terms, free_loadings(getval(A)))
+        found = ScoredProjection(getval(A), tuning, getval(weights), getval(coef), *terms, free_loadings(getval(A)))
         return loss_term + variance_term, found

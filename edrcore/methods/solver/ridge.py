@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from edrcore.arrays import Floats, sample_rows
-from edrcore.methods.losses import Loss, Squared, is_classification
+from edrcore.methods.losses import Absolute, Loss, Squared, is_classification
 from edrcore.methods.sample import Sample
 from edrcore.methods.solver.krylov import Krylov, fit_ridge, is_wide
 from edrcore.methods.solver.linear import fit_linear, scores_of
@@ -76,7 +76,8 @@ class Validation:
 
     def _shortfall(self, risks: Floats, weights: Floats) -> Floats:
         """How far each risk's log-likelihood falls below the best one's."""
-        per_unit = 1.0 if is_classification(self.part.loss) else 0.5 / (risks.min() + 1e-12)
+        power = 1 if isinstance(self.part.loss, Absolute) else 2
+        per_unit = 1.0 if is_classification(self.part.loss) else 1 / power / (risks.min() + 1e-12)
         return (risks - risks.min()) * per_unit * effective_sample_size(weights) * self.independent_share
 
 

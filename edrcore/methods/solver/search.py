@@ -14,7 +14,7 @@ from edrcore.errors import InputError
 from edrcore.methods.sample import Sample
 from edrcore.methods.solver.descent import Restart, run_heat, run_restart
 from edrcore.methods.solver.linear import scores_of
-from edrcore.methods.solver.objective import Assessment, Objective
+from edrcore.methods.solver.objective import Objective, ScoredProjection
 from edrcore.methods.solver.ridge import validated_fit
 from edrcore.methods.solver.starts import Start, random_starts, screened_starts
 from edrcore.methods.solver.subspaces import similarity
@@ -53,10 +53,10 @@ class SearchSettings:
 class Search:
     restarts: tuple[Restart, ...]
     winner: int
-    best: Assessment
+    best: ScoredProjection
     objective: Objective
 
-    def ratio(self, found: Assessment) -> KernelRatio:
+    def ratio(self, found: ScoredProjection) -> KernelRatio:
         """The density ratio on a projection, as a function of projected rows."""
         train, test = (rows @ found.projection for rows in (self.objective.sample.train, self.objective.sample.test))
         return fit_ulsif(train, test, test[self.objective.centre_rows], found.tuning.sigma, found.tuning.gamma)

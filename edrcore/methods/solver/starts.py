@@ -9,7 +9,7 @@ from scipy.sparse.linalg import lsqr
 from edrcore.arrays import Floats, Ints
 from edrcore.methods.losses import is_classification
 from edrcore.methods.sample import Sample, class_numbers
-from edrcore.methods.solver.objective import Assessment, Objective
+from edrcore.methods.solver.objective import Objective, ScoredProjection
 from edrcore.methods.solver.subspaces import free_loadings, orthonormal, random_basis
 
 # Axes, Hessian directions and slices use a shortlist of features, so screening grows only linearly with the width.
@@ -32,7 +32,7 @@ def random_starts(n_features: int, n_components: int, count: int, rng: np.random
 
 def screened_starts(
     objective: Objective,
-    base: Assessment | None,
+    base: ScoredProjection | None,
     n_components: int,
     count: int,
     rng: np.random.Generator,
@@ -105,7 +105,7 @@ def _leading(matrix: Floats, X: Floats) -> Floats:
     return vectors[:, np.argsort(-np.abs(values), kind="stable")]
 
 
-def _extended(base: Assessment, guess: Start) -> Start:
+def _extended(base: ScoredProjection, guess: Start) -> Start:
     n_free = free_loadings(guess.projection) if guess.n_free is None else guess.n_free
     return Start(guess.origin, np.hstack([base.projection, guess.projection]), base.n_free + n_free)
 

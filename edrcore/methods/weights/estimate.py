@@ -7,6 +7,7 @@ import numpy as np
 
 from edrcore.arrays import Floats, generator
 from edrcore.errors import InputError
+from edrcore.methods.outliers import pull_in_strays
 from edrcore.methods.weights.classifier import classifier
 from edrcore.methods.weights.gaussian import gaussian
 from edrcore.methods.weights.kernel import mean_one
@@ -87,6 +88,7 @@ def weights_from_encoded(train: Floats, test: Floats, method: str, rng: np.rando
         raise InputError("Some test values are too large to work with. If they are codes for missing, empty them.")
     for rows in (train, test):  # powers of two change no digit, and keep the squares below within range
         np.ldexp(rows, -np.frexp(largest)[1], out=rows)
+    pull_in_strays(train, test)
     # Halfway between the populations, so that neither the larger table nor the narrower one sets the unit.
     centre = (train.mean(axis=0) + test.mean(axis=0)) / 2
     train -= centre

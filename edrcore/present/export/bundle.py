@@ -1,61 +1,68 @@
 """Every file of a result. The app zips them, and `edr fit` writes them in a folder."""
 
-from collections.abc import Callable, Iterable
 from io import BytesIO
+from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from edrcore.answer import Answer
 from edrcore.present.export import tables
-from edrcore.present.export.contents import COEFFICIENTS, IMPORTANCES, LABELS, TO_LABEL, Contents
-from edrcore.present.export.labelling import labels_table, next_sheet
+from edrcore.present.export.contents import (
+    COEFFICIENTS,
+    IMPORTANCES,
+    LABELS,
+    PREDICTIONS,
+    SUMMARY,
+    TO_LABEL,
+    Contents,
+    file_of,
+)
 from edrcore.present.export.report import report_html
 from edrcore.present.export.script import reproduction
+from edrcore.present.export.sheet import labels_table, next_sheet
 from edrcore.present.export.spreadsheet import safe_csv
-from edrcore.present.export.statements import all_notes
 from edrcore.present.export.summary import summary_json, summary_table
 from edrcore.present.export.workbook import quick_sheets, result_sheets, workbook
-from edrcore.tables.datasets.sources import Source
-from edrcore.tables.problem import Note
+from edrcore.results import Results
+from edrcore.tables.note import Note
+
+
+def label_files(results: Results) -> dict[str, bytes]:
+    """The sheet to label next and, if there are any, the labels that were used."""
+    used = {} if results.labels is None else {LABELS: labels_table(results.problem, results.labels)}
+    return {name: safe_csv(frame) for name, frame in ({TO_LABEL: next_sheet(results)} | used).items()}
 
 
 def result_files(
-    answer: Answer,
-    source: Source,
+    results: Results,
     *,
     full_workbook: bool = False,
-    notes: Iterable[Note] = (),
-    free_name: Callable[[str, bytes], str] = lambda name, content: name,
+    notes: tuple[Note, ...] = (),
+    renamed: dict[str, str] | None = None,
+    folder: Path | None = None,
 ) -> dict[str, bytes]:
-    """`notes` join the answer's own. `free_name` may rename a file of labels, whose usual name is taken."""
-    analysis = answer.analysis
-    frames = {tables.PREDICTION_FILES[name]: tables.predictions_table(answer, name) for name in answer.rows}
-    frames |= {"weights.csv": tables.weights_table(analysis), "loadings.csv": tables.loadings_table(analysis)}
-    if tables.is_linear(answer):
-        frames[COEFFICIENTS] = tables.coefficients_table(answer)
+    """`notes` join the results' own. `renamed` has the name of each file of labels, by its usual one."""
+    frames = {file_of(name): results.predictions_of(name) for name in results.models}
+    frames |= {"weights.csv": tables.weights_table(results), "loadings.csv": tables.loadings_table(results)}
+    if tables.is_linear(results):
+        frames[COEFFICIENTS] = tables.coefficients_table(results)
     else:
-        frames[IMPORTANCES] = tables.importances_table(answer)
+        frames[IMPORTANCES] = tables.importances_table(results)
     files = {name: safe_csv(frame) for name, frame in frames.items()}
+    files = {PREDICTIONS: files.get(file_of(results.report.advised)) or safe_csv(results.predictions)} | files
 
-    sheet, labels = safe_csv(next_sheet(answer)), None
-    files[to_label := free_name(TO_LABEL, sheet)] = sheet
-    if answer.labels is not None:
-        used = safe_csv(labels_table(analysis.problem, answer.labels))
-        files[labels := free_name(LABELS, used)] = used
-
-    contents = Contents(answer, source.title, all_notes(answer, source, notes), to_label, labels)
-    sheets = result_sheets(answer) if full_workbook else quick_sheets(result_sheets(answer))
-    files["results.xlsx"] = workbook(sheets | {"Summary": summary_table(contents)})
+    sheets = label_files(results)
+    names = renamed or {name: name for name in sheets}
+    files |= {names[usual]: content for usual, content in sheets.items()}
+    contents = Contents(results, notes, names[TO_LABEL], names.get(LABELS))
+    book = result_sheets(results) if full_workbook else quick_sheets(result_sheets(results))
+    files["results.xlsx"] = workbook(book | {"Summary": summary_table(contents)})
     files["report.html"] = report_html(contents).encode()
-    script, built_in = reproduction(answer, source, labels, beside=files)
-    files["reproduce.py"] = script.encode()
-    files |= {name: safe_csv(frame) for name, frame in built_in.items()}
-    return files | {"summary.json": summary_json(contents, files).encode()}
+    files |= reproduction(contents, folder, beside=files)
+    return files | {SUMMARY: summary_json(contents, files).encode()}
 
 
-def results_workbook(answer: Answer, source: Source) -> bytes:
+def results_workbook(results: Results) -> bytes:
     """results.xlsx alone, with every row."""
-    summary = summary_table(Contents(answer, source.title, all_notes(answer, source)))
-    return workbook(result_sheets(answer) | {"Summary": summary})
+    return workbook(result_sheets(results) | {"Summary": summary_table(Contents(results))})
 
 
 def zipped(files: dict[str, bytes]) -> bytes:

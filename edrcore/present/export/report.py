@@ -8,38 +8,37 @@ import plotly.io as pio
 from jinja2 import Environment, PackageLoader
 from plotly.offline import get_plotlyjs
 
-from edrcore.answer import Answer
 from edrcore.assess.wording import BLIND_SPOT
-from edrcore.methods.learners.recipe import REWEIGHTED
-from edrcore.present.export.contents import Contents
+from edrcore.methods.variants import REWEIGHTED
+from edrcore.present.export.contents import PREDICTIONS, Contents
 from edrcore.present.export.statements import PURPOSE_OF_WEIGHTS, row_columns
 from edrcore.present.export.summary import versions
-from edrcore.present.export.tables import PREDICTION_FILES, coefficients_table, importances_table, is_linear
+from edrcore.present.export.tables import coefficients_table, importances_table, is_linear
 from edrcore.present.figures.evidence import Panel, bias_panels, loss_panel, shift_panels, variance_panels
 from edrcore.present.figures.labels import adaptation_caption, adaptation_figure
 from edrcore.present.figures.loadings import loadings_caption, loadings_figure
 from edrcore.present.figures.projection import projection_caption, projection_figure
+from edrcore.results import Results
 from edrcore.tables.names import number
 
 MAX_TABLE_ROWS = 40
 
 
 def report_html(contents: Contents) -> str:
-    answer = contents.answer
-    analysis, report = answer.analysis, answer.report
+    results, report = contents.results, contents.results.report
     hidden_bias, rivals = bias_panels(report)
     sections = {
-        "What your labels show": [] if answer.labels is None else [_labels_panel(answer)],
-        "The error to expect": [loss_panel(analysis, report)],
+        "What your labels show": [] if results.labels is None else [_labels_panel(results)],
+        "The error to expect": [loss_panel(report)],
         "The model": [
-            Panel("The projection", projection_caption(answer), projection_figure(answer)),
-            Panel("What the projection uses", loadings_caption(analysis), loadings_figure(analysis)),
-            _columns_panel(answer),
+            Panel("The projection", projection_caption(results), projection_figure(results)),
+            Panel("What the projection uses", loadings_caption(results), loadings_figure(results)),
+            _columns_panel(results),
         ],
         "The shift": shift_panels(report),
-        "What the weights cost": variance_panels(analysis, report),
+        "What the weights cost": variance_panels(results),
         # The bias rests on point estimates of the error, which mislead where the data cannot rank the models.
-        "What could mislead": [hidden_bias, rivals] if report.evidence.evaluation.can_rank else [rivals],
+        "What could mislead": [hidden_bias, rivals] if report.assessment.errors.estimate.can_rank else [rivals],
     }
     chart_numbers, template = count(), pio.templates["plotly_white"].to_plotly_json()
 
@@ -53,12 +52,12 @@ def report_html(contents: Contents) -> str:
     environment = Environment(loader=PackageLoader("edrcore.present.export", "."), autoescape=True, trim_blocks=True)
     return environment.get_template("report.html.jinja").render(
         contents=contents,
-        analysis=analysis,
-        problem=analysis.problem,
+        results=results,
+        problem=results.problem,
         report=report,
         sections={heading: panels for heading, panels in sections.items() if panels},
-        file_to_use=PREDICTION_FILES[report.use],
-        row_columns=row_columns(answer),
+        file_to_use=PREDICTIONS,
+        row_columns=row_columns(results),
         blind_spot=BLIND_SPOT,
         purpose_of_weights=PURPOSE_OF_WEIGHTS,
         versions=versions(),
@@ -68,16 +67,16 @@ def report_html(contents: Contents) -> str:
     )
 
 
-def _labels_panel(answer: Answer) -> Panel:
-    return Panel("Before and after the correction", adaptation_caption(answer), adaptation_figure(answer))
+def _labels_panel(results: Results) -> Panel:
+    return Panel("Before and after the correction", adaptation_caption(results), adaptation_figure(results))
 
 
-def _columns_panel(answer: Answer) -> Panel:
-    if is_linear(answer):
-        what = "the target" if answer.analysis.problem.task == "regression" else "the class's log-odds"
-        table = coefficients_table(answer).rename(columns={"coefficient": REWEIGHTED})
+def _columns_panel(results: Results) -> Panel:
+    if is_linear(results):
+        what = "the target" if results.problem.task == "regression" else "the class's log-odds"
+        table = coefficients_table(results).rename(columns={"coefficient": REWEIGHTED})
         return Panel("Coefficients", f"Change in {what} for one unit of each column.", table=table)
-    shares = importances_table(answer).rename(columns={"importance": REWEIGHTED}).set_index("feature")
+    shares = importances_table(results).rename(columns={"importance": REWEIGHTED}).set_index("feature")
     return Panel(
         "What the predictions rely on",
         "Each column's share of how far the predictions move when one column is shuffled.",

@@ -1,17 +1,14 @@
 """reproduce.py: a short script that repeats the fit with the public names alone."""
 
+import os
 from collections.abc import Collection, Mapping
 from dataclasses import fields
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 
-import pandas as pd
-
-from edrcore.analysis import Analysis
-from edrcore.answer import Answer
-from edrcore.labels.findings import ADAPTED
-from edrcore.methods.learners.recipe import REWEIGHTED
-from edrcore.present.export.spreadsheet import inert
-from edrcore.tables.datasets.sources import ByColumn, ExampleSource, ForSubgroup, NamedTable, OneTable, Source
+from edrcore.present.export.contents import Contents
+from edrcore.present.export.spreadsheet import inert, safe_csv
+from edrcore.results import Results
+from edrcore.tables.datasets.sources import ByColumn, ExampleSource, ForSubgroup, NamedTable, OneTable
 from edrcore.tables.labels import written_classes
 from edrcore.tables.names import quote
 from edrcore.tables.schema.roles import Roles
@@ -42,45 +39,34 @@ if len(paths) != len(places) or not all(Path(path).is_file() for path in paths):
 {tables}
 roles = Roles({roles})
 data = {problem}({problem_arguments})
-file_rows = pd.RangeIndex(len(data.X_test) + len(data.empty_test_rows))
-test_rows = file_rows.difference(data.empty_test_rows)  # where each test row stands in the file
-
-model = {estimator}({settings})
-model.fit(data.X, data.y, X_test=data.X_test, groups=data.groups, schema=data.schema)
-{models}
-columns = {{
-    name: [data.written_classes.get(each, each) for each in fitted.predict(data.X_test)]
-    for name, fitted in models.items()
-}}
-pd.DataFrame(columns, test_rows, dtype=object).reindex(file_rows){escape}.to_csv("reproduced.csv", index=False)
-
-given = {{"X_test": data.X_test, "y_test": data.y_test, "own_predictions": data.own_predictions}}
-report = diagnose(models["prediction"], data.X, data.y, metric={metric!r}, **given)
-print(report)
+analysis = analyse(data, {settings})
+{labels}
+columns = {{f"{{name}} prediction": analysis.predictions_of(name)["prediction"] for name in analysis.models}}
+table = pd.DataFrame({{"prediction": analysis.predictions["prediction"], **columns}})
+table{escape}.to_csv("reproduced.csv", index=False)
+print(report := analysis.report)
 '''
-WITHOUT_LABELS = """\
-models = {"prediction": model, "unweighted prediction": model.unweighted_}
-"""
 WITH_LABELS = """\
 
 if not (sheet_path := here / {file!r}).is_file():
     sys.exit(f"This script needs the labels that came with it. Copy {{sheet_path.name}} into its folder.")
 sheet = pd.read_csv(sheet_path, dtype=str, keep_default_na=False)
-rows, labels = test_rows.get_indexer(sheet.iloc[:, 0].astype(int) - 1), sheet.iloc[:, -1]{convert}
-adapted = {advised}.adapt(data.X_test.iloc[rows], labels)
-models = {{"prediction": adapted, "unweighted prediction": model.unweighted_, "reweighted prediction": model}}
+in_file = pd.RangeIndex(len(data.X_test) + len(data.empty_test_rows)).difference(data.empty_test_rows)
+positions = in_file.get_indexer(sheet.iloc[:, 0].astype(int) - 1)
+analysis = analysis.with_labels(sheet.iloc[:, -1]{convert}.set_axis(positions))
 """
 _ROLES = {"train": "the training file", "test": "the test file", "table": "the file"}
 
 
-def reproduction(
-    answer: Answer, source: Source, labels_file: str | None, beside: Collection[str]
-) -> tuple[str, dict[str, pd.DataFrame]]:
+def reproduction(contents: Contents, folder: Path | None, beside: Collection[str]) -> dict[str, bytes]:
     """The script, and the built-in tables that it reads. The user's own files are never copied.
 
     `beside` names the other files in the script's folder, which it must not take for the user's.
     """
-    analysis, problem, included = answer.analysis, answer.analysis.problem, {}
+    results, included = contents.results, {}
+    if (source := results.source) is None:
+        return {}
+    problem = results.problem
     function, arguments = "prepare", "train, test, roles"
     if isinstance(source, ExampleSource):
         test = problem.X_test if problem.y_test is None else problem.X_test.assign(**{problem.target: problem.y_test})
@@ -92,7 +78,7 @@ def reproduction(
         if not table.private:
             included, table = {"table.csv": table.rows}, NamedTable("table.csv", table.key, table.rows)
         function = {ByColumn: "split_by_column", ForSubgroup: "split_subgroup"}.get(type(split), "induce_shift")
-        seed = {"random_state": analysis.settings.random_state} if source.random else {}
+        seed = {"random_state": results.settings.random_state} if source.random else {}
         tables, arguments = {"table": table}, f"table, roles, {_keywords(vars(split) | seed)}"
     else:
         tables, roles = {"train": source.train, "test": source.test}, source.roles
@@ -101,40 +87,46 @@ def reproduction(
         f"{name} = read_table({', '.join(filter(None, [f'paths[{i}]', _keywords(dict(table.read_with))]))})"
         for i, (name, table) in enumerate(tables.items())
     )
-    usage, estimator = " ".join(tables).upper(), type(analysis.estimator).__name__
+    usage = " ".join(tables).upper()
     names = _names_in_folder(tables, beside)
     needed = " and ".join(f"{_ROLES[role]} {quote(table.name, 255)}" for role, table in tables.items())
     script = TEMPLATE.format(
         usage=usage,
-        names=", ".join(sorted([estimator, "Roles", "diagnose", "read_table", function])),
-        places=[list(dict.fromkeys(filter(None, [table.path, names[role]]))) for role, table in tables.items()],
+        names=", ".join(sorted(["Roles", "analyse", "read_table", function])),
+        places=[
+            list(dict.fromkeys(filter(None, [_route(folder, table.path), names[role]])))
+            for role, table in tables.items()
+        ],
         needs=f"This script needs {needed}. Copy {'them' if len(tables) > 1 else 'it'} into its folder as "
         f"{' and '.join(quote(name, 255) for name in names.values())}, or run: python reproduce.py {usage}",
         tables="\n".join(reads),
         roles=_keywords({field.name: getattr(roles, field.name) for field in fields(roles)}),
         problem=function,
         problem_arguments=arguments,
-        estimator=estimator,
-        settings=_keywords(analysis.estimator.get_params()),
-        models=WITHOUT_LABELS if labels_file is None else _adapting(answer, labels_file),
-        escape=_replacing(_escaped_classes(answer.analysis)),
-        metric=answer.report.metric,
+        settings=_keywords(vars(results.settings) | {"metric": results.report.metric}),
+        labels="" if contents.labels is None else _adapting(results, contents.labels),
+        escape=_replacing(_escaped_classes(results)),
     )
-    return script, included
+    return {"reproduce.py": script.encode()} | {name: safe_csv(frame) for name, frame in included.items()}
 
 
-def _adapting(answer: Answer, labels_file: str) -> str:
-    unescaped = {escaped: text for text, escaped in _escaped_classes(answer.analysis).items()}
-    return WITH_LABELS.format(
-        file=labels_file,
-        convert=".map(float)" if answer.analysis.target.classes is None else _replacing(unescaped),
-        advised="model" if answer.models[ADAPTED].model_.name == REWEIGHTED else "model.unweighted_",
-    )
+def _adapting(results: Results, labels_file: str) -> str:
+    unescaped = {escaped: text for text, escaped in _escaped_classes(results).items()}
+    convert = ".map(float)" if results.target.classes is None else _replacing(unescaped)
+    return WITH_LABELS.format(file=labels_file, convert=convert)
 
 
-def _escaped_classes(analysis: Analysis) -> dict[str, object]:
+def _route(folder: Path | None, path: str | None) -> str | None:
+    """The path as seen from the folder, which holds when both move together. None if they are on two Windows drives."""
+    try:
+        return None if folder is None or path is None else Path(os.path.relpath(path, folder.resolve())).as_posix()
+    except ValueError:
+        return None
+
+
+def _escaped_classes(results: Results) -> dict[str, object]:
     """The classes that get an apostrophe in a CSV file, so that a spreadsheet cannot run them."""
-    texts = [] if analysis.target.classes is None else written_classes(analysis.problem)
+    texts = [] if results.target.classes is None else written_classes(results.problem)
     return {text: inert(text) for text in texts if inert(text) != text}
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from edrcore.present.export.tables import as_written
+from edrcore.results import Results, as_written
 from edrcore.tables.labels import SheetColumns, row_numbers
 from edrcore.tables.problem import Problem
 
@@ -23,3 +23,15 @@ def label_sheet(problem: Problem, positions: ArrayLike, known: pd.Series | None 
     sheet.insert(0, names.row, row_numbers(problem)[rows])
     sheet[names.target] = None if known is None else as_written(known.convert_dtypes(), problem).reindex(rows).array
     return sheet.reset_index(drop=True)
+
+
+def next_sheet(results: Results) -> pd.DataFrame:
+    """The rows that have labels, and then the next ones to label."""
+    known = [] if results.labels is None else list(results.labels.index)
+    following = results.estimator.rows_to_label(results.problem.X_test, labelled=known)
+    return label_sheet(results.problem, [*known, *following], results.labels)
+
+
+def labels_table(problem: Problem, labels: pd.Series) -> pd.DataFrame:
+    """Each labelled row's number, its id and its label."""
+    return label_sheet(problem, labels.index, labels).drop(columns=list(SheetColumns.of(problem).features))

@@ -10,36 +10,30 @@ from xlsxwriter import Workbook
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
-from edrcore.answer import Answer
-from edrcore.present.export.tables import PREDICTION_FILES, predictions_table, weights_table
+from edrcore.present.export.tables import weights_table
+from edrcore.results import Results
 
 SHEET_ROWS = 1_048_575  # what a sheet holds below its header
 QUICK_CELLS = 200_000  # a workbook is several times slower to write than CSV, and this many take about two seconds
-WEIGHTS = "Weights"
 _EXACT_INTEGERS = 10**15  # a spreadsheet keeps 15 digits
 
 
-def result_sheets(answer: Answer) -> dict[str, pd.DataFrame]:
-    """A sheet for each model. The workbook opens on the one to use."""
-    names = dict.fromkeys([answer.report.use, *answer.rows])
-    sheets = {_sheet_name(name): predictions_table(answer, name) for name in names}
-    return sheets | {WEIGHTS: weights_table(answer.analysis)}
-
-
-def _sheet_name(model: str) -> str:
-    return f"{model.capitalize()} predictions"
+def result_sheets(results: Results) -> dict[str, pd.DataFrame]:
+    """The workbook opens on the advised model's predictions. Each other model's follow."""
+    others = [name for name in results.models if name != results.report.advised]
+    sheets = {f"{name.capitalize()} predictions": results.predictions_of(name) for name in others}
+    return {"Predictions": results.predictions} | sheets | {"Weights": weights_table(results)}
 
 
 def quick_sheets(sheets: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     """The sheets within `QUICK_CELLS`. In place of each other one stands a note, since part of a table misleads."""
     kept, room = {}, QUICK_CELLS
-    files = {_sheet_name(model): file for model, file in PREDICTION_FILES.items()} | {WEIGHTS: "weights.csv"}
     for name, table in sheets.items():
         if table.size <= room:
             kept[name], room = table, room - table.size
             continue
         text = (
-            f"To save time, these {len(table):,} rows are only in {files[name]}. "
+            f"To save time, these {len(table):,} rows are only in {name.lower().replace(' ', '_')}.csv. "
             "For a workbook with every row, use edr fit --full-workbook, or download the workbook alone in the app."
         )
         kept[name] = pd.DataFrame({"note": [text]})

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import plotly.graph_objects as go
 
-from edrcore.present.figures.style import METHOD_COLOURS, MODEL, NEUTRAL, finish
+from edrcore.present.figures.style import METHOD_COLOURS, MODEL, NEUTRAL, PAPER, finish, literal
 from edrcore.teaching.studies.compare import Comparison
 
 MAX_CHANGE = 0.6  # beyond this a method is plainly out, and its length would squash the others
@@ -25,8 +25,8 @@ def ranking_figure(comparison: Comparison, advised: str | None = None) -> go.Fig
 
     figure, ticks = go.Figure(), []
     for row, (method, (mean, low, high)) in enumerate(zip(ranking.index, change, strict=True)):
-        name, colour = comparison.label(method), METHOD_COLOURS[method]
-        ticks.append(f"<b>{name}</b>" if method in comparison.on_fit else name)
+        name, colour = literal(comparison.label(method)), METHOD_COLOURS.get(method, PAPER)
+        ticks.append(f"<b>{name}</b>" if method in comparison.scorer.on_fit else name)
         interval = "" if np.isnan(low) else f" ({low:{form}} to {high:{form}})"
         figure.add_scatter(
             x=[low, high], y=[row, row], mode="lines", line={"color": colour, "width": 3}, hoverinfo="skip"
@@ -47,7 +47,7 @@ def ranking_figure(comparison: Comparison, advised: str | None = None) -> go.Fig
         figure.add_annotation(
             x=0, y=1, yref="paper", yanchor="bottom", xanchor=side, xshift=shift, text=text, showarrow=False
         )
-    error = "estimated error" if comparison.bench.scoring == "estimate" else "error"
+    error = "estimated error" if comparison.scorer.is_estimate else "error"
     finish(figure, x=f"Change in {error}", height=90 + 25 * len(ticks))
     figure.update_xaxes(range=[left - pad, right + pad], tickformat=form[1:], zeroline=False, showgrid=True)
     figure.update_yaxes(tickvals=list(range(len(ticks))), ticktext=ticks, range=[len(ticks) - 0.5, -0.5])
@@ -60,14 +60,14 @@ def sorted_weights_figure(comparison: Comparison, methods: Iterable[str]) -> go.
     """Each method's weights, from its lightest row to its heaviest."""
     figure = go.Figure()
     for method in methods:
-        if (weights := comparison.weights(method)) is not None:
-            shares = np.linspace(0, 1, min(len(weights), 500))
+        if (outcome := comparison.outcome(method)) is not None:
+            shares = np.linspace(0, 1, min(len(outcome.weights), 500))
             figure.add_scatter(
                 x=shares,
-                y=np.quantile(weights, shares),
+                y=np.quantile(outcome.weights, shares),
                 mode="lines",
                 name=comparison.label(method),
-                line={"color": METHOD_COLOURS[method], "width": 3},
+                line={"color": METHOD_COLOURS.get(method, PAPER), "width": 3},
                 hovertemplate="%{y:.3g}",
             )
     figure.update_xaxes(tickformat=".0%").update_yaxes(rangemode="tozero")

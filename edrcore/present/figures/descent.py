@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from edrcore.analysis import Analysis
-from edrcore.methods.learners.projection import SAME_SPAN
+from edrcore.methods.reweighting import SAME_SPAN
 from edrcore.methods.solver.descent import Stop
 from edrcore.methods.solver.subspaces import similarity
 from edrcore.present.figures.loadings import columns_in
 from edrcore.present.figures.style import MODEL, NEUTRAL, finish
+from edrcore.results import Fitted
 from edrcore.tables.names import counted
 
 ORIGINS = {
@@ -29,8 +29,8 @@ SPARSE_CAPTION = (
 )
 
 
-def descent_figure(analysis: Analysis) -> go.Figure:
-    search = analysis.training.search
+def descent_figure(fitted: Fitted) -> go.Figure:
+    search = fitted.core.search
     figure = go.Figure()
     others = [number for number in range(len(search.restarts)) if number != search.winner]
     for number in [*others, search.winner]:
@@ -52,12 +52,12 @@ def descent_figure(analysis: Analysis) -> go.Figure:
     return finish(figure, x="Step", y="Objective", height=320)
 
 
-def descent_caption(analysis: Analysis) -> str:
-    return f"{DESCENT_CAPTION} {SPARSE_CAPTION}" if analysis.settings.starts == "screened" else DESCENT_CAPTION
+def descent_caption(fitted: Fitted) -> str:
+    return f"{DESCENT_CAPTION} {SPARSE_CAPTION}" if fitted.settings.starts == "screened" else DESCENT_CAPTION
 
 
-def winning_start(analysis: Analysis) -> str:
-    search = analysis.training.search
+def winning_start(fitted: Fitted) -> str:
+    search = fitted.core.search
     won = search.restarts[search.winner]
     if won.stop is Stop.NO_FREEDOM:
         return "K is the number of columns, so there is nothing to search for."
@@ -67,13 +67,13 @@ def winning_start(analysis: Analysis) -> str:
     return f"{opening}; {counted(n_alike, 'other')} agreed." if n_alike else f"{opening}."
 
 
-def restarts_table(analysis: Analysis) -> pd.DataFrame:
-    search = analysis.training.search
+def restarts_table(fitted: Fitted) -> pd.DataFrame:
+    search = fitted.core.search
     return pd.DataFrame(
         {
             "Restart": f"{number + 1} (kept)" if number == search.winner else f"{number + 1}",
             "From": ORIGINS.get(restart.origin, restart.origin),
-            "Found": "" if restart.result is None else columns_in(restart.result.projection, analysis),
+            "Found": "" if restart.result is None else columns_in(restart.result.projection, fitted),
             "Steps": max(len(restart.objectives) - 1, 0),
             "Objective": np.nan if restart.result is None else restart.result.value,
             "Stop": f"{restart.stop}: {restart.error}" if restart.error else str(restart.stop),

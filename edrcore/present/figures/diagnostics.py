@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from edrcore.analysis import Analysis
+from edrcore.assess.metrics import LABELS, row_metric
 from edrcore.assess.report import Report
 from edrcore.assess.rivals import Rival
-from edrcore.assess.tradeoff import Knob, TradeOff
-from edrcore.evaluation.metrics import LABELS, row_metric
 from edrcore.present.figures.style import MODEL, NEUTRAL, SERIES, TEST, TEST_SYMBOL, finish, literal, name_rows, short
+from edrcore.results import Fitted
+from edrcore.teaching.studies.tradeoff import Knob, TradeOff
 
 MAX_COLUMNS = 15
 
@@ -53,10 +53,8 @@ def balance_figure(report: Report) -> go.Figure:
     )
 
 
-def histogram_figure(analysis: Analysis) -> go.Figure:
-    counts, edges = np.histogram(
-        analysis.estimator.weights_, bins=30, range=(0, max(analysis.estimator.weights_.max(), 2))
-    )
+def histogram_figure(fitted: Fitted) -> go.Figure:
+    counts, edges = np.histogram(fitted.estimator.weights_, bins=30, range=(0, max(fitted.estimator.weights_.max(), 2)))
     figure = go.Figure(
         go.Bar(x=(edges[1:] + edges[:-1]) / 2, y=counts, marker_color=MODEL, hovertemplate="%{y:,} rows<extra></extra>")
     )
@@ -64,13 +62,13 @@ def histogram_figure(analysis: Analysis) -> go.Figure:
     return finish(figure, x="Weight", y="Training rows", height=280)
 
 
-def stability_figure(analysis: Analysis, report: Report) -> go.Figure:
+def stability_figure(fitted: Fitted, report: Report) -> go.Figure:
     """Each column's share of the subspace, which does not depend on the choice of basis."""
-    k = analysis.settings.n_components
-    chosen = (analysis.estimator.components_**2).sum(axis=0) / k
+    k = fitted.settings.n_components
+    chosen = (fitted.estimator.components_**2).sum(axis=0) / k
     resampled = (report.variance.resample_loadings**2).sum(axis=2) / k
     shown = np.argsort(-(chosen + resampled.mean(axis=0)), kind="stable")[:8]
-    columns = analysis.estimator.encoded_names_[shown]
+    columns = fitted.estimator.encoded_names_[shown]
     names = [literal(name) for name in columns]
     figure = go.Figure(
         go.Bar(x=chosen[shown], y=names, orientation="h", name="This fit", marker_color=MODEL, opacity=0.6)

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from edrcore.analysis import Analysis
 from edrcore.assess.report import Report
-from edrcore.assess.wording import ASSUMING, p_text
+from edrcore.assess.rounding import p_text
+from edrcore.assess.wording import ASSUMING
 from edrcore.present.figures.diagnostics import (
     balance_figure,
     bias_figure,
@@ -16,7 +16,8 @@ from edrcore.present.figures.diagnostics import (
     rival_figure,
     stability_figure,
 )
-from edrcore.present.figures.errors import errors_details, errors_figure, real_errors
+from edrcore.present.figures.errors import errors_details, errors_figure
+from edrcore.results import Results
 from edrcore.tables.names import counted, listing, number, quote
 
 
@@ -29,8 +30,8 @@ class Panel:
     details: str = ""  # for a reader of the paper; the app puts it behind a disclosure, with the table
 
 
-def loss_panel(analysis: Analysis, report: Report) -> Panel:
-    reading = f"{report.expectation} {real_errors(report)}".rstrip()
+def loss_panel(report: Report) -> Panel:
+    reading = f"{report.expectation} {report.objection}".rstrip()
     return Panel("How large will the error be?", reading, errors_figure(report), details=errors_details(report))
 
 
@@ -73,11 +74,11 @@ def shift_panels(report: Report) -> tuple[Panel, Panel]:
     )
 
 
-def variance_panels(analysis: Analysis, report: Report) -> tuple[Panel, Panel, Panel]:
-    variance, problem = report.variance, analysis.problem
+def variance_panels(results: Results) -> tuple[Panel, Panel, Panel]:
+    report, variance, problem = results.report, results.report.variance, results.problem
     heaviest = list(variance.heaviest_rows)
     positions = problem.X.index.to_numpy()[heaviest]
-    rows = pd.DataFrame({"Row": positions + 1, "Weight": analysis.estimator.weights_[heaviest].round(2)})
+    rows = pd.DataFrame({"Row": positions + 1, "Weight": results.estimator.weights_[heaviest].round(2)})
     if problem.train_ids is not None:
         rows.insert(1, "Id", problem.train_ids.to_numpy()[positions])
     rows["Target"] = problem.y.iloc[heaviest].map(lambda y: number(y) if isinstance(y, float) else y).to_numpy()
@@ -88,7 +89,7 @@ def variance_panels(analysis: Analysis, report: Report) -> tuple[Panel, Panel, P
             f"The effective sample size is {variance.ess:,.0f}: the {variance.n_rows:,} weighted rows are worth that "
             f"many equal ones. Weighting on all features leaves {variance.ess_all_features:,.0f}. Flat weights "
             "score full marks and correct nothing, so check too that they closed the gap.",
-            histogram_figure(analysis),
+            histogram_figure(results),
             details="Exact weights on a projection never leave fewer rows than exact weights on all features "
             "(Lemma 3.1), but estimated ones can.",
         ),
@@ -97,7 +98,7 @@ def variance_panels(analysis: Analysis, report: Report) -> tuple[Panel, Panel, P
             f"Refitted on resamples, the projection overlaps this one by {overlap:.0%} on average (the least is "
             f"{least:.0%}). "
             + ("It is steady." if overlap >= 0.8 and least >= 0.5 else "Do not read much into the loadings."),
-            stability_figure(analysis, report),
+            stability_figure(results, report),
         ),
         Panel(
             "The heaviest rows",
@@ -125,7 +126,7 @@ def bias_panels(report: Report) -> tuple[Panel, ...]:
     )
     side = "flatters the model" if bias.estimate < 0 else "overstates the error"
     reading = f"{ASSUMING}, what they leave out {side} by about {number(abs(bias.estimate))}."
-    if not report.evidence.evaluation.can_rank:
+    if not report.assessment.errors.estimate.can_rank:
         reading = "These data cannot settle how much that hides: the true bias may be far larger than this estimate."
     lemmas = Panel(
         "What does the projection hide?",

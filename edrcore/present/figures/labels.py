@@ -7,23 +7,26 @@ import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 from plotly.subplots import make_subplots
 
-from edrcore.answer import Answer
 from edrcore.methods.sample import by_class
 from edrcore.present.figures.style import MODEL, NEUTRAL, TEST_SYMBOL, finish, short
+from edrcore.results import Results
 from edrcore.tables.labels import row_numbers
 
 MAX_POINTS = 1_000
 
 
-def adaptation_figure(answer: Answer) -> go.Figure:
+def adaptation_figure(results: Results) -> go.Figure:
     """The labelled rows of an answer that has labels."""
-    labels, problem, target = answer.labels, answer.analysis.problem, answer.analysis.target
-    model = answer.models[answer.report.use].model_
+    labels, problem, target = results.labels, results.problem, results.target
+    adaptation = results.report.assessment.adaptation
     assert labels is not None
-    assert model.adaptation is not None
+    assert adaptation is not None
     shown = slice(None, None, 1 + (len(labels) - 1) // MAX_POINTS)
     real, rows = labels.to_numpy()[shown], row_numbers(problem)[labels.index][shown]
-    coded = model.base.predict(model.adaptation.labelled.train[shown]), model.adaptation.held_out[shown]
+    coded = (
+        results.core.fits[adaptation.base].predict(adaptation.labelled.rows[shown]),
+        adaptation.held_out.values[shown],
+    )
     if target.classes is None:
         before, after = map(target.labels, coded)
     else:
@@ -33,10 +36,10 @@ def adaptation_figure(answer: Answer) -> go.Figure:
     return labels_figure(real, before, after, target=problem.target, classes=target.classes is not None, rows=names)
 
 
-def adaptation_caption(answer: Answer) -> str:
-    n_labels = 0 if answer.labels is None else len(answer.labels)
+def adaptation_caption(results: Results) -> str:
+    n_labels = 0 if results.labels is None else len(results.labels)
     what = "Each point is a labelled row" + f" (at most {MAX_POINTS:,} are shown)" * (n_labels > MAX_POINTS)
-    better = "nearer the line" if answer.analysis.problem.task == "regression" else "higher"
+    better = "nearer the line" if results.problem.task == "regression" else "higher"
     return f"{what}, and {better} is better. On the right, each is predicted by a correction that never saw its label."
 
 

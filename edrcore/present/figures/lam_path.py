@@ -3,12 +3,12 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from edrcore.analysis import Analysis
 from edrcore.methods.weights.kernel import effective_sample_size
 from edrcore.present.figures.loadings import HEIGHT, columns_in
 from edrcore.present.figures.projection import overruling
 from edrcore.present.figures.scene import overruled
 from edrcore.present.figures.style import MODEL, NEUTRAL, SERIES, finish, short
+from edrcore.results import Fitted
 from edrcore.tables.names import number
 from edrcore.teaching.studies.lam_path import GRID, lam_path
 
@@ -18,10 +18,10 @@ PATH_CAPTION = (
 )
 
 
-def lam_path_figure(analysis: Analysis) -> go.Figure:
-    path = lam_path(analysis.training)
+def lam_path_figure(fitted: Fitted) -> go.Figure:
+    path = lam_path(fitted.core)
     x = np.where(path.lams > 0, path.lams, GRID[0] / 2)  # a logarithmic axis has no place for 0
-    names = [short(columns_in(winner.projection, analysis)) for winner in path.winners]
+    names = [short(columns_in(winner.projection, fitted)) for winner in path.winners]
     figure = go.Figure()
     for name, terms, colour in (
         ("Loss term", [winner.loss_term for winner in path.winners], MODEL),
@@ -50,13 +50,13 @@ def lam_path_figure(analysis: Analysis) -> go.Figure:
     return finish(figure, x=title, y="Term of the objective", height=HEIGHT)
 
 
-def lam_path_reading(analysis: Analysis) -> str:
+def lam_path_reading(fitted: Fitted) -> str:
     """Plain text, which quotes the user's names."""
-    path = lam_path(analysis.training)
+    path = lam_path(fitted.core)
     here = next(stretch for stretch in path.stretches if path.current in stretch)
     low, high = (f"{path.lams[at]:.2g}" for at in (here[0], here[-1]))
     span = f"at λ = {low}" if len(here) == 1 else f"for λ from {low} to {high}"
-    name = columns_in(path.winners[path.current].projection, analysis)
+    name = columns_in(path.winners[path.current].projection, fitted)
     sentences = [f"Among these candidates, one projection ({name}) wins {span}."]
     if len(here) > 1:
         sentences.append("λ acts on the weights only by changing the projection.")
@@ -65,12 +65,12 @@ def lam_path_reading(analysis: Analysis) -> str:
             other = path.winners[at]
             rows = effective_sample_size(other.weights) / len(other.weights)
             sentences.append(
-                f"{side} that, another wins ({columns_in(other.projection, analysis)}), whose weights keep "
+                f"{side} that, another wins ({columns_in(other.projection, fitted)}), whose weights keep "
                 f"{rows:.0%} of the rows in play."
             )
-    return " ".join([*sentences, overruling(analysis)] if overruled(analysis) else sentences)
+    return " ".join([*sentences, overruling(fitted)] if overruled(fitted) else sentences)
 
 
-def terms_reading(analysis: Analysis) -> str:
-    best = analysis.training.search.best
+def terms_reading(fitted: Fitted) -> str:
+    best = fitted.core.search.best
     return f"Loss term {number(best.loss_term)} + weights' term {number(best.variance_term)}."

@@ -4,19 +4,19 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from edrcore.analysis import Analysis
 from edrcore.arrays import Floats
 from edrcore.present.figures.style import MODEL, SERIES, finish, literal, name_rows, short
+from edrcore.results import Fitted
 
 MAX_COLUMNS = 10
 HEIGHT = 320
 MAX_BARS = 3  # directions side by side; more are shown as a grid of colours
 
 
-def loadings_figure(analysis: Analysis) -> go.Figure:
-    components = analysis.estimator.components_
+def loadings_figure(fitted: Fitted) -> go.Figure:
+    components = fitted.estimator.components_
     shown = np.argsort(-np.linalg.norm(components, axis=0), kind="stable")[:MAX_COLUMNS]
-    columns = analysis.estimator.encoded_names_[shown]
+    columns = fitted.estimator.encoded_names_[shown]
     names = [literal(name) for name in columns]
     directions = [f"Direction {k + 1}" for k in range(len(components))]
     figure = go.Figure()
@@ -35,17 +35,17 @@ def loadings_figure(analysis: Analysis) -> go.Figure:
     return finish(figure, height=HEIGHT)
 
 
-def loadings_caption(analysis: Analysis) -> str:
-    n_columns = analysis.estimator.components_.shape[1]
+def loadings_caption(fitted: Fitted) -> str:
+    n_columns = fitted.estimator.components_.shape[1]
     text = "How much of each standardised column goes into the projection. The weights ignore a column at 0."
     return text if n_columns <= MAX_COLUMNS else f"{text} These are the largest {MAX_COLUMNS} of {n_columns:,}."
 
 
-def columns_in(projection: Floats, analysis: Analysis) -> str:
+def columns_in(projection: Floats, fitted: Fitted) -> str:
     """A projection (D, K) in a few words, such as "mostly age". It is the user's text."""
     shares, k = (projection**2).sum(axis=1) / projection.shape[1], projection.shape[1]
     largest = np.argsort(-shares, kind="stable")[:k]
-    names, share = analysis.estimator.encoded_names_[np.sort(largest[:3])], shares[largest].sum()
+    names, share = fitted.estimator.encoded_names_[np.sort(largest[:3])], shares[largest].sum()
     how = "" if share > 0.98 else "mostly " if share > 0.5 else "a mix led by "
     return f"{how}{' + '.join(names)}{' + others' * (k > 3)}"
 

@@ -5,28 +5,27 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from edrcore.analysis import Analysis
-from edrcore.answer import Answer
 from edrcore.arrays import Floats
 from edrcore.present.figures.loadings import HEIGHT, columns_in
 from edrcore.present.figures.scene import Scene, overruled
 from edrcore.present.figures.smoothing import density
 from edrcore.present.figures.style import MODEL, PAPER, SERIES, TEST, TEST_SYMBOL, TRAIN, TRAIN_SYMBOL, finish, short
+from edrcore.results import Fitted
 from edrcore.tables.names import quote
 
 JITTER = 0.18  # of the gap between two classes
 
 
-def projection_figure(result: Analysis | Answer, directions: tuple[int, int] = (0, 1)) -> go.Figure:
+def projection_figure(result: Fitted, directions: tuple[int, int] = (0, 1)) -> go.Figure:
     """The target along the one direction, or for K > 1 the plane of two `directions`."""
     scene = Scene.of(result)
-    return _along_line(scene) if scene.analysis.settings.n_components == 1 else _on_plane(scene, list(directions))
+    return _along_line(scene) if scene.fitted.settings.n_components == 1 else _on_plane(scene, list(directions))
 
 
-def projection_caption(result: Analysis | Answer) -> str:
+def projection_caption(result: Fitted) -> str:
     """How to read the figure, in plain text that may quote the user's names."""
     scene = Scene.of(result)
-    analysis, k, classes = scene.analysis, scene.analysis.settings.n_components, scene.analysis.target.classes
+    fitted, k, classes = scene.fitted, scene.fitted.settings.n_components, scene.fitted.target.classes
     sentences = ["Training rows that resemble the test rows get more weight, and a larger circle."]
     many = classes is not None and len(classes) > 2
     what = "prediction" if classes is None else "likeliest class" if many else f"chance of class {quote(classes[1])}"
@@ -38,8 +37,8 @@ def projection_caption(result: Analysis | Answer) -> str:
             f"{mark} the {scene.name} model's {what}, averaged over nearby test rows, since that model uses every "
             f"column. The paper's JP({k}), dashed, uses a projection alone."
         )
-    if overruled(analysis):
-        sentences.append(overruling(analysis))
+    if overruled(fitted):
+        sentences.append(overruling(fitted))
     if k == 1:
         if len(scene.labels) < len(scene.predictions):
             sentences.append("Test rows with no label stand at their predictions.")
@@ -53,19 +52,19 @@ def projection_caption(result: Analysis | Answer) -> str:
     return " ".join(sentences)
 
 
-def overruling(analysis: Analysis) -> str:
-    training = analysis.training
-    won, used = (columns_in(each, analysis) for each in (training.search.best.projection, training.projection))
+def overruling(fitted: Fitted) -> str:
+    model = fitted.core
+    won, used = (columns_in(each, fitted) for each in (model.search.best.projection, model.projection))
     return (
-        f"JP({analysis.settings.n_components}) sits on the objective's winner ({won}), but the weights come from "
+        f"JP({fitted.settings.n_components}) sits on the objective's winner ({won}), but the weights come from "
         f"another projection ({used}), which promises a clearly better fit to the test rows."
     )
 
 
 def _along_line(scene: Scene) -> go.Figure:
-    analysis, train, rng = scene.analysis, scene.train, np.random.default_rng(0)
-    problem, classes, weights = analysis.problem, analysis.target.classes, analysis.estimator.weights_
-    z, z_test = analysis.train_coordinates[:, 0], analysis.test_coordinates[:, 0]
+    fitted, train, rng = scene.fitted, scene.train, np.random.default_rng(0)
+    problem, classes, weights = fitted.problem, fitted.target.classes, fitted.estimator.weights_
+    z, z_test = fitted.train_coordinates[:, 0], fitted.test_coordinates[:, 0]
     grid = _grid(z[train], z_test[scene.test], 200)
 
     def heights(y: np.ndarray) -> Floats:
@@ -99,17 +98,17 @@ def _along_line(scene: Scene) -> go.Figure:
         above |= {"tickvals": np.arange(len(classes)), "ticktext": [short(c) for c in classes], "zeroline": False}
     below = {"domain": [0, 0.2], "title": "Density", "showticklabels": False, "showgrid": False}
     figure = go.Figure(traces, {"xaxis": {"anchor": "y2"}, "yaxis": above, "yaxis2": below})
-    return finish(figure, x=_direction_title(analysis, 0), height=HEIGHT)
+    return finish(figure, x=_direction_title(fitted, 0), height=HEIGHT)
 
 
 def _on_plane(scene: Scene, directions: list[int]) -> go.Figure:
-    analysis, classes = scene.analysis, scene.analysis.target.classes
-    z = analysis.train_coordinates[scene.train][:, directions]
-    z_test = analysis.test_coordinates[scene.test][:, directions]
+    fitted, classes = scene.fitted, scene.fitted.target.classes
+    z = fitted.train_coordinates[scene.train][:, directions]
+    z_test = fitted.test_coordinates[scene.test][:, directions]
     xs, ys = (_grid(z[:, k], z_test[:, k], 50) for k in (0, 1))
     places = np.column_stack([axis.ravel() for axis in np.meshgrid(xs, ys)])
     figure = go.Figure()
-    figure.add_trace(_train_points(z[:, 0], z[:, 1], analysis.estimator.weights_[scene.train]))
+    figure.add_trace(_train_points(z[:, 0], z[:, 1], fitted.estimator.weights_[scene.train]))
     figure.add_trace(_test_points(z_test[:, 0], z_test[:, 1], "Test", TEST_SYMBOL))
     for name, values, line in _models(scene, directions, places):
         level, ours = _level(values).reshape(len(ys), len(xs)), line["color"] == MODEL
@@ -127,13 +126,13 @@ def _on_plane(scene: Scene, directions: list[int]) -> go.Figure:
             continue
         line |= {"width": 2 if ours else 1.2}
         figure.add_contour(x=xs, y=ys, z=level, name=name, contours=contours, line=line, ncontours=7, hoverinfo="skip")
-    across, up = (_direction_title(analysis, k) for k in directions)
+    across, up = (_direction_title(fitted, k) for k in directions)
     return finish(figure, x=across, y=up, height=HEIGHT)
 
 
 def _models(scene: Scene, directions: list[int], places: Floats) -> list[tuple[str, Floats, dict[str, Any]]]:
     """Each model's name, values and line."""
-    paper, solid = f"Paper's JP({scene.analysis.settings.n_components})", {"color": MODEL, "width": 3.5}
+    paper, solid = f"Paper's JP({scene.fitted.settings.n_components})", {"color": MODEL, "width": 3.5}
     if scene.is_the_papers:
         return [(paper, scene.model_at(directions, places), solid)]
     return [
@@ -184,5 +183,5 @@ def _grid(train: Floats, test: Floats, n_points: int) -> Floats:
     return np.linspace(low - margin, high + margin, n_points)
 
 
-def _direction_title(analysis: Analysis, k: int) -> str:
-    return f"Direction {k + 1} ({short(columns_in(analysis.training.projection[:, [k]], analysis))})"
+def _direction_title(fitted: Fitted, k: int) -> str:
+    return f"Direction {k + 1} ({short(columns_in(fitted.core.projection[:, [k]], fitted))})"

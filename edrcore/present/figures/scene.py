@@ -5,29 +5,28 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from edrcore.analysis import Analysis
-from edrcore.answer import Answer
 from edrcore.arrays import Floats, Ints, sample_rows
-from edrcore.methods.learners.projection import SAME_SPAN
-from edrcore.methods.learners.recipe import REWEIGHTED
+from edrcore.methods.reweighting import SAME_SPAN
 from edrcore.methods.sample import by_class
 from edrcore.methods.solver.subspaces import similarity
+from edrcore.methods.variants import REWEIGHTED
 from edrcore.present.figures.smoothing import local_mean
+from edrcore.results import Fitted, Results
 
 MAX_POINTS = 1500  # of each table
 
 
-def overruled(analysis: Analysis) -> bool:
+def overruled(fitted: Fitted) -> bool:
     """Whether the weights come from another projection than the objective's winner, on which JP(K) sits."""
-    training = analysis.training
-    return similarity(training.projection, training.search.best.projection) < SAME_SPAN
+    model = fitted.core
+    return similarity(model.projection, model.search.best.projection) < SAME_SPAN
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
     """A model's values are a column of numbers in the user's units, or a column of probabilities for each class."""
 
-    analysis: Analysis
+    fitted: Fitted
     name: str  # of the model
     predictions: pd.DataFrame  # its own, for every test row
     labels: pd.Series  # the test labels that are known, by position
@@ -35,46 +34,46 @@ class Scene:
     test: Ints
 
     @classmethod
-    def of(cls, result: Analysis | Answer) -> "Scene":
-        """An answer shows the model that it advises. A fit with no verdict yet shows the reweighted one."""
-        if isinstance(result, Answer):
-            analysis, name, predictions, given = result.analysis, result.report.use, result.advised, result.labels
+    def of(cls, result: Fitted) -> "Scene":
+        """Results show the best of our models. A fit with no verdict yet shows the reweighted one."""
+        if isinstance(result, Results):
+            name, predictions, given = result.report.use, result.rows[result.report.use], result.labels
         else:
-            analysis, name, predictions, given = result, REWEIGHTED, result.predictions, None
-        problem, rng = analysis.problem, np.random.default_rng(0)
+            name, predictions, given = REWEIGHTED, result.reweighted, None
+        problem, rng = result.problem, np.random.default_rng(0)
         labels = pd.Series() if problem.y_test is None else problem.y_test.reset_index(drop=True).dropna()
         if given is not None:
             labels = given.astype(object).combine_first(labels.astype(object))
         train, test = (sample_rows(len(rows), MAX_POINTS, rng) for rows in (problem.X, problem.X_test))
-        return cls(analysis, name, predictions, labels, train, test)
+        return cls(result, name, predictions, labels, train, test)
 
     @property
     def sampled(self) -> bool:
-        return len(self.train) < len(self.analysis.problem.X) or len(self.test) < len(self.predictions)
+        return len(self.train) < len(self.fitted.problem.X) or len(self.test) < len(self.predictions)
 
     @property
     def is_the_papers(self) -> bool:
-        return self.name == REWEIGHTED and self.analysis.settings.refit == "projected"
+        return self.name == REWEIGHTED and self.fitted.settings.refit == "projected"
 
     def model_at(self, directions: list[int], places: Floats) -> Floats:
         """The model may use more than these directions, so this is its mean over the test rows near each place."""
         if self.is_the_papers:
             return self.paper_at(directions, places)
-        classes = self.analysis.target.classes
+        classes = self.fitted.target.classes
         columns = slice(1) if classes is None else slice(1, 1 + len(classes))
         return self._near(directions, self.predictions.iloc[self.test, columns].to_numpy(float), places)
 
     def paper_at(self, directions: list[int], places: Floats) -> Floats:
         """Exact where the picture holds all of JP(K)'s projection, and otherwise a mean, as for the other model."""
-        analysis, training, target = self.analysis, self.analysis.training, self.analysis.target
-        exact = len(directions) == analysis.settings.n_components and not overruled(analysis)
+        fitted, model, target = self.fitted, self.fitted.core, self.fitted.target
+        exact = len(directions) == fitted.settings.n_components and not overruled(fitted)
         if exact:
-            rows = np.dot(places, training.projection[:, directions].T)
+            rows = np.dot(places, model.projection[:, directions].T)
         else:
-            rows = training.coding.rows(analysis.problem.X_test.iloc[self.test])
-        predicted = training.paper_model.predict(rows)
+            rows = model.encode(fitted.problem.X_test.iloc[self.test])
+        predicted = model.paper_fit.predictor.predict(rows)
         values = target.labels(predicted)[:, None] if target.classes is None else by_class(predicted)
         return values if exact else self._near(directions, values, places)
 
     def _near(self, directions: list[int], values: Floats, places: Floats) -> Floats:
-        return local_mean(self.analysis.test_coordinates[self.test][:, directions], values, places)
+        return local_mean(self.fitted.test_coordinates[self.test][:, directions], values, places)

@@ -4,9 +4,9 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from edrcore.evaluation.metrics import LABELS, Metric
+from edrcore.assess.metrics import LABELS, Metric
 from edrcore.present.figures.style import METHOD_COLOURS, finish
-from edrcore.teaching.studies.engine.grid import Results
+from edrcore.teaching.studies.engine.grid import StudyResults
 from edrcore.teaching.studies.engine.methods import BASELINE, label
 from edrcore.teaching.studies.papers.published import ERRORS
 from edrcore.teaching.studies.sweeps import Sweep, Swept
@@ -22,7 +22,7 @@ DODGE = 0.13  # of the step between two values
 
 
 def sweep_figure(
-    results: Results | Sweep, swept: Swept, metric: Metric, n_components: int | str = "K", *, errors: bool = True
+    results: StudyResults | Sweep, swept: Swept, metric: Metric, n_components: int | str = "K", *, errors: bool = True
 ) -> go.Figure:
     """The panels of the paper's Figure 4. Errors are in units of the unweighted one, except against N.
 
@@ -63,7 +63,7 @@ def sweep_figure(
     return figure.update_layout(legend={"y": 1 + 30 / sum(heights)})
 
 
-def examples_figure(results: Results) -> go.Figure:
+def examples_figure(results: StudyResults) -> go.Figure:
     """Tables 1 and 2 as curves, with the published JP(1) beside ours."""
     table = results.table[results.table["metric"] == "absolute"]
     figure = make_subplots(1, 2, subplot_titles=["Example 1", "Example 2"], shared_yaxes=True)
@@ -85,7 +85,7 @@ def examples_figure(results: Results) -> go.Figure:
     return _finish_by_size(figure, pd.concat([table["n"], ERRORS["n"]]), height=460)
 
 
-def subgroup_figure(results: Results, metric: Metric) -> go.Figure:
+def subgroup_figure(results: StudyResults, metric: Metric) -> go.Figure:
     """The two panels of the paper's Figure 5, once for each way of sampling."""
     table = results.table[results.table["metric"] == metric]
     splits = list(table["split"].unique())

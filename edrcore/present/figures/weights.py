@@ -3,20 +3,20 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from edrcore.analysis import Analysis
 from edrcore.present.figures.style import METHOD_COLOURS, MODEL, NEUTRAL, finish
+from edrcore.results import Fitted
 
 WEIGHTS_CAPTION = (
     "The sooner a curve reaches the top, the fewer rows carry the fit, and the smaller the effective sample size."
 )
 
 
-def weights_figure(analysis: Analysis) -> go.Figure:
+def weights_figure(fitted: Fitted) -> go.Figure:
     figure = go.Figure()
     for name, weights, line in (
-        ("On the projection", analysis.estimator.weights_, {"color": MODEL, "width": 3}),
-        ("On all features", analysis.full_weights, {"color": METHOD_COLOURS["ulsif"]}),
-        ("Unweighted", np.ones(len(analysis.full_weights)), {"color": NEUTRAL, "dash": "dot"}),
+        ("On the projection", fitted.estimator.weights_, {"color": MODEL, "width": 3}),
+        ("On all features", fitted.core.full_weights, {"color": METHOD_COLOURS["ulsif"]}),
+        ("Unweighted", np.ones(len(fitted.core.full_weights)), {"color": NEUTRAL, "dash": "dot"}),
     ):
         carried = np.append(0, np.cumsum(np.sort(weights)[::-1])) / weights.sum()
         counts = np.unique(np.append(0, np.geomspace(1, len(weights), 300).round().astype(int)))

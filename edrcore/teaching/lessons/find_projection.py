@@ -10,9 +10,9 @@ from typing import Literal
 import numpy as np
 
 from edrcore.arrays import Floats
-from edrcore.methods.coding import encode
 from edrcore.methods.solver.objective import Objective, Tuning
 from edrcore.methods.target import Target
+from edrcore.model.encoding import encode
 from edrcore.tables.datasets.examples import make_example
 from edrcore.tables.problem import Problem
 from edrcore.teaching.lessons.view import N_ROWS, Reading, View, along_direction
@@ -111,8 +111,9 @@ def turn(angles: np.ndarray, angle: float) -> Floats:
 def survey(seed: int) -> Landscape:
     """The curve at λ = 1."""
     problem = make_example(1, N_ROWS, n_nuisance=0, random_state=seed)
-    coding, sample = encode(problem)
+    tables = encode(problem)
+    sample = tables.sample
     objective = _HeldObjective.build(sample, 1, 1.0, np.random.default_rng(seed))
     curve = [objective.evaluate(direction(angle), TUNING) for angle in ANGLES.tolist()]
     loss_terms, unevenness = np.array([(each.loss_term, each.variance_term) for each in curve]).T
-    return Landscape(problem, coding.target, objective, loss_terms, unevenness)
+    return Landscape(problem, tables.target, objective, loss_terms, unevenness)

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from edrcore.analysis import Settings
 from edrcore.estimators import EDREstimator
+from edrcore.results import Settings
 from edrcore.tables.problem import Problem
 
 

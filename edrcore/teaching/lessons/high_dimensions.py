@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import RidgeCV
 
-from edrcore.analysis import Settings
 from edrcore.arrays import Floats
 from edrcore.methods.weights.estimate import importance_weights
 from edrcore.methods.weights.kernel import effective_sample_size, mean_one
 from edrcore.progress import Progress, silent
+from edrcore.results import Settings
 from edrcore.tables.datasets.examples import make_example
 from edrcore.tables.names import counted
 from edrcore.tables.problem import Problem

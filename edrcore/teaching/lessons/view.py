@@ -8,7 +8,7 @@ from edrcore.arrays import Floats
 from edrcore.estimators import EDREstimator
 from edrcore.methods.sample import Sample
 from edrcore.methods.solver.linear import scores_of
-from edrcore.methods.solver.objective import Assessment
+from edrcore.methods.solver.objective import ScoredProjection
 from edrcore.methods.target import Target
 from edrcore.methods.weights.kernel import effective_sample_size
 from edrcore.tables.problem import Problem
@@ -73,7 +73,7 @@ def along_feature(problem: Problem, feature: str, weights: Floats, predictions: 
     return _view(problem, feature, train_x, test_x, weights, predictions)
 
 
-def along_direction(problem: Problem, target: Target, sample: Sample, evaluation: Assessment) -> View:
+def along_direction(problem: Problem, target: Target, sample: Sample, evaluation: ScoredProjection) -> View:
     """The rows as the objective saw them at one direction, with the weights and the line that it found there."""
     train, test = sample.train @ evaluation.projection, sample.test @ evaluation.projection
     predictions = target.labels(scores_of(test, evaluation.coef))

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from edrcore.analysis import Settings
-from edrcore.assess.diagnose import diagnose
 from edrcore.assess.verdict import Verdict
+from edrcore.diagnosis import diagnose
 from edrcore.estimators import DEFAULT_LAM, EDREstimator
 from edrcore.progress import Progress, silent
+from edrcore.results import Settings
 from edrcore.tables.datasets.sources import ExampleSource
 from edrcore.tables.problem import Problem
 from edrcore.teaching.lessons.fitted import Fitted

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from edrcore.arrays import Floats
-from edrcore.methods.solver.objective import Assessment
+from edrcore.methods.solver.objective import ScoredProjection
 from edrcore.methods.solver.primitives import weight_variance
 from edrcore.methods.solver.search import Search
-from edrcore.training import Training
+from edrcore.model.model import Model
 
 GRID = tuple(np.geomspace(0.01, 10, 61))
 N_UNMOVED = 2
@@ -19,7 +19,7 @@ TIE = 1e-9  # several restarts often end at the winner, and differ by rounding
 class LamPath:
     lams: Floats  # rising, with the fit's own among them
     current: int  # its position
-    winners: tuple[Assessment, ...]  # each with its terms at that λ
+    winners: tuple[ScoredProjection, ...]  # each with its terms at that λ
 
     @property
     def stretches(self) -> list[range]:
@@ -29,29 +29,25 @@ class LamPath:
         return [range(start, stop) for start, stop in zip(starts, [*starts[1:], len(projections)], strict=True)]
 
 
-def lam_path(training: Training) -> LamPath:
-    return training.kept("λ path", lambda: _path(training))
+def lam_path(model: Model) -> LamPath:
+    search, settings = model.search, model.settings
 
-
-def _path(training: Training) -> LamPath:
-    search, settings = training.search, training.recipe.search
-
-    def at(lam: float, candidate: Assessment) -> Assessment:
+    def at(lam: float, candidate: ScoredProjection) -> ScoredProjection:
         return replace(candidate, variance_term=weight_variance(candidate.weights, lam))
 
-    def score(candidate: Assessment) -> float:
+    def score(candidate: ScoredProjection) -> float:
         value = candidate.criterion if settings.starts == "screened" else candidate.value
         return value * (1 + TIE * (candidate.projection is not search.best.projection))
 
     found = [restart.result for restart in search.restarts if restart.result is not None]
     # One that the search never compared must not take the place of its winner at the fit's own λ.
-    others = [each for each in (training.candidate, *_unmoved(search)) if score(each) > score(search.best)]
+    others = [each for each in (model.chosen, *_unmoved(search)) if score(each) > score(search.best)]
     lams = np.unique([*GRID, settings.lam])
     winners = tuple(min((at(lam, each) for each in (*found, *others)), key=score) for lam in lams)
     return LamPath(lams, int(np.searchsorted(lams, settings.lam)), winners)
 
 
-def _unmoved(search: Search) -> list[Assessment]:
+def _unmoved(search: Search) -> list[ScoredProjection]:
     """Projections on the columns that moved least. A large λ favours their flat weights, and a small one skips them."""
     objective, (n_columns, k) = search.objective, search.best.projection.shape
     train, test = objective.sample.train, objective.sample.test

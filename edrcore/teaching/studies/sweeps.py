@@ -9,12 +9,11 @@ import pandas as pd
 
 from edrcore.methods.solver.search import LAM_GRID
 from edrcore.tables.limits import MIN_TRAIN_ROWS
-from edrcore.tables.problem import Note
-from edrcore.teaching.studies.engine.bench import Bench, Run
+from edrcore.tables.note import Note
 from edrcore.teaching.studies.engine.grid import by_method, failure_notes
 from edrcore.teaching.studies.engine.methods import BASELINE, Batch, Lineup
 from edrcore.teaching.studies.engine.plan import Plan
-from edrcore.teaching.studies.engine.replicates import MAX_ROWS, size_notes
+from edrcore.teaching.studies.engine.scorers import OnFreshDraws, Run, Scorer
 from edrcore.teaching.studies.engine.scoring import summarise
 
 Swept = Literal["k", "lam", "n"]  # also the name of the results' first column
@@ -26,37 +25,41 @@ DIMENSIONS = (1, 2, 3, 5, 8)
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    table: pd.DataFrame  # the setting, then the columns of `summarise` in the answer's measure; empty until one is done
+    table: (
+        pd.DataFrame
+    )  # the setting, then the columns of `summarise` in the analysis's measure; empty until one is done
     basis: str  # what the errors were measured on
     notes: tuple[Note, ...]
 
 
-def sweep_plan(bench: Bench, swept: Swept) -> Plan[Part, tuple[Part, ...]]:
+def sweep_plan(scorer: Scorer, swept: Swept) -> Plan[Part, tuple[Part, ...]]:
     """The fits that `sweep` needs."""
     tasks = [
-        [partial(_run, value, task) for task in bench.scoring_tasks(lineup)]
-        for value, lineup in _lineups(bench, swept).items()
+        [partial(_run, value, task) for task in scorer.tasks(lineup)]
+        for value, lineup in _lineups(scorer, swept).items()
     ]
     # One draw gives a whole curve, whereas a point of the estimate needs all its folds.
-    rounds = zip(*tasks, strict=True) if bench.scoring == "draws" else tasks
+    rounds = zip(*tasks, strict=True) if isinstance(scorer, OnFreshDraws) else tasks
     return Plan([task for each in rounds for task in each], tuple)
 
 
-def sweep(bench: Bench, swept: Swept, parts: Sequence[Part]) -> Sweep:
+def sweep(scorer: Scorer, swept: Swept, parts: Sequence[Part]) -> Sweep:
     """From some or all of the parts of `sweep_plan`."""
     tables, basis = [], ""
     for value in sorted({value for value, _ in parts}):
         runs = [run for at, run in parts if at == value]
-        errors, scored = bench.errors(runs)
-        if BASELINE in scored:
-            fits = by_method([run for run in runs if isinstance(run, Batch)])
-            table = summarise(errors, {name: fits[name] for name in scored}, [bench.answer.report.metric], BASELINE)
+        errors, scored, rests_on = scorer.errors(runs)
+        fits = {
+            name: each
+            for name, each in by_method([run for run in runs if isinstance(run, Batch)]).items()
+            if name in scored
+        }
+        if BASELINE in fits and len(runs) >= (len(scorer.results.core.folds.masks) if scorer.is_estimate else 1):
+            table, basis = summarise(errors, fits, [scorer.results.report.metric], BASELINE), rests_on
             table.insert(0, swept, value)
             tables.append(table)
-            basis = bench.basis(errors)
-    notes = size_notes(bench.answer.analysis.problem) if bench.scoring == "draws" else ()
     table = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
-    return Sweep(table, basis, (*notes, *failure_notes([run for _, run in parts], "K")))
+    return Sweep(table, basis, (*scorer.notes, *failure_notes([run for _, run in parts], "K")))
 
 
 def by_dimension(lineup: Lineup, n_features: int, dimensions: Iterable[int] = DIMENSIONS) -> dict[float, Lineup]:
@@ -65,18 +68,14 @@ def by_dimension(lineup: Lineup, n_features: int, dimensions: Iterable[int] = DI
     return {k: replace(lineup, search=replace(lineup.search, n_components=k)) for k in fitting}
 
 
-def _lineups(bench: Bench, swept: Swept) -> dict[float, Lineup]:
-    problem, training = bench.answer.analysis.problem, bench.training
-    lineup = Lineup(METHODS if problem.in_subgroup is None else (*METHODS, "subgroup"), training.recipe.search)
+def _lineups(scorer: Scorer, swept: Swept) -> dict[float, Lineup]:
+    problem, model = scorer.results.problem, scorer.results.core
+    lineup = Lineup(METHODS if problem.in_subgroup is None else (*METHODS, "subgroup"), model.settings)
     if swept == "k":
-        return by_dimension(lineup, len(training.projection))
+        return by_dimension(lineup, len(model.projection))
     if swept == "lam":
         return {lam: replace(lineup, search=replace(lineup.search, lam=lam)) for lam in LAM_GRID}
-    most = len(problem.X)
-    if bench.scoring == "draws":
-        most = min(most, MAX_ROWS)
-    elif bench.scoring == "estimate":
-        most = min(int((~held).sum()) for held in training.folds.masks)
+    most = scorer.n_train
     sizes = [most // part for part in (8, 4, 2) if most // part >= MIN_TRAIN_ROWS]
     return {n: replace(lineup, n_train=n) for n in (*sizes, most)}
 

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import streamlit as st
 
-from edrcore.analysis import Analysis, Settings
-from edrcore.answer import Answer
+from edrcore.analysis import Analysis
 from edrcore.arrays import Floats
-from edrcore.methods.learners.recipe import UNWEIGHTED
 from edrcore.present.figures.descent import winning_start
 from edrcore.present.figures.lam_path import terms_reading
 from edrcore.present.figures.loadings import columns_in
+from edrcore.results import Fitted, Settings
 from edrcore.ui.fit_page.settings import Places
 from edrcore.ui.runtime.state import Data
 from edrcore.ui.runtime.waiting import Outcome
@@ -27,19 +26,19 @@ class _Seen:
     weights: Floats
 
 
-def show_replies(fit: Outcome[Analysis], answer: Answer | None, places: Places) -> None:
-    if (analysis := fit.latest) is None:
+def show_replies(fit: Outcome[Fitted], analysis: Analysis | None, places: Places) -> None:
+    if (fitted := fit.latest) is None:
         return
-    chosen = f"Validation chose λ = {analysis.estimator.lam_:.3g}. " * (analysis.settings.lam == "cv")
-    places.lam.caption(chosen + terms_reading(analysis))
-    reply = winning_start(analysis)
-    idle = [] if fit.stale else _idle_changes(_Seen(fit.data, analysis.settings, analysis.estimator.weights_))
+    chosen = f"Validation chose λ = {fitted.estimator.lam_:.3g}. " * (fitted.settings.lam == "cv")
+    places.lam.caption(chosen + terms_reading(fitted))
+    reply = winning_start(fitted)
+    idle = [] if fit.stale else _idle_changes(_Seen(fit.data, fitted.settings, fitted.estimator.weights_))
     if {"lam", "n_restarts", "starts"}.intersection(idle):
         why = "λ acts only by changing the projection, which is" if "lam" in idle else "The best projection found is"
-        name = plain(columns_in(analysis.training.projection, analysis))
+        name = plain(columns_in(fitted.core.projection, fitted))
         reply = f"**The weights did not change.** {why} still {name}. {reply}"
     places.search.caption(reply)
-    if answer is not None and answer.models[answer.report.use].model_.name == UNWEIGHTED:
+    if analysis is not None and not analysis.report.uses_weights:
         places.end.caption("The download uses no weights, so K, λ and restarts can change it only through the verdict.")
 
 

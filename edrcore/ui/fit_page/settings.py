@@ -5,7 +5,8 @@ from typing import NamedTuple
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from edrcore.analysis import Settings
+from edrcore.methods.registry import LEARNERS
+from edrcore.results import Settings
 from edrcore.ui.controls import bound, limits, seed_input, setting
 from edrcore.ui.runtime.links import SETTINGS, as_text
 from edrcore.ui.runtime.state import change_settings, current_problem, current_settings, page_link
@@ -16,6 +17,7 @@ FORMS = {
     "all": "All features, weighted",
     "projected": "Projection only: the paper's JP(K)",
 }
+LOSSES = {"squared": "Squared: the mean", "absolute": "Absolute: the median", "huber": "Huber: between the two"}
 STARTS = {"screened": "Screened", "random": "Random, as in the paper"}
 
 
@@ -44,9 +46,10 @@ def settings_panel() -> Places:
     with st.expander("More settings"):
         text = "Screening tries many cheap guesses first, and prefers projections that use few columns."
         setting(st.radio, "Starts", "starts", options=STARTS, format_func=STARTS.get, help=text)
-        if linear and current_problem().task == "regression":
-            text, losses = "Huber loss resists outliers in the target.", SETTINGS["loss"].options
-            setting(st.radio, "Loss", "loss", options=losses, format_func=str.capitalize, help=text)
+        if current_problem().task == "regression":
+            text = "Squared predicts the mean, so totals come out right. Absolute predicts the median."
+            losses = LEARNERS[current_settings().learner].losses
+            setting(st.radio, "Loss", "loss", options=losses, format_func=LOSSES.get, help=text)
     return Places(under_lam, under_search, st.container())
 
 

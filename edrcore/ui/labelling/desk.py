@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from edrcore.analysis import Analysis
 from edrcore.present.export.sheet import label_sheet
+from edrcore.results import Fitted
 from edrcore.tables.labels import read_sheet
 from edrcore.tables.names import counted
-from edrcore.tables.problem import Note, Problem
+from edrcore.tables.note import Note
+from edrcore.tables.problem import Problem
 from edrcore.ui.labelling.store import Labels, keep_labels, labels_for
 from edrcore.ui.runtime.state import Data
 from edrcore.ui.runtime.visitors import forget_after_visit
@@ -18,12 +19,12 @@ from edrcore.ui.runtime.visitors import forget_after_visit
 class Desk:
     """Widgets' callbacks are its methods, so each acts on the rows that were on screen, and on the latest labels."""
 
-    analysis: Analysis
+    fitted: Fitted
     data: Data
 
     @property
     def problem(self) -> Problem:
-        return self.analysis.problem
+        return self.fitted.problem
 
     @property
     def labels(self) -> Labels:
@@ -42,7 +43,7 @@ class Desk:
         labels = self.labels
         taken = [*labels.rows, *labels.values]
         self.keep(
-            labels.with_rows(self.analysis.estimator.rows_to_label(self.problem.X_test, n, labelled=taken).tolist())
+            labels.with_rows(self.fitted.estimator.rows_to_label(self.problem.X_test, n, labelled=taken).tolist())
         )
 
     def type_in(self, cells: dict[int, str]) -> None:

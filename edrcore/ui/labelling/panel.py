@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from edrcore.analysis import Analysis
 from edrcore.errors import InputError
-from edrcore.estimators import N_TO_LABEL
-from edrcore.labels.adaptation import MIN_LABELS
+from edrcore.model.adaptation import MIN_LABELS, N_TO_LABEL
 from edrcore.present.export.spreadsheet import safe_csv
+from edrcore.results import Fitted
 from edrcore.tables.names import counted
-from edrcore.tables.problem import Note
+from edrcore.tables.note import Note
 from edrcore.tables.reading.table import read_table
 from edrcore.ui.labelling.desk import Desk, sheet_of
 from edrcore.ui.labelling.inputs import hold_clicks_while_typing, label_inputs
@@ -33,9 +32,9 @@ class _Refused:
     unread: tuple[str, bytes] | None  # its name and content, if another decimal mark might read it
 
 
-def labelling_panel(analysis: Analysis, data: Data) -> None:
+def labelling_panel(fitted: Fitted, data: Data) -> None:
     """Nothing above the inputs changes height as labels come in, or they would move under the typist's hands."""
-    desk = Desk(analysis, data)
+    desk = Desk(fitted, data)
     if not desk.labels.rows:
         desk.suggest(N_TO_LABEL)
     how = "Type" if desk.problem.task == "regression" else "Choose"

@@ -4,48 +4,46 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from edrcore.answer import Answer
+from edrcore.analysis import Analysis
+from edrcore.assess.wording import predictions_of
 from edrcore.present.export.statements import basis_of_rows, coverage
-from edrcore.present.export.tables import as_written
 from edrcore.present.figures.labels import adaptation_caption, adaptation_figure
+from edrcore.results import as_written
 from edrcore.tables.labels import SheetColumns, row_numbers
 from edrcore.tables.names import counted
 from edrcore.ui.charts import show_chart_of
-from edrcore.ui.text import plain
+from edrcore.ui.panels.verdict import show_reasons
 
 MAX_ROWS = 1_000  # shown
 
 
-def show_findings(answer: Answer) -> None:
-    report = answer.report
-    show_chart_of(adaptation_figure, answer)
-    st.caption(adaptation_caption(answer))
-    said = {report.expectation, *(note.text for note in answer.models[report.use].model_.label_notes)}
-    st.markdown("\n".join(f"- {plain(reason)}" for reason in report.reasons if reason not in said))
-    st.markdown(f"**Next:** {plain(report.next_step.removeprefix(report.advice))}")
+def show_findings(analysis: Analysis) -> None:
+    show_chart_of(adaptation_figure, analysis)
+    st.caption(adaptation_caption(analysis))
+    show_reasons(analysis.report)
 
 
-def show_rows(answer: Answer) -> None:
-    flagged = np.flatnonzero(~answer.advised["in support"].to_numpy())
-    rows = np.arange(len(answer.advised))
-    st.subheader(f"The {answer.report.use} predictions", anchor=False)
+def show_rows(analysis: Analysis) -> None:
+    flagged = np.flatnonzero(~analysis.advised["in support"].to_numpy())
+    rows = np.arange(len(analysis.advised))
+    st.subheader(predictions_of(analysis.report.advised).capitalize(), anchor=False)
     with st.container():
         if 0 < len(flagged) < len(rows) and st.toggle(f"Only the {counted(len(flagged), 'row')} out of support"):
             rows = flagged
-    table, columns = _rows_table(answer, rows[:MAX_ROWS])
+    table, columns = _rows_table(analysis, rows[:MAX_ROWS])
     st.dataframe(table, column_config=columns, hide_index=True, height=283, placeholder="")
     more = f" These are the first {MAX_ROWS:,} of {len(rows):,}; the download has every row." * (len(rows) > MAX_ROWS)
-    st.markdown(f"{_reading(answer)} {_support(len(flagged), len(answer.advised))}{more}")
+    st.markdown(f"{_reading(analysis)} {_support(len(flagged), len(analysis.advised))}{more}")
 
 
-def _rows_table(answer: Answer, rows: np.ndarray) -> tuple[pd.DataFrame, dict]:
+def _rows_table(analysis: Analysis, rows: np.ndarray) -> tuple[pd.DataFrame, dict]:
     """Its columns are numbered, and headed by the configuration, since an id may have any of their names."""
-    problem, advised = answer.analysis.problem, answer.advised.iloc[rows]
+    problem, advised = analysis.problem, analysis.advised.iloc[rows]
     config = st.column_config
     shown = [(row_numbers(problem)[rows], config.Column(SheetColumns.of(problem).row))]
     if problem.test_ids is not None:
         shown.append((problem.test_ids.iloc[rows].array, config.Column(str(problem.test_ids.name))))
-    classes = answer.analysis.target.classes
+    classes = analysis.target.classes
     if classes is None:
         # Enough decimals for three digits of a typical interval's width.
         width = np.median(np.nan_to_num(advised["high"] - advised["low"], posinf=0)) or 1
@@ -63,10 +61,10 @@ def _rows_table(answer: Answer, rows: np.ndarray) -> tuple[pd.DataFrame, dict]:
     return table, {str(at): column for at, (_, column) in enumerate(shown)}
 
 
-def _reading(answer: Answer) -> str:
-    basis = basis_of_rows(answer)
-    if answer.analysis.problem.task == "regression":
-        return f"{basis}, the real value lies between **low** and **high** for {coverage(answer)}."
+def _reading(analysis: Analysis) -> str:
+    basis = basis_of_rows(analysis)
+    if analysis.problem.task == "regression":
+        return f"{basis}, the real value lies between **low** and **high** for {coverage(analysis)}."
     return f"{basis}, **P** is about the chance that a row has that class. The prediction is the likeliest."
 
 

@@ -10,7 +10,8 @@ import streamlit as st
 
 from edrcore.tables.datasets.sources import TwoTables
 from edrcore.tables.labels import read_typed
-from edrcore.tables.problem import Note, Problem
+from edrcore.tables.note import Note
+from edrcore.tables.problem import Problem
 from edrcore.ui.runtime.state import Data, current_data
 
 MAX_LISTED = 500  # labels from one file; more would bury the rows that still need one

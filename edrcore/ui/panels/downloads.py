@@ -1,45 +1,38 @@
-"""An answer's files."""
+"""An analysis's files."""
 
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from edrcore.answer import Answer
+from edrcore.analysis import Analysis
+from edrcore.assess.wording import predictions_of
 from edrcore.present.export.bundle import result_files, results_workbook, zipped
+from edrcore.present.export.contents import PREDICTIONS, file_of
 from edrcore.present.export.spreadsheet import safe_csv
-from edrcore.present.export.tables import PREDICTION_FILES, predictions_table
-from edrcore.tables.datasets.sources import Source
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
-_button = partial(st.download_button, on_click="ignore")
+_button = partial(st.download_button, on_click="ignore", width="stretch")
 
 
-def show_downloads(answer: Answer, source: Source, stale: bool = False) -> None:
-    """The predictions that the verdict advises, and a menu of the rest. Each file is made when it is asked for."""
-    use = answer.report.use
-    _predictions(
-        answer,
-        use,
-        f"Download {'stale' if stale else 'the'} {use} predictions",
-        type="primary",
-        icon=":material/download:",
-    )
-    with st.popover("More files"):
-        for name in answer.rows:
-            if name != use:
-                _predictions(answer, name, f"{name.capitalize()} predictions (CSV)", width="stretch")
-        _button("Workbook (Excel)", lambda: results_workbook(answer, source), "results.xlsx", XLSX, width="stretch")
-        everything = "Everything, with a report (ZIP)"
+def show_downloads(analysis: Analysis, stale: bool = False) -> None:
+    """The advised predictions, and a menu of the rest. Each file is made when it is asked for."""
+    advised = analysis.report.advised
+    label = f"Download stale {advised} predictions" if stale else f"Download {predictions_of(advised)}"
+    _predictions(analysis, advised, label, PREDICTIONS, type="primary", icon=":material/download:", width="content")
+    with st.popover("More stale files" if stale else "More files"):
+        for name in analysis.models:
+            if name != advised:
+                _predictions(analysis, name, f"{name.capitalize()} predictions (CSV)", file_of(name))
+        _button("Workbook (Excel)", lambda: results_workbook(analysis), "results.xlsx", XLSX)
         _button(
-            everything,
-            lambda: zipped(result_files(answer, source)),
+            "Everything, with a report (ZIP)",
+            lambda: zipped(result_files(analysis)),
             "edr-results.zip",
             "application/zip",
-            width="stretch",
         )
 
 
-def _predictions(answer: Answer, name: str, label: str, **options: Any) -> None:
-    _button(label, lambda: safe_csv(predictions_table(answer, name)), PREDICTION_FILES[name], "text/csv", **options)
+def _predictions(analysis: Analysis, name: str, label: str, file: str, **options: Any) -> None:
+    _button(label, lambda: safe_csv(analysis.predictions_of(name)), file, "text/csv", **options)

@@ -6,31 +6,30 @@ from typing import get_args
 import pandas as pd
 import streamlit as st
 
-from edrcore.analysis import Analysis, simulate_analysis
 from edrcore.assess.report import Report
-from edrcore.assess.simulation import POPULATION, Draw
-from edrcore.assess.tradeoff import Knob
-from edrcore.methods.learners.recipe import REWEIGHTED
+from edrcore.assess.simulation import POPULATION, Draw, simulate
+from edrcore.methods.variants import REWEIGHTED
 from edrcore.present.figures.diagnostics import tradeoff_figure
 from edrcore.present.figures.examples import example_figure, reweighted_figure
+from edrcore.results import Fitted
 from edrcore.tables.datasets.examples import EXAMPLES
 from edrcore.tables.datasets.sources import ExampleSource
 from edrcore.tables.names import number
-from edrcore.teaching.studies.tradeoff import tradeoff_plan
+from edrcore.teaching.studies.tradeoff import Knob, tradeoff_plan
 from edrcore.ui.charts import show_chart
 from edrcore.ui.runtime.state import current_source
 from edrcore.ui.runtime.waiting import background, background_plan
 
 
-def show_tradeoff(analysis: Analysis, report: Report) -> None:
+def show_tradeoff(fitted: Fitted, report: Report) -> None:
     source = current_source()
     draw = _draw(source) if isinstance(source, ExampleSource) else None
     st.markdown(
         "More directions, or a smaller λ, can correct more of the shift (less bias) but rest on fewer rows (more "
         "standard error). If one direction is enough, more of them only blur the weights, and both rise."
     )
-    plan = partial(tradeoff_plan, analysis, report.metric, draw)
-    points = background_plan("Trying other settings", (analysis.settings, report.metric), plan).value
+    plan = partial(tradeoff_plan, fitted, report.metric, draw)
+    points = background_plan("Trying other settings", (fitted.settings, report.metric), plan).value
     for column, knob in zip(st.columns(2, gap="large"), get_args(Knob), strict=True):
         if points and any(point.knob == knob for point in points):
             with column:
@@ -42,18 +41,18 @@ def show_tradeoff(analysis: Analysis, report: Report) -> None:
     )
 
 
-def show_truth(analysis: Analysis, report: Report, source: ExampleSource) -> None:
+def show_truth(fitted: Fitted, report: Report, source: ExampleSource) -> None:
     st.markdown(
         f"These data are synthetic, so {POPULATION:,} fresh rows of each population give the true figures. The "
         "estimates use no test labels, and assume that the target follows the same rule in both tables."
     )
-    work = partial(simulate_analysis, analysis, _draw(source), metric=report.metric)
-    truth = background("Simulating", (analysis.settings, report.metric), work).value
+    work = partial(simulate, _draw(source), fitted.core, report.metric)
+    truth = background("Simulating", (fitted.settings, report.metric), work).value
     if truth is not None:
         rows = [
             (
                 "The reweighted model's error",
-                report.evidence.evaluation.error(REWEIGHTED, report.metric),
+                report.assessment.errors.estimate.error(REWEIGHTED, report.metric),
                 truth.test_loss,
             ),
             ("Bias of the weighted error", report.bias.estimate, truth.bias),
@@ -63,7 +62,7 @@ def show_truth(analysis: Analysis, report: Report, source: ExampleSource) -> Non
         st.dataframe(table, hide_index=True, width="content")
     if source.name not in ("1", "2"):
         return
-    example = int(source.name), source.noise, analysis.settings.random_state
+    example = int(source.name), source.noise, fitted.settings.random_state
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader(f"The data (the paper's Figure {source.name})", anchor=False)

@@ -3,42 +3,30 @@
 import streamlit as st
 
 from edrcore.assess.report import Report
-from edrcore.assess.verdict import Verdict
-from edrcore.assess.wording import own_model
+from edrcore.methods.variants import UNWEIGHTED
 from edrcore.present.figures.evidence import Panel
 from edrcore.ui.charts import show_chart
 from edrcore.ui.shell import link_to
-from edrcore.ui.text import plain, show_notes
-
-LOOKS = {
-    Verdict.REWEIGHT: ("success", ":material/check_circle:"),
-    Verdict.NO_SHIFT: ("info", ":material/equal:"),
-    Verdict.KEEP_UNWEIGHTED: ("info", ":material/balance:"),
-    Verdict.UNRELIABLE: ("warning", ":material/help:"),
-}
+from edrcore.ui.text import plain, show_warning
 
 
-def show_verdict(report: Report, *, advise: bool = True) -> None:
-    """The headline, the error with its assumption, and any objection. `advise` adds what to use."""
-    found = report.labels
-    look = Verdict.REWEIGHT if found is not None and found.rule_changed else report.verdict
-    kind, icon = LOOKS[Verdict.UNRELIABLE if report.objection else look]
-    text = f"**{plain(report.headline)}.** {plain(report.expectation)}"
-    if report.objection:
-        text += f" **{plain(report.objection)}**"
-    if advise:
-        own = own_model(report.evidence, report.use if found is None else found.adapted_from, report.metric)
-        text += f" {plain(' '.join([report.advice, *own]))}"
-    getattr(st, kind)(text, icon=icon)
-    show_notes(report.evidence.model.label_notes)
+def show_verdict(report: Report) -> None:
+    """The error to expect and what to do, then what that rests on, and what the user must know first."""
+    text = f"**{plain(report.headline)}.** {plain(' '.join([report.expectation, report.finding, report.objection]))}"
+    if report.needs_care or report.objection or report.warnings:
+        st.warning(text, icon=":material/help:")
+    elif report.advised == UNWEIGHTED:
+        st.info(text, icon=":material/balance:")
+    else:
+        st.success(text, icon=":material/check_circle:")
+    for warning in report.warnings:
+        show_warning(warning)
 
 
 def show_reasons(report: Report) -> None:
     """The reasons that `show_verdict` leaves out, and then the next step."""
-    said = {report.expectation, *(note.text for note in report.evidence.model.label_notes)}
-    st.markdown("\n".join(f"- {plain(reason)}" for reason in report.reasons if reason not in said))
-    st.markdown(f"**Next:** {plain(report.next_step)}")
-    labelling_link(report)
+    st.markdown("\n".join(f"- {plain(reason)}" for reason in report.details))
+    st.markdown(f"**Next:** {plain(report.next_step.removeprefix(report.advice))}")
 
 
 def labelling_link(report: Report) -> None:

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, get_args
 
-from edrcore.analysis import Settings
-from edrcore.evaluation.metrics import METRICS, Metric
-from edrcore.methods.learners.recipe import LINEAR_ONLY, LearnerName, Refit
+from edrcore.assess.metrics import METRICS, Metric
+from edrcore.methods.registry import LEARNERS, Refit, inapplicable
 from edrcore.methods.solver.search import Starts
 from edrcore.methods.target import RegressionLoss
+from edrcore.results import Settings
 from edrcore.tables.datasets.bundled import BUNDLED
 from edrcore.tables.datasets.examples import EXAMPLES
 from edrcore.tables.datasets.sources import ExampleSource, Induced, OneTable, Source, bundled_source
@@ -77,7 +77,7 @@ SETTINGS = {
     "refit": Parameter("refit", Settings.refit, options=get_args(Refit)),
     "loss": Parameter("loss", Settings.loss, options=get_args(RegressionLoss)),
     "starts": Parameter("starts", Settings.starts, options=get_args(Starts)),
-    "learner": Parameter("learner", Settings.learner, options=get_args(LearnerName)),
+    "learner": Parameter("learner", Settings.learner, options=tuple(LEARNERS)),
 }
 # Each task has its own parameter, so that a change of data is not taken for a bad link.
 MEASURES: dict[Task, Parameter] = {
@@ -105,7 +105,7 @@ def read_link(link: Mapping[str, str], notices: list[str]) -> tuple[Source | Non
     settings = applicable(given)
     notices += [
         f"The link gives {field}, which applies to the linear learner only, so it is left out."
-        for field in LINEAR_ONLY
+        for field in ("refit", "loss")
         if getattr(given, field) != getattr(settings, field)
     ]
     return source, settings
@@ -113,9 +113,8 @@ def read_link(link: Mapping[str, str], notices: list[str]) -> tuple[Source | Non
 
 def applicable(settings: Settings) -> Settings:
     """Without the settings that its learner does not have, which the library would refuse."""
-    if settings.learner == "linear":
-        return settings
-    return replace(settings, **{field: SETTINGS[field].default for field in LINEAR_ONLY})
+    unusable = inapplicable(settings.learner, settings.refit, settings.loss)
+    return replace(settings, **{field: SETTINGS[field].default for field in unusable})
 
 
 def write_link(source: Source, settings: Settings) -> dict[str, str]:

@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from edrcore.analysis import Settings
-from edrcore.evaluation.metrics import Metric
+from edrcore.assess.metrics import Metric
+from edrcore.results import Settings
 from edrcore.tables.datasets.sources import ExampleSource, Source
 from edrcore.tables.problem import Problem, Task
 from edrcore.ui.runtime.links import (

@@ -10,8 +10,9 @@ from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
-from edrcore.analysis import Analysis, analyse
+from edrcore.analysis import fit
 from edrcore.errors import InputError
+from edrcore.results import Fitted
 from edrcore.tables.names import counted
 from edrcore.teaching.studies.engine.plan import Plan
 from edrcore.ui.runtime.job import Job, Visitor
@@ -124,16 +125,11 @@ def background_plan(
     return _follow(label, key, make_plan, current_data() if uses_data else None, quick=False)
 
 
-def current_fit() -> Outcome[Analysis]:
+def current_fit() -> Outcome[Fitted]:
     problem, settings = current_problem(), current_settings()
     effort = len(problem.X) * settings.n_restarts * settings.n_components
     quick = settings.lam != "cv" and effort <= QUICK_EFFORT
-    return background("Fitting", settings, partial(analyse, problem, settings), quick=quick)
-
-
-def current_analysis() -> Analysis | None:
-    """The fit of the current data and settings. While it is None, its progress or its error is shown here."""
-    return current_fit().value
+    return background("Fitting", settings, partial(fit, None, problem, settings), quick=quick)
 
 
 def _follow(

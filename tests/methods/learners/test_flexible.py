@@ -32,15 +32,13 @@ def test_outside_it_it_is_as_safe_as_a_line():
     assert max(error(each, X_test, y_test) for each in (model, model.unweighted_)) < 1.3 * error(line, X_test, y_test)
 
 
-def test_counts_stay_above_zero_and_the_linear_model_counts_those_that_do_not():
+def test_counts_stay_above_zero():
     rng = np.random.default_rng(0)
     X, X_test = rng.normal(size=(200, 2)), rng.normal([-1.5, 0], size=(100, 2))
     y = rng.poisson(np.exp(X[:, 0]))
     model, linear = flexible(X, y, X_test), EDRRegressor(n_restarts=1).fit(X, y, X_test)
     assert min(model.predict(X_test).min(), model.predict(X_test[:9] - 20).min()) == 0
-    assert linear.notes_[-1].text.startswith(
-        f"{(linear.predict(X_test) < 0).sum()} of 100 reweighted predictions are neg"
-    )
+    assert linear.predict(X_test).min() == 0
 
 
 def test_the_unweighted_model_does_not_depend_on_the_test_rows():
@@ -64,11 +62,11 @@ def test_the_smallest_table_fits(estimator):
     assert len(flexible(X, np.arange(10) == 0, X[:5], estimator).predict(X)) == 10
 
 
-def test_a_percentage_is_held_at_100_with_a_warning_but_a_thin_tail_is_not():
-    X = np.linspace(0, 1, 100)[:, None]
-    share, tail = (flexible(X, y, X + 0.3) for y in (99 * X[:, 0], np.r_[60 * X[:-1, 0], 99]))
+def test_a_share_whose_spread_shrinks_towards_100_is_held_there_but_a_thin_tail_is_not():
+    X = np.linspace(0, 1, 400)[:, None]
+    shares = np.random.default_rng(0).binomial(200, 0.1 + 0.89 * X[:, 0]) / 2
+    share, tail = (flexible(X, y, X + 0.3) for y in (shares, np.r_[60 * X[:-1, 0], 99]))
     assert share.predict(X + 0.3).max() == 100
-    assert "held at 100" in share.notes_[-1].text
     assert tail.predict(X[-1:] + 3) > 100
 
 

@@ -10,7 +10,7 @@ import pytest
 from edrcore import InputError, Roles, make_example, prepare, read_table
 from edrcore.present.export.sheet import label_sheet
 from edrcore.present.export.spreadsheet import safe_csv
-from edrcore.present.export.tables import for_test_rows
+from edrcore.results import for_test_file
 from edrcore.tables.labels import holds_labels, read_sheet, read_typed
 
 IDS = ["007", "+460", "=b1", "12345678901234567890", "12345678901234567891", "7", "Zoë", "0042"]
@@ -103,7 +103,7 @@ def test_row_numbers_count_the_test_files_empty_rows_as_the_predictions_do():
     problem = prepare(train, read_table(b"size,age\n1,0\n,\n2,1\n3,2\n,\n,\n4,0\n0,1\n"), "price")
     sheet = label_sheet(problem, range(5))
     assert list(sheet["row"]) == [1, 3, 4, 7, 8]
-    predictions = for_test_rows(pd.DataFrame({"prediction": problem.X_test["size"]}), problem)
+    predictions = for_test_file(pd.DataFrame({"prediction": problem.X_test["size"]}), problem)
     assert list(predictions["prediction"].iloc[sheet["row"] - 1]) == list(sheet["size"])
     labels, (message,) = read("row,price\n7,1.5\n2,9\n8,2.5\n", problem)
     assert labels == {3: 1.5, 4: 2.5}

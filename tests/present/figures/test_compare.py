@@ -6,7 +6,7 @@ import pytest
 
 from edrcore.present.figures.compare import ranking_figure
 from edrcore.present.figures.sweeps import sweep_figure
-from edrcore.teaching.studies.engine.grid import Results
+from edrcore.teaching.studies.engine.grid import StudyResults
 
 
 def table(baseline):
@@ -20,9 +20,8 @@ def ranking(baseline):
     comparison = SimpleNamespace(
         ranking=table(baseline).set_index("method").sort_values("difference"),
         baseline="unweighted",
-        on_fit={"jp", "unweighted"},
         label=str,
-        bench=SimpleNamespace(scoring="labels"),
+        scorer=SimpleNamespace(on_fit={"jp", "unweighted"}, is_estimate=False),
     )
     return ranking_figure(comparison, "jp")
 
@@ -40,7 +39,7 @@ def test_a_perfect_baseline_gives_plain_differences():
 
 
 def drawn(rows, **options):
-    return sweep_figure(Results(rows, ()), "k", "absolute", **options).data
+    return sweep_figure(StudyResults(rows, ()), "k", "absolute", **options).data
 
 
 def test_a_sweep_has_three_panels_in_units_of_the_unweighted_error():

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from edrcore.analysis import Settings, analyse
+from edrcore import analyse
+from edrcore.analysis import fit
 from edrcore.present.figures import scene
 from edrcore.present.figures.descent import descent_figure, restarts_table
 from edrcore.present.figures.lam_path import lam_path_figure
@@ -13,6 +14,7 @@ from edrcore.present.figures.projection import projection_caption, projection_fi
 from edrcore.present.figures.smoothing import local_mean
 from edrcore.present.figures.style import MAX_NAME
 from edrcore.present.figures.weights import weights_figure
+from edrcore.results import Settings
 from edrcore.tables.datasets.examples import make_example
 
 
@@ -22,13 +24,13 @@ def trace(figure, name):
 
 @pytest.fixture(scope="module")
 def analysis():
-    return analyse(make_example(1, 60, n_nuisance=2), Settings(n_restarts=2, refit="projected"))
+    return analyse(make_example(1, 60, n_nuisance=2), n_restarts=2, refit="projected")
 
 
 def test_the_drawn_line_gives_the_papers_predictions(analysis):
-    figure = projection_figure(analysis)
+    figure = projection_figure(fit(None, analysis.problem, analysis.settings))
     line, test = trace(figure, "Paper's JP(1)"), trace(figure, "Test, labelled")
-    np.testing.assert_allclose(np.interp(test.x, line.x, line.y), analysis.predictions["prediction"], atol=1e-9)
+    np.testing.assert_allclose(np.interp(test.x, line.x, line.y), analysis.rows["reweighted"]["prediction"], atol=1e-9)
     assert np.trapezoid(trace(figure, "Training, weighted").y, line.x) == pytest.approx(1, abs=0.01)
 
 
@@ -42,11 +44,11 @@ def test_the_local_mean_keeps_a_plane_follows_a_curve_and_stops_where_the_rows_d
 
 
 def test_the_papers_model_is_drawn_from_its_own_projection_when_the_weights_come_from_another():
-    analysis = analyse(make_example(1), Settings(lam=10.0))
+    analysis = fit(None, make_example(1), Settings(lam=10.0))
     assert scene.overruled(analysis)
     assert "another projection (X2)" in projection_caption(analysis)
-    figure, training = projection_figure(analysis), analysis.training
-    predicted = analysis.target.labels(training.paper_model.predict(training.sample.test))
+    figure, training = projection_figure(analysis), analysis.core
+    predicted = analysis.target.labels(training.paper_fit.predict(training.sample.test))
     assert np.nanmean(trace(figure, "Paper's JP(1)").y) == pytest.approx(predicted.mean(), abs=0.03)
     assert np.nanstd(trace(figure, "Reweighted model").y) > 3 * np.nanstd(trace(figure, "Paper's JP(1)").y)
 
@@ -72,7 +74,7 @@ def test_loadings_weights_and_descents_are_the_fits_own(analysis):
 def test_long_names_are_shortened_and_keep_their_own_rows():
     problem = make_example(1, 40, n_nuisance=2)
     X, X_test = (table.add_prefix("a" * 40).add_suffix("z" * 40) for table in (problem.X, problem.X_test))
-    figure = loadings_figure(analyse(replace(problem, X=X, X_test=X_test), Settings(n_restarts=1, refit="projected")))
+    figure = loadings_figure(analyse(replace(problem, X=X, X_test=X_test), n_restarts=1, refit="projected"))
     assert set(figure.data[0].y) == set(figure.layout.yaxis.tickvals) == set(X.columns)
     assert max(map(len, figure.layout.yaxis.ticktext)) == MAX_NAME
 
@@ -86,7 +88,7 @@ def test_every_task_and_k_draws_all_rows_with_names_as_text(k, n_classes):
     if n_classes:
         classes = pd.qcut(problem.y, n_classes, [f"<b>{at}" for at in range(n_classes)]).astype(str)
         problem = replace(problem, y=classes, task="classification")
-    analysis = analyse(problem, Settings(k, n_restarts=1, refit="all" if n_classes else "projected"))
+    analysis = fit(None, problem, Settings(k, n_restarts=1, refit="all" if n_classes else "projected"))
     figure = projection_figure(analysis)
     assert len(trace(figure, "Training").x) == len(trace(figure, "Test, predicted" if k == 1 else "Test").x) == 40
     for each in figure, loadings_figure(analysis), descent_figure(analysis), lam_path_figure(analysis):

@@ -3,9 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from edrcore import make_example
-from edrcore.analysis import Settings, analyse
-from edrcore.answer import answer_for, with_labels
+from edrcore import analyse, make_example
 from edrcore.present.figures.labels import adaptation_figure, labels_figure
 
 
@@ -34,12 +32,12 @@ def test_no_point_after_the_correction_has_seen_its_own_label(classes):
             (each > problem.y.median()).map({True: "high", False: "low"}) for each in (problem.y, problem.y_test)
         )
         problem = replace(problem, y=y, y_test=y_test, task="classification")
-    answer = answer_for(analyse(problem, Settings(n_restarts=1)))
+    answer = analyse(replace(problem, y_test=None), learner="linear", n_restarts=1)
     labels = problem.y_test.iloc[[50, 3, 41, 7, 9, 22, 30, 18]]
     other = labels.copy()
     other[3] = {"high": "low", "low": "high"}[labels[3]] if classes else labels[3] + 5
     (before, after, *_), (_, changed, *_) = (
-        adaptation_figure(with_labels(answer, each)).data for each in (labels, other)
+        adaptation_figure(answer.with_labels(each)).data for each in (labels, other)
     )
     rows, advised = sorted(labels.index), answer.advised
     assert list(before.text) == [f"Row {row + 1}" for row in rows]

@@ -7,10 +7,10 @@ from functools import partial
 
 import pandas as pd
 
+from edrcore.assess.metrics import METRICS, Metric
 from edrcore.errors import InputError
-from edrcore.evaluation.metrics import METRICS, Metric
 from edrcore.tables.names import counted
-from edrcore.tables.problem import Note
+from edrcore.tables.note import Note
 from edrcore.teaching.studies.engine.methods import BASELINE, LABELS, Batch, Outcome, label
 from edrcore.teaching.studies.engine.plan import Plan
 from edrcore.teaching.studies.engine.scoring import Repeats, summarise
@@ -23,7 +23,7 @@ STUDY_LEVEL = 0.95  # of the `low` and `high` columns of a study's results.csv
 
 
 @dataclass(frozen=True, eq=False)
-class Results:
+class StudyResults:
     table: pd.DataFrame  # the designs' labels, then the columns of `summarise`; empty if nothing could be fitted
     notes: tuple[Note, ...]
 
@@ -32,7 +32,7 @@ class Results:
         return self.table["metric"].iloc[0]
 
 
-def grid_plan(designs: Sequence[Design], repeats: int, extra: ExtraColumns | None = None) -> Plan[Part, Results]:
+def grid_plan(designs: Sequence[Design], repeats: int, extra: ExtraColumns | None = None) -> Plan[Part, StudyResults]:
     """The first repeat of every design comes first, so that a whole curve appears early."""
     check_repeats(repeats, designs[0].seed)
     tasks = [partial(_run, at, design, repeat) for repeat in range(repeats) for at, design in enumerate(designs)]
@@ -51,7 +51,8 @@ def usable(runs: Iterable[object]) -> list[Trial]:
 
 
 def by_method(batches: Sequence[Batch]) -> dict[str, list[Outcome]]:
-    found = {name: [batch.outcomes[name] for batch in batches if name in batch.outcomes] for name in LABELS}
+    names = dict.fromkeys([*LABELS, *(name for batch in batches for name in batch.outcomes)])
+    found = {name: [batch.outcomes[name] for batch in batches if name in batch.outcomes] for name in names}
     return {name: outcomes for name, outcomes in found.items() if outcomes}
 
 
@@ -72,7 +73,7 @@ def _run(position: int, design: Design, repeat: int) -> Part:
     return position, design.run(repeat)
 
 
-def _combine(designs: Sequence[Design], extra: ExtraColumns | None, parts: Sequence[Part]) -> Results:
+def _combine(designs: Sequence[Design], extra: ExtraColumns | None, parts: Sequence[Part]) -> StudyResults:
     tables = []
     for position, design in enumerate(designs):
         if trials := usable(run for at, run in parts if at == position):
@@ -81,4 +82,4 @@ def _combine(designs: Sequence[Design], extra: ExtraColumns | None, parts: Seque
                 table = table.join(extra(trials), on="method")
             tables.append(pd.DataFrame(design.labels, index=table.index).join(table))
     table = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
-    return Results(table, failure_notes([run for _, run in parts], "K"))
+    return StudyResults(table, failure_notes([run for _, run in parts], "K"))

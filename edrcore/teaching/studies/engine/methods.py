@@ -1,32 +1,48 @@
 """The methods that are compared, by name, and fitting several of them to one sample."""
 
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
 from edrcore.arrays import Floats, sample_rows
-from edrcore.assess.wording import OWN
 from edrcore.errors import InputError
-from edrcore.labels.findings import ADAPTED
-from edrcore.methods.learners import baselines
-from edrcore.methods.learners.base import Fitting, Learner
-from edrcore.methods.learners.recipe import LINEAR, OTHERS, Fit, Method, Recipe
-from edrcore.methods.learners.ridge import Line
+from edrcore.methods import baselines
+from edrcore.methods.fitting import Fitting
+from edrcore.methods.learners.base import Fit, Learner
+from edrcore.methods.learners.own import Own
+from edrcore.methods.registry import LEARNERS, LINEAR, REFITS
+from edrcore.methods.reweighting import Reweighting
 from edrcore.methods.solver.search import SearchSettings
-from edrcore.methods.target import Target
+from edrcore.methods.target import Predicted, Target
+from edrcore.methods.variants import ADAPTED, OWN, REWEIGHTED, UNWEIGHTED, fit_variants
+from edrcore.methods.weighting import Weighting
 from edrcore.methods.weights.estimate import METHODS as WEIGHTINGS
 from edrcore.methods.weights.kernel import effective_sample_size
 
+WeightFunction = Callable[[Floats, Floats], Floats]  # from encoded training and test rows to the former's weights
+
 BASELINE = "unweighted"
+# For each reweighted model that the Fit page can make, its learner and the name of its unweighted twin.
+PAIRS: dict[str, tuple[Learner, str]] = {
+    "default": (REFITS["auto"], BASELINE),
+    "all": (REFITS["all"], BASELINE),
+    "jp": (REFITS["projected"], BASELINE),
+    **{name: (learner, f"{name}_unweighted") for name, learner in LEARNERS.items() if name != LINEAR},
+}
 LABELS = {
     BASELINE: "Linear, unweighted (UW)",
-    "default": "Our linear default",
-    "all": "All features, weighted",
-    "jp": "The paper's JP({k})",
+    **{name: learner.label for name, (learner, twin) in PAIRS.items() if twin == BASELINE},
     "recipe": "JP({k}) from random starts",
-    "flexible": "Flexible, reweighted",
-    "flexible_unweighted": "Flexible, unweighted",
+    **{
+        method: f"{learner.label}, {variant}"
+        for name, (learner, twin) in PAIRS.items()
+        for method, variant in ((name, REWEIGHTED), (twin, UNWEIGHTED))
+        if twin != BASELINE
+    },
     "boosting": "Plain boosting",
     OWN: "Your own model",
     ADAPTED: "Adapted to your labels",
@@ -35,40 +51,28 @@ LABELS = {
     "sir": "Sliced regression, SIR({k})",
     "subgroup": "Subgroup only (SUB)",
 }
-# What the Fit page offers: for each reweighted model, its learner and the name of its unweighted twin.
-PAIRS: dict[str, tuple[Learner, str]] = {
-    "default": (LINEAR["auto"], BASELINE),
-    "all": (LINEAR["all"], BASELINE),
-    "jp": (LINEAR["projected"], BASELINE),
-    "flexible": (OTHERS["flexible"], "flexible_unweighted"),
-}
 PROJECTING = {*PAIRS, "recipe", "rp", "sir"}
 
 
 def label(method: str, n_components: int | str) -> str:
-    return LABELS[method].format(k=n_components)
+    """A user's own method goes by the name that they gave it."""
+    return LABELS[method].format(k=n_components) if method in LABELS else method
 
 
 def pair_of(learner: Learner) -> tuple[str, str]:
     """The names of a learner's reweighted and unweighted models."""
-    return next((name, twin) for name, (each, twin) in PAIRS.items() if each == learner)
+    found = ((name, twin) for name, (each, twin) in PAIRS.items() if type(each) is type(learner))
+    return next(found, ("Your learner, reweighted", "Your learner, unweighted"))
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
     """What is kept of one method's fit."""
 
-    predictions: Floats  # coded
+    predictions: Predicted
     weights: Floats  # on the rows that it was fitted to
     projection: Floats | None = None
     coef: Floats | None = None  # of a linear model
-
-    @classmethod
-    def of(cls, fit: Fit, n_train: int, rows: Floats) -> "Outcome":
-        coef = fit.predictor.coef if isinstance(fit.predictor, Line) else None
-        if fit.weighting is None:
-            return cls(fit.predictor.predict(rows), np.ones(n_train), None, coef)
-        return cls(fit.predictor.predict(rows), fit.weighting.weights, fit.weighting.projection, coef)
 
     @property
     def ess(self) -> float:
@@ -88,21 +92,26 @@ class Lineup:
     names: tuple[str, ...]
     search: SearchSettings
     n_train: int | None = None  # fit to only this many of the training rows
+    brought: Mapping[str, WeightFunction | BaseEstimator] = field(default_factory=dict)  # by the user
 
-    def run(self, fitting: Fitting, target: Target, rows: Floats, in_subgroup: np.ndarray | None = None) -> Batch:
-        """Fit each method, and predict `rows`. They all start from the same seed, so that they pair well."""
+    def run(self, fitting: Fitting, target: Target, rows: Floats, given: Mapping[str, Floats]) -> Batch:
+        """Fit each method, and predict `rows`. They all start from the same seed, so that they pair well.
+
+        `given` has the weights of each method that has fixed ones, such as 1 inside a subgroup and 0 outside it.
+        """
         if self.n_train is not None and self.n_train < len(fitting.sample.y):
             kept = sample_rows(len(fitting.sample.y), self.n_train, fitting.rng("sample size"))
             fitting = Fitting(fitting.sample.take(kept), fitting.seed)
-            in_subgroup = None if in_subgroup is None else in_subgroup[kept]
-        methods, outcomes, failures = self._methods(target, in_subgroup), {}, {}
+            given = {name: weights[kept] for name, weights in given.items()}
+        fit_of, outcomes, failures = self._fitter(fitting, target, given), {}, {}
         k, width = self.search.n_components, fitting.sample.train.shape[1]
         for name in self.names:
             try:
                 if name in PROJECTING and k > width:  # a draw may lack a rare category
                     raise InputError(f"K is {k}, but there are only {width} feature(s) after encoding.")
-                outcome = Outcome.of(methods[name](fitting), len(fitting.sample.y), rows)
-                if not np.isfinite(outcome.predictions).all():
+                fit, weighting = fit_of(name)
+                outcome = Outcome(fit.predicted(rows), fit.weights, getattr(weighting, "projection", None), fit.coef)
+                if not np.isfinite(outcome.predictions.values).all():
                     raise ArithmeticError("The fit did not give finite predictions.")
             except Exception as error:  # whatever goes wrong in one method, the others still count
                 failures[name] = str(error) or type(error).__name__
@@ -110,15 +119,45 @@ class Lineup:
                 outcomes[name] = outcome
         return Batch(outcomes, failures)
 
-    def _methods(self, target: Target, in_subgroup: np.ndarray | None) -> dict[str, Method]:
-        search = self.search
-        return {
-            **{name: Recipe(learner, search).reweighted for name, (learner, _) in PAIRS.items()},
-            **{twin: Recipe(learner, search).unweighted for learner, twin in PAIRS.values()},
-            "recipe": Recipe(LINEAR["projected"], replace(search, starts="random")).reweighted,
-            **{name: partial(baselines.importance_weighted, name) for name in WEIGHTINGS},
-            "rp": partial(baselines.random_projection, search.n_components),
-            "sir": partial(baselines.sliced_regression, search.n_components),
-            "subgroup": partial(baselines.subgroup_only, in_subgroup),
-            "boosting": partial(baselines.plain_boosting, target),
-        }
+    def _fitter(
+        self, fitting: Fitting, target: Target, given: Mapping[str, Floats]
+    ) -> Callable[[str], tuple[Fit, Weighting | None]]:
+        ours, twins = Reweighting(fitting, self.search), {twin: name for name, (_, twin) in reversed(PAIRS.items())}
+
+        @cache
+        def pair(name: str) -> tuple[dict[str, Fit], Weighting]:
+            return fit_variants(PAIRS[name][0], ours, (REWEIGHTED, UNWEIGHTED))
+
+        def fit_of(name: str) -> tuple[Fit, Weighting | None]:
+            if name in PAIRS:
+                return pair(name)[0][REWEIGHTED], pair(name)[1]
+            if name != BASELINE and twins.get(name) in self.names:
+                return pair(twins[name])[0][UNWEIGHTED], None
+            learner, weighting = (
+                (PAIRS[twins[name]][0], None) if name in twins else self._rival(name, fitting, target, given)
+            )
+            return learner.fit(fitting, weighting)[0], weighting
+
+        return fit_of
+
+    def _rival(
+        self, name: str, fitting: Fitting, target: Target, given: Mapping[str, Floats]
+    ) -> tuple[Learner, Weighting | None]:
+        on_all, on_projection, k = REFITS["all"], REFITS["projected"], self.search.n_components
+        if isinstance(brought := self.brought.get(name), BaseEstimator):
+            return Own(brought, target), None
+        if brought is not None:
+            return on_all, baselines.fixed(brought(fitting.sample.train.copy(), fitting.sample.test.copy()), fitting)
+        if name in WEIGHTINGS:
+            return on_all, baselines.on_all_features(fitting, name)
+        match name:
+            case "recipe":
+                return on_projection, Reweighting(fitting, replace(self.search, starts="random")).weighting(True)
+            case "rp":
+                return on_projection, baselines.on_random_directions(fitting, k)
+            case "sir":
+                return on_projection, baselines.on_sliced_directions(fitting, k)
+            case "boosting":
+                booster = HistGradientBoostingRegressor if target.classes is None else HistGradientBoostingClassifier
+                return Own(booster(random_state=fitting.seed % 2**32), target), None
+        return on_all, baselines.fixed(given.get(name, np.zeros(len(fitting.sample.y))), fitting)

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from edrcore.arrays import Ints, sample_rows
-from edrcore.tables.problem import Note, Problem
+from edrcore.tables.note import Note
+from edrcore.tables.problem import Problem
 
 MAX_ROWS = 5000  # of each table
 
@@ -45,10 +46,10 @@ def seed_of(seed: int, repeat: int) -> int:
     return int(np.random.SeedSequence([seed, repeat]).generate_state(1)[0])
 
 
-def thinned(problem: Problem, seed: int) -> Problem:
-    """The problem with at most `MAX_ROWS` rows in each table."""
+def thinned(problem: Problem, seed: int, at_most: int = MAX_ROWS) -> Problem:
+    """The problem with at most this many rows in each table."""
     rng = np.random.default_rng(seed)
-    train, test = (sample_rows(len(table), MAX_ROWS, rng) for table in (problem.X, problem.X_test))
+    train, test = (sample_rows(len(table), at_most, rng) for table in (problem.X, problem.X_test))
     return replace(
         with_training_rows(problem, train),
         X_test=problem.X_test.iloc[test],

@@ -13,8 +13,8 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from edrcore.arrays import Floats
-from edrcore.evaluation.estimates import LEVEL, Errors, Interval
-from edrcore.evaluation.metrics import Metric
+from edrcore.assess.estimates import LEVEL, Errors, Interval
+from edrcore.assess.metrics import Metric
 from edrcore.teaching.studies.engine.methods import Outcome
 from edrcore.teaching.studies.engine.trials import Trial
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from edrcore.arrays import Floats
+from edrcore.assess.metrics import Metric, error_and_influence
 from edrcore.errors import InputError
-from edrcore.evaluation.metrics import Metric, error_and_influence
-from edrcore.methods.coding import encode
-from edrcore.methods.learners.base import Fitting
+from edrcore.methods.fitting import Fitting
 from edrcore.methods.target import RegressionLoss, Target
+from edrcore.model.encoding import encode
 from edrcore.tables.problem import Problem
 from edrcore.teaching.studies.engine.methods import Batch, Lineup
 from edrcore.teaching.studies.engine.replicates import Draws, seed_of
@@ -46,14 +46,14 @@ class Design:
         """The trial, or the reason that this replicate is of no use, such as its holding one class only."""
         try:
             replicate = self.source.replicate(repeat, self.seed)
-            coding, sample = encode(replicate.problem, self.loss)
-            scored = coding.rows(replicate.X)
+            tables = encode(replicate.problem, self.loss)
+            scored = tables.schema.encode(replicate.X)
         except InputError as error:
             return str(error)
-        fitting = Fitting(sample, seed_of(self.seed, repeat))
-        batch = self.lineup.run(fitting, coding.target, scored, subgroup_mask(replicate.problem))
-        return Trial(batch.outcomes, batch.failures, coding.target, replicate.y, replicate.ids)
+        fitting = Fitting(tables.sample, seed_of(self.seed, repeat))
+        batch = self.lineup.run(fitting, tables.target, scored, subgroup_weights(replicate.problem))
+        return Trial(batch.outcomes, batch.failures, tables.target, replicate.y, replicate.ids)
 
 
-def subgroup_mask(problem: Problem) -> np.ndarray | None:
-    return None if problem.in_subgroup is None else problem.in_subgroup.to_numpy(bool)
+def subgroup_weights(problem: Problem) -> dict[str, Floats]:
+    return {} if problem.in_subgroup is None else {"subgroup": problem.in_subgroup.to_numpy(float)}

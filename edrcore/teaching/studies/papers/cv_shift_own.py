@@ -13,12 +13,13 @@ import pandas as pd
 
 from edrcore.arrays import Floats, Ints, sample_rows
 from edrcore.errors import InputError
-from edrcore.methods.coding import encode
 from edrcore.methods.sample import Sample
 from edrcore.methods.solver.linear import scores_of
 from edrcore.methods.solver.ridge import Validation
 from edrcore.methods.weights.estimate import MIN_ROWS
-from edrcore.tables.problem import Note, Problem
+from edrcore.model.encoding import encode
+from edrcore.tables.note import Note
+from edrcore.tables.problem import Problem
 from edrcore.teaching.studies.engine.plan import Plan
 from edrcore.teaching.studies.engine.replicates import with_training_rows
 from edrcore.teaching.studies.papers.cv_shift import QUICK_REPEATS, check_repeats
@@ -88,11 +89,12 @@ def _rows(problem: Problem, rng: np.random.Generator) -> _Rows:
             f"but there are {len(problem.X)} and {len(problem.X_test)}. Add more rows."
         )
     train, test = sample_rows(len(problem.X), MAX_TRAIN_ROWS, rng), sample_rows(len(problem.X_test), MAX_TEST_ROWS, rng)
-    coding, sample = encode(replace(with_training_rows(problem, train), X_test=problem.X_test.iloc[test]))
+    tables = encode(replace(with_training_rows(problem, train), X_test=problem.X_test.iloc[test]))
+    sample, target = tables.sample, tables.target
     if sample.groups is not None:
         _check_halvable(sample.groups)
     y_test = problem.y.iloc[:0] if problem.y_test is None else problem.y_test.iloc[test]
-    return _Rows(sample, np.flatnonzero(y_test.notna()), coding.target.encode(y_test.dropna()), coding.target.scale)
+    return _Rows(sample, np.flatnonzero(y_test.notna()), target.encode(y_test.dropna()), target.scale)
 
 
 def _check_halvable(groups: Ints) -> None:

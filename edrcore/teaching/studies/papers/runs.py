@@ -8,7 +8,7 @@ import pandas as pd
 
 from edrcore.tables.datasets.bundled import BUNDLED
 from edrcore.tables.datasets.sources import bundled_table
-from edrcore.teaching.studies.engine.grid import Results
+from edrcore.teaching.studies.engine.grid import StudyResults
 from edrcore.teaching.studies.engine.plan import Plan
 from edrcore.teaching.studies.papers import wang_rudin
 from edrcore.teaching.studies.papers.cv_shift import QUICK_REPEATS, CvShiftResult, cv_shift_plan
@@ -46,7 +46,7 @@ def cv_shift(seed: int) -> QuickRun:
     return QuickRun(partial(cv_shift_plan, QUICK_REPEATS, random_state=seed), _command(QUICK_REPEATS, seed, "cv-shift"))
 
 
-def result_tables(result: Results | CvShiftResult) -> dict[str, pd.DataFrame]:
+def result_tables(result: StudyResults | CvShiftResult) -> dict[str, pd.DataFrame]:
     """A study's numbers, by the name of their file."""
     if isinstance(result, CvShiftResult):
         return {"results.csv": result.table, "wrong_model.csv": result.wrong_model_table}

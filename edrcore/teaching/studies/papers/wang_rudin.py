@@ -14,7 +14,7 @@ from edrcore.tables.datasets.sources import ExampleSource, ForSubgroup
 from edrcore.tables.datasets.splits import InducedShift, Subgroup
 from edrcore.tables.schema.encoding import Encoder
 from edrcore.tables.schema.roles import Roles
-from edrcore.teaching.studies.engine.grid import Part, Results, grid_plan
+from edrcore.teaching.studies.engine.grid import Part, StudyResults, grid_plan
 from edrcore.teaching.studies.engine.methods import BASELINE, Lineup
 from edrcore.teaching.studies.engine.plan import Plan
 from edrcore.teaching.studies.engine.replicates import Draws
@@ -33,7 +33,7 @@ STAND_IN_SUBGROUP = ForSubgroup("age", between=(19, 35))
 
 def examples_plan(
     repeats: int = 50, seed: int = 0, sizes: Sequence[int] = EXAMPLE_SIZES, methods: tuple[str, ...] = EXAMPLE_METHODS
-) -> Plan[Part, Results]:
+) -> Plan[Part, StudyResults]:
     """Tables 1 and 2, with each projection's mean absolute loading on X1 and on X2."""
     if min(sizes) < 15:
         raise InputError(f"A sample of {min(sizes)} rows is too small to set a third aside. Give at least 15.")
@@ -60,7 +60,7 @@ def dimensions_plan(
     n_train: int | None = None,
     position: float = 0.9,
     strength: float = 1.0,
-) -> Plan[Part, Results]:
+) -> Plan[Part, StudyResults]:
     """Figure 4 for one table. The test sample is as large as the training one, or a third of the other rows."""
     if min(dimensions) < 1:
         raise InputError(f"K is {min(dimensions)}. Give whole numbers, 1 or more.")
@@ -82,7 +82,7 @@ def subgroup_plan(
     seed: int = 0,
     *,
     sizes: Sequence[int] | None = None,
-) -> Plan[Part, Results]:
+) -> Plan[Part, StudyResults]:
     """Figure 5. Rows are sampled one by one, as in the paper, and then again by person if there is a `group_column`."""
     if sizes is None:
         half = len(table) // 2

@@ -1,0 +1,121 @@
+"""`compare`: the Compare page's work from Python, with the user's own methods beside ours."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+
+from edrcore.analysis import Analysis, analyse
+from edrcore.choices import TableOrPath
+from edrcore.errors import InputError
+from edrcore.present.figures.compare import ranking_figure
+from edrcore.progress import Progress, part_of, silent
+from edrcore.tables.names import listing
+from edrcore.tables.problem import Problem
+from edrcore.tables.schema.roles import Roles
+from edrcore.teaching.studies.compare import RIVALS, compared, comparison_plan
+from edrcore.teaching.studies.engine.methods import LABELS, Lineup, WeightFunction
+from edrcore.teaching.studies.engine.scorers import OnTheseRows
+
+COLUMNS = ["loss", "loss_low", "loss_high", "difference", "low", "high", "ess"]
+
+
+class Compared(NamedTuple):
+    table: pd.DataFrame
+    figure: go.Figure
+
+
+def compare(
+    train: Analysis | Problem | TableOrPath,
+    test: TableOrPath | None = None,
+    target: str | Roles | None = None,
+    *,
+    weights: Mapping[str, ArrayLike | WeightFunction] | None = None,
+    estimators: Mapping[str, BaseEstimator] | None = None,
+    methods: Sequence[str] = RIVALS,
+    progress: Progress = silent,
+    **choices: Any,
+) -> Compared:
+    """Set other methods, your own among them, beside an analysis's models.
+
+    All are scored as the analysis is: by its test labels if it has any, and otherwise by its estimate, on its folds.
+
+    Parameters
+    ----------
+    train, test, target, **choices
+        As for `analyse`. Or give an `Analysis` alone.
+    weights : dict, optional
+        By name: a weight for each training row, or a function from the encoded training and test rows to such weights,
+        which is called afresh in each fold. Each is given to the ridge model on every feature, as IW's weights are.
+    estimators : dict, optional
+        By name: a scikit-learn estimator, fitted to the encoded training rows without weights.
+    methods : list of str, optional
+        Which of our own rivals to run, such as "jp", "ulsif", "sir" or "boosting". By default, all.
+    progress : callable, optional
+        Called with the share done, from 0 to 1.
+
+    Returns
+    -------
+    table : DataFrame
+        A row for each method, the best first: its `label`; its `loss` from `loss_low` to `loss_high`; its paired
+        `difference` from the analysis's unweighted model, from `low` to `high`; and its `ess`. Intervals are 90%.
+    figure : plotly Figure
+        The differences.
+
+    Examples
+    --------
+    >>> from edrcore import compare, make_example
+    >>> data = make_example(1)
+    >>> mine = {"right half": lambda train, test: (train[:, 1] > 0).astype(float)}
+    >>> table, figure = compare(data, weights=mine, methods=["jp"], learner="linear")
+    >>> sorted(table.index)
+    ['default', 'jp', 'right half', 'unweighted']
+    """
+    weights, estimators = dict(weights or {}), dict(estimators or {})
+    if unknown := [name for name in methods if name not in (*RIVALS, "all", "recipe")]:
+        raise InputError(f"There is no method {listing(unknown)}. Choose among: {', '.join(RIVALS)}, all, recipe.")
+    if taken := [
+        name for name in (*weights, *estimators) if name in LABELS or (name in weights and name in estimators)
+    ]:
+        raise InputError(f"The name {listing(taken)} is taken. Give each of your methods a name of its own.")
+    if not isinstance(train, Analysis):
+        train = analyse(train, test, target, progress=part_of(progress, 0, 0.2), **choices)
+    elif test is not None or target is not None or choices:
+        raise InputError("An Analysis has its tables and its settings. Give it without them.")
+
+    given = {name: _by_row(name, each, train.problem) for name, each in weights.items() if not callable(each)}
+    brought = {name: each for name, each in weights.items() if callable(each)} | estimators
+    scorer = OnTheseRows(train, given=given)
+    if not scorer.can_rank:
+        raise InputError("These data cannot rank methods without test labels. Give some, with `with_labels`.")
+    plan = comparison_plan(scorer, Lineup((*methods, *weights, *estimators), train.core.settings, brought=brought))
+    parts = plan.run(lambda done, total: progress(0.2 + 0.8 * done / total))
+    for _, run in parts:
+        for name, reason in getattr(run, "failures", {}).items():
+            if name not in LABELS:
+                raise InputError(f"Your method {listing([name])} failed: {reason}")
+    comparison = compared(scorer, parts)
+    table = comparison.ranking[COLUMNS].copy()
+    table.insert(0, "label", [comparison.label(name) for name in table.index])
+    table.attrs = {
+        "metric": comparison.metric,
+        "basis": comparison.basis,
+        "notes": [each.text for each in comparison.notes],
+    }
+    return Compared(table, ranking_figure(comparison, comparison.advised))
+
+
+def _by_row(name: str, weights: ArrayLike, problem: Problem) -> np.ndarray:
+    """Training rows that have no target take no part, so they may have a weight or not."""
+    values = np.asarray(weights, float)
+    if problem.n_dropped and values.shape == (len(problem.X) + problem.n_dropped,):
+        return values[problem.X.index]
+    if values.shape != (len(problem.X),):
+        raise InputError(
+            f"{listing([name])} has {values.size:,} weights. Give one for each of {len(problem.X):,} training rows."
+        )
+    return values

@@ -1,1 +1,0 @@
-"""How each way of fitting will do on the test rows."""

@@ -1,0 +1,92 @@
+"""The analysis that every page shows: the fit's, in the visitor's measure, and adapted to the visitor's labels."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from edrcore.analysis import Analysis, assessed
+from edrcore.assess.metrics import LABELS, Metric
+from edrcore.model.adaptation import MIN_LABELS
+from edrcore.results import Fitted
+from edrcore.tables.problem import Task
+from edrcore.ui.controls import bound
+from edrcore.ui.labelling.store import labels_for
+from edrcore.ui.runtime.links import MEASURES
+from edrcore.ui.runtime.state import Data, change_measure, current_data, current_problem, visit
+from edrcore.ui.runtime.waiting import background, current_fit
+
+
+def current_measure(task: Task | None = None) -> Metric:
+    """The measure of error for `task`, or else for the current data."""
+    task = task or current_problem().task
+    return visit().measures.get(task, MEASURES[task].default)
+
+
+def measure_choice(task: Task | None = None, **options: Any) -> Metric:
+    """The one choice of measure, which all pages share. `options` go to `st.selectbox`."""
+    task = task or current_problem().task
+    parameter, store = MEASURES[task], partial(change_measure, task)
+    options = {"options": parameter.options, "format_func": LABELS.get, "width": 210} | options
+    return bound(st.selectbox, "Measure", parameter.name, current_measure(task), store, **options)
+
+
+def current_analysis(fitted: Fitted | None = None, data: Data | None = None) -> Analysis | None:
+    """The analysis of a fit of `data`, or else of the current fit. Its progress is shown here.
+
+    While new labels are being taken in, it rests on the earlier ones: `awaits_labels` says so.
+    """
+    if (fitted := fitted or current_fit().value) is None:
+        return None
+    data, measure = data or current_data(), current_measure(fitted.problem.task)
+    with st.container():  # one place, whichever steps are under way
+        # Not quick: in a class, everyone's picture comes before anyone's verdict.
+        key, work = (Analysis, fitted.settings), partial(assessed, fitted)
+        if (plain := background("Checking the fit", key, work, quick=False, data=data).value) is None:
+            return None
+        analysis, labels = _by(plain, measure), labels_for(fitted.problem, data).usable(fitted.problem)
+        if len(labels) >= MIN_LABELS and (adapted := _adapted(analysis, labels, data)) is not None:
+            analysis = _by(adapted, measure)
+    # The workers are never sent the raw tables, which only the downloads need.
+    return _kept("with its source", analysis, data.source, lambda: replace(analysis, source=data.source))
+
+
+def awaits_labels(analysis: Analysis, data: Data | None) -> bool:
+    """Whether the visitor has given labels that it does not yet rest on."""
+    labels = labels_for(analysis.problem, data).usable(analysis.problem)
+    return len(labels) >= MIN_LABELS and (analysis.labels is None or not _among(labels, analysis.labels))
+
+
+def _adapted(analysis: Analysis, labels: pd.Series, data: Data) -> Analysis | None:
+    settings, known = analysis.settings, analysis.problem.y_test
+    key = settings, analysis.report.metric, pd.util.hash_pandas_object(labels).to_numpy().tobytes()
+    # Built-in data's own labels are no one's secret, and a class that reveals them can share the work.
+    typed = known is None or not _among(labels, known.reset_index(drop=True))
+    work = partial(analysis.with_labels, labels)
+    outcome = background("Correcting with your labels", key, work, quick=False, data=data, private=typed)
+    last = outcome.latest
+    if last is None or last.labels is None or not outcome.stale:
+        return last
+    same_fit = (outcome.data, last.settings) == (data, settings)
+    return last if same_fit and _among(last.labels, labels) else None
+
+
+def _among(some: pd.Series, others: pd.Series) -> bool:
+    return some.astype(object).equals(others.reindex(some.index).astype(object))
+
+
+def _by(analysis: Analysis, measure: Metric) -> Analysis:
+    if analysis.report.metric == measure:
+        return analysis
+    return _kept(f"by measure {analysis.labels is None}", analysis, measure, lambda: analysis.by(measure))
+
+
+def _kept(name: str, origin: Analysis, choice: object, make: Callable[[], Analysis]) -> Analysis:
+    """One object from run to run, so that what a page builds from it can be kept."""
+    kept = st.session_state.get(name := f"analysis {name}")
+    if kept is None or kept[0] is not origin or kept[1] != choice:
+        kept = st.session_state[name] = origin, choice, make()
+    return kept[2]
