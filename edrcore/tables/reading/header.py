@@ -4,7 +4,7 @@ Columns of numbers tell most: a row with words where the rows below have numbers
 """
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from edrcore.errors import InputError
 from edrcore.tables.reading.files import Row
@@ -60,8 +60,8 @@ def find_header(head: list[Row], body: Body, header: bool | int | None) -> tuple
                 return at, True
         raise InputError(f"Line {header} is blank or not near the top. Set the header option to the line of the names.")
     wide = [at for at, (_, cells) in enumerate(head) if body.is_spanned_by(cells)] or [0]
-    fitting = [body.fits(cells) and body.is_spanned_by(cells) for _, cells in head]
-    data_start = next((at for at, pair in enumerate(pairwise([*fitting, True])) if all(pair)), len(head))
+    fitting = (body.fits(cells) and body.is_spanned_by(cells) for _, cells in head)
+    data_start = next((at for at, pair in enumerate(pairwise(chain(fitting, [True]))) if all(pair)), len(head))
     if not body.numeric:  # then only its width tells the header from a title
         above = [at for at in wide[:10] if _n_filled(head[at][1]) >= len(body.used)][:1] or wide[:1]
     else:

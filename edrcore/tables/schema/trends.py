@@ -33,19 +33,24 @@ def with_trends(
         if name not in test or test[name].isna().all():
             problem = _noted(problem, Note(f"Left out as a date that the test table lacks: {quote(name)}."))
             continue
+        schema = problem.schema
+        assert schema is not None
         try:
+            # Dates are slow to parse, so a sample says whether the rest are needed.
+            rng = np.random.default_rng(0)
+            known = [np.flatnonzero(table[name].notna()) for table in tables.values()]
+            rows = [own[sample_rows(len(own), MAX_ROWS, rng)] for own in known]
+            samples = {where: table[[name]].iloc[own] for (where, table), own in zip(tables.items(), rows, strict=True)}
+            days = to_numbers(fit_parsers(samples, {name: "date"}, gap_codes)[1][0][name])
+            days, dated = days[np.isfinite(days)], rows[0][np.isfinite(days)]
+            y = problem.y.iloc[dated]
+            targets = (pd.get_dummies(y) if problem.task == "classification" else y.to_frame()).to_numpy(float)
+            if len(days) < MIN_ROWS or not has_trend(days, schema.encoder.transform(problem.X.iloc[dated]), targets):
+                flat.append(name)
+                continue
             parsers, (early, late), notes = fit_parsers(tables, {name: "date"}, gap_codes)
         except InputError as error:
             problem = _noted(problem, Note(f"{quote(name)} is left out. {error}", warning=True))
-            continue
-        schema = problem.schema
-        assert schema is not None
-        days = to_numbers(early[name])
-        rows = (known := np.flatnonzero(np.isfinite(days)))[sample_rows(len(known), MAX_ROWS, np.random.default_rng(0))]
-        y = problem.y.iloc[rows]
-        targets = (pd.get_dummies(y) if problem.task == "classification" else y.to_frame()).to_numpy(float)
-        if len(rows) < MIN_ROWS or not has_trend(days[rows], schema.encoder.transform(problem.X.iloc[rows]), targets):
-            flat.append(name)
             continue
         by_name = {parser.name: parser for parser in (*schema.features, *parsers)}
         order = [column for column in train.columns if column in by_name]
@@ -53,7 +58,7 @@ def with_trends(
             own.assign(**{name: new[name].array})[order] for own, new in ((problem.X, early), (problem.X_test, late))
         )
         schema = replace(schema, features=tuple(map(by_name.__getitem__, order)), encoder=Encoder.fit(X))
-        problem = _noted(replace(problem, X=X, X_test=X_test, schema=schema), _trend_note(name, days[rows]), *notes)
+        problem = _noted(replace(problem, X=X, X_test=X_test, schema=schema), _trend_note(name, days), *notes)
     finding = f"Left out as dates along which the target shows no steady trend: {listing(flat)}."
     return _noted(problem, Note(finding)) if flat else problem
 

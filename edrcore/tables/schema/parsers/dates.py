@@ -141,8 +141,8 @@ def are_serial_dates(column: pd.Series) -> bool:
 
 def _serials(labels: Sequence[str]) -> np.ndarray:
     """Each label as a spreadsheet's number for a day, or NaN."""
-    parts = Numbers.of(pa.array(labels, pa.string()))
-    numbers = np.where(parts.unit == "", parts.values("."), np.nan)
+    bare = [text if re.fullmatch(r"[\d.,]+", text) else "" for text in labels]
+    numbers = Numbers.of(pa.array(bare, pa.string())).values(".")
     is_year = (numbers >= 1900) & (numbers <= 2100)
     return np.where((_SERIALS[0] <= numbers) & (numbers <= _SERIALS[1]) & ~is_year, numbers, np.nan)
 

@@ -139,7 +139,7 @@ def is_number(cell: str) -> bool:
     """Whether one cell is a number or a bound, with no unit but a currency or per cent sign."""
     if not (parts := re.match(_CELL, cell[:_LONGEST_AFFIX])):
         return cell.lower().lstrip("+-") in ("inf", "infinity")
-    if not (parts["before"] or parts["after"]):
+    if parts["before"] in ("", "-") and not parts["after"]:
         return True
     affix = _read_affix(f"{parts['before']}\0{parts['after']}", scaled=False)
     return abs(affix.sign) == 1 and affix.unit in _SHEET_UNITS and not affix.has_remark
