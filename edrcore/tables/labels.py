@@ -126,7 +126,7 @@ def read_sheet(sheet: pd.DataFrame, problem: Problem) -> SheetLabels:
 def holds_labels(path: Path, problem: Problem) -> bool:
     """Whether replacing the file could lose someone's work. It could, unless the file is plainly a blank sheet.
 
-    `read_table` is not used, since it reads a typed "?" as a gap and skips stray lines.
+    `read_table` is not used, since it reads a typed "?" as missing and skips stray lines.
     """
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
@@ -189,7 +189,7 @@ def _without_apostrophe(text: object) -> str:
 
 
 def _as_in_training(cells: pd.Series, problem: Problem) -> dict[int, Any]:
-    """The label of each entry that is not blank, or a gap where it is unusable."""
+    """The label of each entry that is not blank, or a missing value where it is unusable."""
     values, unusable = read_labels(cells, problem)
     bare = read_labels(cells.map(_without_apostrophe, na_action="ignore"), problem)[0]
     if problem.task != "regression" and (marks := as_written(cells).marks) is not None:

@@ -216,11 +216,11 @@ def test_the_columns_and_reading_flags_reach_the_fit_and_the_script(tmp_path, mo
 
 def test_classes_come_back_as_written_and_a_suspected_gap_code_names_its_flag(tmp_path, capsys, monkeypatch):
     def save(table, path):
-        table.loc[[5, 9], MARKUP] = -999
+        table.loc[[5, 9], MARKUP] = 9999
         table.assign(y=np.where(table["y"] > -0.5, "TRUE", "FALSE")).to_csv(path, index=False)
 
     assert fit(tmp_path, save=save) == 0
-    assert "--gap-code -999." in capsys.readouterr().err
+    assert "--gap-code 9999." in capsys.readouterr().err
     predictions = pd.read_csv(tmp_path / "out/predictions.csv", dtype=str)
     assert set(predictions["prediction"]) <= {"TRUE", "FALSE"}
     assert "probability True" in predictions

@@ -161,12 +161,12 @@ def test_the_upload_boxes_show_the_files_in_use_after_a_page_change(uploaded):
 
 def test_a_suspected_code_becomes_missing_with_one_click_and_back(two_files):
     table = visits()
-    table.loc[:7, "age"] = -999
+    table.loc[:7, "age"] = 999
     app = two_files(table, visits(cost=np.nan))
-    app.button(key="Treat -999 as missing").click().run()
+    app.button(key="Treat 999 as missing").click().run()
     assert problem(app).X["age"].isna().sum() == 8
-    app.button(key="Treat -999 as a number again").click().run()
-    assert problem(app).X["age"].min() == -999
+    app.button(key="Treat 999 as a number again").click().run()
+    assert problem(app).X["age"].max() == 999
 
 
 def test_own_predictions_are_no_feature(two_files):

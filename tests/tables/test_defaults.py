@@ -77,3 +77,14 @@ def test_the_training_labels_show_the_class_of_own_probabilities(ill):
     assert (described(), described(prediction_class="healthy")) == (ill, "Healthy")
     with pytest.raises(InputError, match='cannot be the probability of "Well"'):
         described(prediction_class="Well")
+
+
+@pytest.mark.parametrize("code", [-99, -999, -9999, -999.9])
+def test_negative_nines_are_missing_where_nothing_else_is_negative(code):
+    ages = np.where(np.arange(200) % 10, 20 + np.arange(200) % 47, np.nan)
+    table = visits("age", np.nan_to_num(ages, nan=code)).assign(profit=[code, *np.linspace(-2e4, 2e4, 199)])
+    problem = prepare(table[:120], table[120:], "y")
+    np.testing.assert_array_equal(problem.X_test["age"], ages[120:])
+    assert problem.X["profit"][0] == code
+    assert f'Read {code} as a missing value in "age".' in [note.text for note in problem.notes]
+    assert len(prepare(table[:120], table[120:], "age").y) == 108

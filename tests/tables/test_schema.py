@@ -155,10 +155,10 @@ def test_no_mark_for_a_gap_becomes_a_target(cells, task, kept):
     ("values", "codes"),
     [
         (np.linspace(-5, 30, 50), [-999]),
-        (np.linspace(0, 2e5, 50), [-9999]),
+        (np.linspace(0, 2e5, 50), [-9998]),
         (np.arange(1, 6), [98, 99]),
         (np.linspace(0.5, 12, 50), [-200]),
-        (np.linspace(900, 1100, 50), [-99.9, 9999.9]),
+        (np.linspace(900, 1100, 50), [-98, 9999.9]),
     ],
 )
 def test_a_code_far_from_the_other_values_is_suspected_and_can_be_made_a_gap(values, codes):

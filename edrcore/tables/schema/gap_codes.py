@@ -9,23 +9,26 @@ import pandas as pd
 from edrcore.arrays import Floats
 from edrcore.tables.names import counted, listing
 from edrcore.tables.note import Note
+from edrcore.tables.schema.parsers import Parser
 from edrcore.tables.schema.values import MANY_NUMBERS, label
 
 _USUAL_CODE = re.compile(r"-?(9+[5-9]|9{3,}\d|8{2,}|7{2,}|6{3,})(\.(9+|25))?|-[1789]|-9\.9+")
 _MOST_CODES = 3  # at one end of a column, as with 97, 98 and 99 for three kinds of non-answer
 
 
-def declared_codes(tables: Collection[pd.DataFrame], names: Sequence[str], codes: Sequence[float]) -> list[Note]:
-    """Where each of the user's codes stands."""
-    notes = []
-    for code in codes:
-        found = [
-            name
-            for name in names
-            if any(name in each and each[name].isin([code, label(code)]).any() for each in tables)
-        ]
-        notes.append(Note(f"Read {label(code)} as a missing value{f' in {listing(found)}' if found else ''}."))
-    return notes
+def codes_in_use(tables: Collection[pd.DataFrame], parsers: Sequence[Parser]) -> list[Note]:
+    """Where each number that is read as a missing value stands."""
+    found: dict[float, list[str]] = {}
+    for parser in parsers:
+        for code in parser.gap_codes:
+            columns = (table[parser.name] for table in tables if parser.name in table)
+            found.setdefault(code, []).extend(
+                [parser.name] * any(own.isin([code, label(code)]).any() for own in columns)
+            )
+    return [
+        Note(f"Read {label(code)} as a missing value{f' in {listing(own)}' * bool(own)}.")
+        for code, own in found.items()
+    ]
 
 
 def suspected_codes(tables: Sequence[pd.DataFrame], y: pd.Series) -> list[Note]:

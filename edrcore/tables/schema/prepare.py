@@ -19,7 +19,7 @@ from edrcore.tables.schema.doubts import copies_of_target, empty_rows, missing_i
 from edrcore.tables.schema.encoding import Encoder
 from edrcore.tables.schema.features import Choice, choose_features
 from edrcore.tables.schema.frames import with_plain_axes
-from edrcore.tables.schema.gap_codes import declared_codes, suspected_codes
+from edrcore.tables.schema.gap_codes import codes_in_use, suspected_codes
 from edrcore.tables.schema.groups import default_group, read_groups
 from edrcore.tables.schema.labels import read_test_target
 from edrcore.tables.schema.own_predictions import read_own_predictions, with_own_class
@@ -142,7 +142,7 @@ def parse_tables(
     own = read_own_predictions(tables, roles.prediction_column, target) if roles.prediction_column else None
     notes = [note for where, table in _named(train, test).items() for note in doubt_ends(table, where)]
     notes += [*target.notes, *choice.notes, *conversions, *encoder.notes, *grouping, *counts]
-    notes += declared_codes(tables.values(), [*choice.types, roles.target], roles.gap_codes)
+    notes += codes_in_use(tables.values(), [*parsers, target.parser])
     notes += [*suspected_codes(features, y), *copies_of_target(X, y, task)]
     problem = Problem(
         X,

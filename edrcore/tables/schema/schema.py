@@ -14,12 +14,12 @@ from edrcore.tables.note import Note
 from edrcore.tables.schema.columns import ColumnType, feature_type
 from edrcore.tables.schema.encoding import Encoder, Table
 from edrcore.tables.schema.frames import as_frame, frame_of_array, with_plain_axes
+from edrcore.tables.schema.gap_codes import codes_in_use
+from edrcore.tables.schema.parsers import Parser
 from edrcore.tables.schema.parsers.categories import CategoryParser
 from edrcore.tables.schema.parsers.dates import DateParser
 from edrcore.tables.schema.parsers.numbers import NumberParser, doubt_numbers
 from edrcore.tables.schema.values import label
-
-Parser = NumberParser | CategoryParser | DateParser
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ class Schema:
         parsers, (features,), notes = fit_parsers({"table": table}, types)
         for name in (name for name, kind in types.items() if kind == "category" and table[name].dtype != "category"):
             notes += doubt_numbers(table[name], "read as categories")
+        notes += codes_in_use([table], parsers)
         encoder = Encoder.fit(features)
         return cls(parsers, replace(encoder, notes=(*notes, *encoder.notes)))
 

@@ -55,8 +55,8 @@ def read_target(column: pd.Series, roles: Roles) -> Target:
             notes.append(Note(f"{reading} If they are classes, set the task to classification."))
     written: dict[Hashable, str] = {}
     if task == "classification":
-        y = _classes(column, y, roles.gap_codes)
-        parser = replace(CategoryParser.fit(y.astype("category")), gap_codes=roles.gap_codes)
+        y = _classes(column, y, number_parser.gap_codes)
+        parser = replace(CategoryParser.fit(y.astype("category")), gap_codes=number_parser.gap_codes)
         forms = as_written(column).forms
         written = {value: forms[label(value)] for value in y.unique().tolist() if label(value) in forms}
         notes += _doubt_classes(column, y, parser, could_be_numbers=found.type == "number")

@@ -29,6 +29,8 @@ _BOOLEANS = {"true": "1", "false": "0"}
 _DIGIT = re.compile(r"[\d¼-¾⅐-⅞]")
 # A seat, a phone number, a version or an address.
 _CODE = re.compile(r"\d+[A-Za-z]|[\d ()+-]{8,}|\d+(?:\.\d+){2,}|\d+ [A-Z][a-z]+ [A-Z].*|\d+[-._@][A-Za-z].*")
+# As a column's only negative numbers, these can only stand for a missing value.
+_NINES = [-999.25, *(round(end - 10**n, 2) for n in range(2, 10) for end in (1, 0.1, 0.01))]
 _MOST_LABELS = 2_000  # the commonest of a column, from which its form is worked out
 _BOUNDS = "has bounds among its numbers. Read {}."
 _FLAGS = "has more than a number in some cells. Read {}. If that changes their meaning, correct them."
@@ -83,6 +85,9 @@ class NumberParser:
                 parser = replace(parser, words=tuple(words[:5]))
         if _are_points(columns):
             parser = replace(parser, unit="%", in_points=True)
+        seen = np.concatenate([values, *(to_numbers(column) for column in columns[1:] if is_quantity(column))])
+        if len(codes := np.setdiff1d(seen[seen < 0], gap_codes)) and np.isin(codes, _NINES).all() and (seen > 0).any():
+            parser = replace(parser, gap_codes=(*gap_codes, *codes.tolist()))
         return replace(parser, step=float((values[np.isfinite(values)] % 1 == 0).all()))
 
     def read(self, column: pd.Series) -> tuple[pd.Series, pd.Series]:
