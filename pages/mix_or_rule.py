@@ -56,7 +56,7 @@ end_lesson(
     r"Weights are $p_\text{test}(x) / p_\text{train}(x)$, so they can trade one mix for another, and no more. They are "
     "worked out from $x$ alone, and so is the error that we expect: neither moves when the rule does. In real tables "
     "the rule often changes because something that the features leave out has shifted, as age has for the patients.",
-    "method",
-    "the method, equation by equation",
+    "label_worth",
+    "what is a label worth?",
     "Only the third line sees test labels, and all three are scored on the test rows that stay hidden.",
 )

@@ -41,6 +41,7 @@ PAGES = {
         "find_projection": ("Find the projection", "explore"),
         "when_it_misleads": ("When it misleads", "report"),
         "mix_or_rule": ("Mix or rule?", "call_split"),
+        "label_worth": ("What is a label worth?", "label"),
     },
     "The papers": {
         "method": ("Method", "function"),

@@ -17,6 +17,7 @@ DETOURS = [
     *(f"/when_it_misleads?case={case}" for case in CASES),
     "/find_projection?search=solver&step=999",
     "/mix_or_rule?moved=real",
+    "/label_worth",
 ]
 SCREENS = {
     "projector": {"viewport": {"width": 1024, "height": 768}},

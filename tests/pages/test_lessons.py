@@ -27,6 +27,21 @@ def test_the_link_holds_the_control_and_the_seed(open_page):
     assert open_page("why_weight", **app.query_params).info[0].value == app.info[0].value
 
 
+def test_labels_are_added_one_by_one_and_the_link_keeps_the_count(open_page):
+    app = open_page("label_worth", labels=0)
+    assert app.info[0].value.startswith("**With no labels")
+    assert app.slider[0].set_value(1).run().info[0].value.startswith("**With 1 label the")
+    assert open_page("label_worth", **app.query_params).info[0].value == app.info[0].value
+
+
+def test_the_mix_and_the_rule_move_separately_and_the_real_table_is_credited(open_page, settle):
+    app = open_page("mix_or_rule", moved="mix")
+    assert app.info[0].value.startswith("**Weights mend it.")
+    settle(app.button_group[0].set_value("rule").run())
+    assert app.info[0].value.startswith("**Weights do not help. Only the labels reveal")
+    assert "Efron" in open_page("mix_or_rule", moved="real").caption[0].value
+
+
 def test_a_bad_value_falls_back_with_a_notice(open_page):
     app = open_page("high_dimensions", irrelevant=4)
     assert "irrelevant" in app.warning[0].value

@@ -88,14 +88,14 @@ def try_remedies(shift: str, seed: int, progress: Progress = silent) -> Remedies
 
 
 def remedies_for(problem: Problem, seed: int, progress: Progress = silent) -> Remedies:
-    X, y, X_test, y_test = problem.X, problem.y, problem.X_test, np.asarray(problem.y_test)
+    X_test, y_test = problem.X_test, np.asarray(problem.y_test)
     model = weighted_line(problem, seed)
-    expected = diagnose(model, X, y, X_test, progress=progress).test_loss
+    expected = diagnose(model, X_test=X_test, progress=progress).test_loss
     correction = correct(model, problem)
     seen = correction.labelled
     hidden = replace(problem, X_test=X_test[~seen], y_test=pd.Series(y_test[~seen]))
     unweighted, weighted, corrected = (
-        fit_along_feature(hidden, X.columns[0], each) for each in (model.unweighted_, model, correction.model)
+        fit_along_feature(hidden, X_test.columns[0], each) for each in (model.unweighted_, model, correction.model)
     )
     labelled = X_test.to_numpy()[seen, 0], y_test[seen]
     return Remedies(

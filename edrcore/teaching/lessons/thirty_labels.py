@@ -48,7 +48,7 @@ def correct(model: EDREstimator, problem: Problem, progress: Progress = silent) 
     X, y = problem.X_test, np.asarray(problem.y_test)
     chosen = model.rows_to_label(X, N_LABELS)
     adapted = model.adapt(X.iloc[chosen], y[chosen])
-    findings = diagnose(adapted, problem.X, problem.y, X_test=X, progress=progress).labels
+    findings = diagnose(adapted, X_test=X, progress=progress).labels
     assert findings is not None
     return Correction(adapted, np.isin(np.arange(len(X)), chosen), findings.how)
 

@@ -37,12 +37,6 @@ STRIDE = 100  # between the seeds that are tried for one visitor, so that a clas
 STUCK = 1.25  # an objective this many times another's lies in a higher valley
 ALIKE = 1.5  # training errors closer than this ratio tie
 FEW_ROWS = 10
-VERDICTS = {
-    Verdict.NO_SHIFT: "that there is no shift to correct",
-    Verdict.REWEIGHT: "that reweighting helps",
-    Verdict.KEEP_UNWEIGHTED: "to keep the unweighted model",
-    Verdict.UNRELIABLE: "that these rows cannot settle whether reweighting helps",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,14 +88,14 @@ def count_failures(key: str, n_seeds: int, progress: Progress = silent) -> int:
 
 def check_verdict(fit: Fitted, progress: Progress = silent) -> str:
     """What the app's verdict, which sees no test labels, says of this fit, and whether the labels bear it out."""
-    report = diagnose(fit.model, fit.problem.X, fit.problem.y, X_test=fit.problem.X_test, progress=progress)
+    report = diagnose(fit.model, X_test=fit.problem.X_test, progress=progress)
     if report.verdict is Verdict.REWEIGHT:
         remark = "On these rows that is right." if _helped(fit) else "It is fooled too."
     elif _helped(fit):
         remark = "On these rows the fit did help, but the verdict cannot tell."
     else:
         remark = "It is right not to recommend this fit."
-    return f"Without test labels, the app’s verdict is {VERDICTS[report.verdict]}. {remark}"
+    return f"Without test labels, the app says: “{report.finding}” {remark}"
 
 
 def _tie(fit: Fitted) -> Outcome:
