@@ -34,6 +34,7 @@ class SheetColumns:
 
     row: str  # see `row_numbers`
     id: str | None
+    others: tuple[str, ...]  # the test file's columns that are no features, by which a person can find the row
     features: tuple[str, ...]
     target: str
 
@@ -43,7 +44,11 @@ class SheetColumns:
         features = tuple(name for name in problem.X_test.columns if name != id_name)
         taken = {name_key(name) for name in (id_name, *features, problem.target)}
         row = next(name for n in count() if (name := "test " * n + "row") not in taken)
-        return cls(row, id_name, features, problem.target)
+        # Predictions would sway the labeller. `row` is the same with or without the others, as older sheets have it.
+        taken |= {row, *(name_key(own.name) for own in problem.own_predictions or ())}
+        unused = () if problem.other_columns is None else problem.other_columns[1].columns
+        others = tuple(name for name in unused if name_key(name) not in taken)
+        return cls(row, id_name, others, features, problem.target)
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,8 +141,9 @@ def holds_labels(path: Path, problem: Problem) -> bool:
     except (OSError, ValueError, csv.Error):
         return True
     names = SheetColumns.of(problem)
-    expected = [name for name in (names.row, names.id, *names.features, names.target) if name is not None]
-    if list(map(_without_apostrophe, header)) != list(map(_without_apostrophe, expected)):
+    layouts = [(names.row, names.id, *others, *names.features, names.target) for others in (names.others, ())]
+    expected = [[_without_apostrophe(name) for name in layout if name is not None] for layout in layouts]
+    if list(map(_without_apostrophe, header)) not in expected:
         return True
     return any(len(row) != len(header) or row[-1].strip() for row in rows if row)
 
@@ -218,6 +224,7 @@ def _could_become(written: str, saved: str) -> bool:
         for kept in _DIGITS_KEPT:
             if n_digits <= kept <= after.adjusted():
                 return math.isclose(before, after, rel_tol=10.0 ** (1 - kept))
+        return float(before) == float(after)  # as an .xls file holds it
     return before == after
 
 

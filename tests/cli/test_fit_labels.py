@@ -145,7 +145,7 @@ def test_the_users_own_labels_csv_is_kept_and_the_script_reads_ours(monkeypatch,
 
 def test_a_blank_sheet_for_other_columns_is_replaced():
     assert fit("--features", "size") == 0
-    assert list(as_text("out/to_label.csv")) == ["row", "id", "size", "y"]
+    assert list(as_text("out/to_label.csv")) == ["row", "id", "age", "size", "y"]
     assert "to_label_2.csv" not in contents()
 
 

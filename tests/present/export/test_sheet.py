@@ -40,6 +40,28 @@ def test_the_sheet_shows_the_rows_and_the_labels_known():
     ]
 
 
+@pytest.fixture
+def with_others():
+    train = "size;own;price\n" + "".join(f"{n % 5};{n};{n},5\n" for n in range(12))
+    test = "id;Name;seen;zip;fee;size;own;row\n"
+    test += "".join(f"p{n};=Ann {n};2024-03-0{n + 1};0{n}10;{n},50;{n % 3};{n};x\n" for n in range(6))
+    roles = Roles("price", id_column="id", prediction_column="own")
+    return prepare(read_table(train.encode()), read_table(test.encode()), roles)
+
+
+def test_the_sheet_has_the_columns_that_are_no_features_but_no_predictions(with_others):
+    header, line = safe_csv(label_sheet(with_others, [4])).decode().splitlines()
+    assert (header, line) == ("row,id,Name,seen,zip,fee,size,price", "5,p4,'=Ann 4,2024-03-05,0410,4.5,1,")
+    assert read(f"{header}\n{line}1.500\n", with_others) == ({4: 1.5}, [])
+
+
+def test_a_sheet_from_before_it_had_those_columns_is_still_read_or_replaced(with_others, tmp_path):
+    assert read("row,id,size,price\n5,p4,1,7.5\n2,,1,3\n", with_others) == ({4: 7.5, 1: 3}, [])
+    for blank in b"row,id,size,price\n5,p4,1,\n", safe_csv(label_sheet(with_others, [4])):
+        (tmp_path / "to_label.csv").write_bytes(blank)
+        assert not holds_labels(tmp_path / "to_label.csv", with_others)
+
+
 @pytest.mark.parametrize("ids", [IDS, None, ["p1", "p1", "p2", None] * 2], ids=["ids", "no ids", "repeated ids"])
 def test_a_sheet_comes_back_sorted_with_semicolons_and_respelled_ids(ids):
     problem = problem_with(ids=ids)
