@@ -1,6 +1,15 @@
+import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
 threadpool_limits(1)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _store_away_from_home(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("EDR_STORE", str(tmp_path_factory.mktemp("store")))
+        patch.delenv("EDR_KEEP_HOURS", raising=False)
+        yield

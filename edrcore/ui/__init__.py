@@ -15,6 +15,8 @@ The visitor's choices, which survive page changes and are mirrored in the addres
     current_measure(), measure_choice()      the measure of error that all pages share, and its control
     data_line()                              one line on the current data, with a link to change it
 
+What a visitor gives, if no link holds it, is declared as a `Kept` (runtime/kept.py) and then outlasts a restart.
+
 Anything slower than a tenth of a second. Each shows the wait, progress, Cancel and any error where it is called, and
 returns an `Outcome` with `.value` (the result, the partial result or None), `.complete` and `.previous`:
     background("Checking", key, partial(function, ...))    calls function(..., progress=...) in a worker process
@@ -59,9 +61,9 @@ from edrcore.ui.controls import (
     seed_input,
     set_linked,
 )
-from edrcore.ui.panels.analysis import current_analysis, current_measure, measure_choice
+from edrcore.ui.panels.analysis import current_analysis, current_fit, current_measure, measure_choice
 from edrcore.ui.runtime.state import current_problem, current_settings, current_source
-from edrcore.ui.runtime.waiting import Outcome, background, background_plan, current_fit
+from edrcore.ui.runtime.waiting import Outcome, background, background_plan
 from edrcore.ui.shell import begin, data_line, link_to, open_button, show_stale
 from edrcore.ui.text import plain, show_error, show_notes, show_warning
 

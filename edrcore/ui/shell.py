@@ -15,12 +15,13 @@ from edrcore.results import Settings
 from edrcore.tables.datasets.sources import Source
 from edrcore.tables.problem import Problem
 from edrcore.ui.runtime.jobs import server_queue
+from edrcore.ui.runtime.keeping import cookie_script, keep_work
+from edrcore.ui.runtime.kept import browser
 from edrcore.ui.runtime.links import SHARED_NAMES, as_text, write_link
 from edrcore.ui.runtime.state import (
     current_link,
     current_problem,
     current_source,
-    follow_address,
     shared_link,
     visit,
 )
@@ -80,6 +81,7 @@ def run() -> None:
     st.session_state["routed_to"] = page.url_path
     try:
         page.run()
+        browser().save()
     except InputError as error:
         show_error(error)
     except Exception:
@@ -96,12 +98,12 @@ def begin(title: str) -> None:
     if path is None:
         # Until st.navigation has been called once, Streamlit runs a file in pages/ by itself, without app.py.
         path = _navigation().url_path
-    follow_address(path or "fit")
     st.html(STYLE)
+    warnings = keep_work(path or "fit")
     _masthead()
     st.title(title, anchor=False)
     with st.container():
-        for notice in visit().notices:
+        for notice in (*visit().notices, *warnings):
             show_warning(notice)
 
 
@@ -113,7 +115,7 @@ def _masthead() -> None:
     link = json.dumps(f"?{urlencode(current_link())}")
     script = f"if (!location.search) history.replaceState(null, '', {link});\n({NEW_TABS})({sorted(SHARED_NAMES)})"
     st.html(
-        f'<p id="masthead" data-page="{visit().page}"><b>edrcore</b> {PURPOSE}</p><script>{script}</script>',
+        f'<p id="masthead" data-page="{visit().page}"><b>edrcore</b> {PURPOSE}</p><script>{script};{cookie_script()}</script>',
         unsafe_allow_javascript=True,
     )
 

@@ -10,6 +10,7 @@ import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from playwright.sync_api import expect
 
@@ -26,12 +27,14 @@ class Server:
 
 
 @contextmanager
-def serve(command=STREAMLIT_RUN, cwd=ROOT, checkout=ROOT):
-    """`checkout` is the folder from which the server imports edrcore."""
-    port = free_port()
+def serve(command=STREAMLIT_RUN, cwd=ROOT, checkout=ROOT, port=None, store=None):
+    """`checkout` is the folder from which the server imports edrcore. A restart gives the same `port` and `store`."""
+    port = port or free_port()
     flags = [f"--server.port={port}", "--server.headless=true"]
-    with listening([*command, *flags], port, cwd, PYTHONPATH=str(checkout)) as process:
-        yield Server(f"http://127.0.0.1:{port}", process)
+    with TemporaryDirectory() as fresh:
+        env = {"PYTHONPATH": str(checkout), "EDR_STORE": str(store or fresh)}
+        with listening([*command, *flags], port, cwd, **env) as process:
+            yield Server(f"http://127.0.0.1:{port}", process)
 
 
 def free_port():

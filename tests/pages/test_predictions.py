@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from edrcore.ui.labelling.store import LABELS
+
 
 def texts(*groups):
     return " ".join(element.value for group in groups for element in group)
@@ -14,7 +16,7 @@ def downloads(app):
 
 
 def kept(app):
-    (labels,) = (each for each in app.session_state["labels"].values() if each.rows)
+    (labels,) = (each for each in app.session_state["browser"].get(LABELS).values() if each.rows)
     return labels
 
 
@@ -66,7 +68,7 @@ def test_revealed_labels_catch_and_mend_a_changed_rule_for_one_visitor_only(open
     assert "30 of these 40 rows" in texts(app.markdown)
     settle(app.button(key="clear labels").click().run())
     assert "adapted" not in " ".join(downloads(app))
-    settle(app.button(key="undo clearing").click().run())
+    settle(app.button(key=f"undo {kept(app).edition}").click().run())
     assert "30 of these 40 rows" in texts(app.markdown)
     assert "Download the adapted predictions" in downloads(app)
 
@@ -116,8 +118,8 @@ def test_classes_show_their_probabilities_and_take_labels(open_page, settle):
     app = open_page("predictions", example="wine", restarts=1, class_metric="brier")
     np.testing.assert_allclose(app.dataframe[0].value.iloc[:, -3:].sum(axis=1), 100)
     settle(app.button(key="use own labels").click().run())
-    box = next(each for each in app.selectbox if str(each.key).startswith("label "))
-    other = next(option for option in box.options if option != box.value)
-    settle(box.select(other).run())
+    box = app.text_input[0]
+    other = next(option for option in box.placeholder.split(" / ") if option != box.value)
+    settle(box.set_value(other.upper()).run())
     assert kept(app).values[kept(app).rows[0]] == other
     assert "Brier score" in texts(app.success, app.warning, app.info)

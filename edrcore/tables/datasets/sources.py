@@ -25,6 +25,7 @@ class NamedTable:
     read_with: tuple[tuple[str, object], ...] = ()  # the options that `read_table` was given
     path: str | None = None  # from the results folder; unknown for an upload
     notes: tuple[Note, ...] = ()  # from reading it
+    content: bytes | None = field(default=None, compare=False, repr=False)  # of an upload, which the app keeps
 
     @cached_property
     def columns(self) -> tuple[ColumnProfile, ...]:

@@ -2,18 +2,16 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from io import BytesIO
-from typing import Literal
-from uuid import uuid4
+from typing import Any, Literal, get_args
 
 import streamlit as st
 
 from edrcore.errors import InputError
 from edrcore.tables.datasets.bundled import BUNDLED
-from edrcore.tables.datasets.sources import ExampleSource, NamedTable, OneTable, Source
+from edrcore.tables.datasets.sources import ExampleSource, NamedTable, OneTable, Source, Split
 from edrcore.tables.problem import Note
-from edrcore.tables.reading.table import read_table_with_notes
 from edrcore.ui.data_page.choices import Choices
+from edrcore.ui.runtime.kept import Kept, converter, uploaded_table
 from edrcore.ui.runtime.links import travels
 from edrcore.ui.runtime.state import current_source, page_link, visit
 from edrcore.ui.shell import as_button, link_to
@@ -47,11 +45,23 @@ class Upload:
     @cached_property
     def reading(self) -> Reading:
         try:
-            rows, notes = read_table_with_notes(BytesIO(self.content), **vars(self.options))
+            table = uploaded_table(self.name, self.content, vars(self.options))
         except InputError as error:
             return Reading(None, error=str(error))
-        options = tuple(vars(self.options).items())
-        return Reading(NamedTable(self.name, uuid4().hex, rows, read_with=options, notes=notes), notes)
+        return Reading(table, table.notes)
+
+
+UPLOADS: Kept[dict[str, Upload]] = Kept("uploads", dict[str, Upload], dict)
+CHOICES: Kept[dict[str, Choices]] = Kept("choices of columns", dict[str, Choices], dict)
+
+# Choices name a way to split by its class.
+_WAYS = {way.__name__: way for way in get_args(Split)}
+converter.register_unstructure_hook_func(lambda kind: kind == type[Split], lambda way: way.__name__)
+converter.register_structure_hook_func(lambda kind: kind == type[Split], lambda name, _: _WAYS[name])
+converter.register_structure_hook_func(
+    lambda kind: kind == dict[type[Split], Any],
+    lambda splits, _: {_WAYS[name]: converter.structure(split, _WAYS[name]) for name, split in splits.items()},
+)
 
 
 @dataclass
@@ -59,8 +69,8 @@ class Draft:
     origin: Origin = "example"
     example: ExampleSource = field(default_factory=ExampleSource)
     bundled: str = next(iter(BUNDLED))
-    uploads: dict[str, Upload] = field(default_factory=dict)
-    choices: dict[str, Choices] = field(default_factory=dict)
+    uploads: dict[str, Upload] = field(default_factory=UPLOADS.get)
+    choices: dict[str, Choices] = field(default_factory=CHOICES.get)
     seen: Source | None = None  # the current data when the page last ran
     is_looking: bool = False  # a tab was opened, and nothing has been chosen in it
     on_offer: Source | None = None  # what that tab showed when it opened
@@ -103,9 +113,10 @@ class Draft:
 
 def draft() -> Draft:
     entered = st.session_state.setdefault("draft", Draft())
+    has_half = entered.seen is None and len(entered.uploads.keys() & {"train", "test"}) == 1  # from before a reload
     if entered.seen != current_source():
         entered.follow(current_source())
-    if visit().page == "data" and page_link().pop("upload", ""):
+    if (visit().page == "data" and page_link().pop("upload", "")) or (has_half and travels(current_source())):
         entered.origin = "two files"
     return entered
 

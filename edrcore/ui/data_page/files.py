@@ -14,7 +14,6 @@ from edrcore.tables.reading.delimited import SEPARATORS
 from edrcore.ui.controls import bound
 from edrcore.ui.data_page.draft import ReadOptions, Upload, draft
 from edrcore.ui.data_page.inputs import AUTOMATIC, optional_select
-from edrcore.ui.runtime.visitors import forget_after_visit
 from edrcore.ui.text import plain, show_error, show_notes
 
 ENCODINGS = {
@@ -30,7 +29,7 @@ ENCODINGS = {
 LIMITS = (
     f"CSV, .csv.gz, .xlsx, .xls or Parquet, up to {limits.MAX_FILE_MB} MB, {limits.MAX_ROWS:,} rows, "
     f"{limits.MAX_COLUMNS:,} columns once encoded and {limits.MAX_CELLS:,} cells. Uploads do not travel in links, no "
-    "other visitor sees them, and they are dropped after your visit."
+    "other visitor sees them, and Forget my data, in the sidebar, deletes them."
 )
 
 
@@ -44,7 +43,6 @@ def file_input(slot: str, label: str) -> NamedTable | None:
         else:
             uploads[slot] = Upload(file.name, file.getvalue(), file.file_id)
             draft().stop_looking()
-            forget_after_visit()
 
     in_box = st.session_state.get(key)
     if slot in uploads and (in_box is None or in_box.file_id != uploads[slot].file_id):

@@ -4,15 +4,29 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from edrcore.errors import InputError
 from edrcore.present.export.sheet import label_sheet
+from edrcore.present.export.spreadsheet import safe_csv
 from edrcore.results import Fitted
 from edrcore.tables.labels import read_sheet
-from edrcore.tables.names import counted
+from edrcore.tables.names import counted, name_key
 from edrcore.tables.note import Note
 from edrcore.tables.problem import Problem
-from edrcore.ui.labelling.store import Labels, keep_labels, labels_for
+from edrcore.ui.labelling.store import Labels, keep_labels, labels_for, rows_key
+from edrcore.ui.runtime.kept import Kept
 from edrcore.ui.runtime.state import Data
-from edrcore.ui.runtime.visitors import forget_after_visit
+
+
+@dataclass(frozen=True)
+class LastSheet:
+    """The labels that were last given by hand, in a form that outlives their rows."""
+
+    rows_key: str
+    n_labels: int
+    csv: str
+
+
+LAST_SHEET: Kept[LastSheet | None] = Kept("earlier labels", LastSheet | None, lambda: None)
 
 
 @dataclass(frozen=True)
@@ -38,6 +52,16 @@ class Desk:
 
     def keep(self, labels: Labels) -> None:
         keep_labels(labels, self.problem, self.data)
+        key, last = rows_key(self.problem, self.data), LAST_SHEET.get()
+        if labels.values and (labels.typed or labels.receipt):
+            LAST_SHEET.set(LastSheet(key, len(labels.values), sheet_file(labels, self.problem).decode()))
+        elif last is not None and last.rows_key == key:
+            LAST_SHEET.set(None)
+
+    @property
+    def left_behind(self) -> LastSheet | None:
+        """Labels that were given for other rows, as a corrected test file has, while these rows have none."""
+        return None if self.labels.values else LAST_SHEET.get()
 
     def suggest(self, n: int) -> None:
         labels = self.labels
@@ -50,7 +74,22 @@ class Desk:
         labels = self.labels
         if changed := {row: text for row, text in cells.items() if labels.typed.get(row) != text}:
             self.keep(labels.with_typed(changed, self.problem))
-            forget_after_visit()
+
+    def paste(self, row: int, lines: list[str]) -> None:
+        """A column of labels, for `row` and the rows listed below it. Raises InputError if it cannot be that."""
+        labels = self.labels
+        rows = labels.rows[labels.rows.index(row) :]
+        if name_key(lines[0]) == name_key(self.problem.target):
+            lines = lines[1:]
+        if any("\t" in line for line in lines):
+            raise InputError("Nothing was pasted. Copy only the column of labels, or upload the whole sheet.")
+        if len(lines) > len(rows):
+            raise InputError(
+                f"Nothing was pasted: there are {len(lines):,} lines for the {counted(len(rows), 'row')} from that box "
+                "down. Paste labels in the order of this list, or upload a sheet, whose rows are matched for you."
+            )
+        cells = {row: line.strip() for row, line in zip(rows, lines, strict=False) if line.strip()}
+        self.keep(labels.with_typed(cells, self.problem).with_rows(()).after("paste", labels))
 
     def take_sheet(self, name: str, sheet: pd.DataFrame) -> None:
         """Raises InputError, and changes nothing, if it is no sheet for these rows."""
@@ -64,7 +103,8 @@ class Desk:
             text += f", with {counted(len(found.notes), 'warning')}"
         elif found.labels.empty:
             text += ". Fill in its last column, save it and upload it again"
-        self.keep(labels.with_given(found.labels, (Note(f"{text}.", warning=found.labels.empty), *found.notes)))
+        taken = labels.with_given(found.labels, (Note(f"{text}.", warning=found.labels.empty), *found.notes))
+        self.keep(taken if found.labels.empty else taken.after("upload", labels))
 
     def take(self, given: pd.Series) -> None:
         """Rows that have a label keep it."""
@@ -72,11 +112,17 @@ class Desk:
         self.keep(labels.with_given(given[~given.index.isin(labels.series.index)]))
 
     def clear(self) -> None:
-        self.keep(Labels(cleared=self.labels))
+        if not (labels := self.labels).is_blank:
+            self.keep(Labels().with_rows(()).after("Clear", labels))
 
-    def undo(self) -> None:
-        if (cleared := self.labels.cleared) is not None:
-            self.keep(cleared.with_rows(()))
+    def undo(self, edition: str) -> None:
+        """A second click on the same button does not undo a second step."""
+        if (labels := self.labels).undoable and labels.edition == edition:
+            self.keep(labels.undone())
+
+
+def sheet_file(labels: Labels, problem: Problem) -> bytes:
+    return safe_csv(sheet_of(labels, problem, whole=True))
 
 
 def sheet_of(labels: Labels, problem: Problem, *, whole: bool) -> pd.DataFrame:

@@ -1,50 +1,95 @@
 """The list of rows into which a visitor types labels.
 
-Each row has an ordinary input. `st.data_editor` now and then drops a cell that is open while the page is redrawn.
+Each row has a plain text input. `st.data_editor` now and then drops a cell that is open while the page is redrawn, and
+a select box drops its text on Tab and its value on Esc.
 """
 
+import json
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 import streamlit as st
 
+from edrcore.errors import InputError
 from edrcore.tables.labels import SheetColumns, written_classes
 from edrcore.tables.schema.values import label
 from edrcore.ui.labelling.desk import Desk, sheet_of
+from edrcore.ui.text import show_error
 
 PAGE = 30  # rows
-MAX_FEATURES = 6  # shown; the sheet has them all
-HOLD_CLICK = f"<script>{Path(__file__).with_name('hold_click.js').read_text()}</script>"
+MAX_COLUMNS = 8  # shown; the sheet has them all
+MAX_OTHERS = 3  # of those, that are no features
+LINE_END = "\u240a"  # an input holds one line, so the script puts this between the lines of a pasted column
+SCRIPT = Path(__file__).with_name("inputs.js").read_text()
+
+
+@dataclass
+class _Box:
+    """One row's input in this tab."""
+
+    version: int = 0  # an input keeps its own text, so a change from another tab needs a new one
+    text: str | None = None  # as this session last saw it
 
 
 def label_inputs(desk: Desk) -> None:
     labels, problem = desk.labels, desk.problem
     names, sheet = SheetColumns.of(problem), sheet_of(labels, problem, whole=False)
     first = _first_shown(desk)
-    classes = None if problem.task == "regression" else written_classes(problem)
-
-    def take(row: int, key: str) -> None:
-        desk.type_in({row: st.session_state[key] or ""})
+    classes = [] if problem.task == "regression" else written_classes(problem)
+    columns = (*names.others[:MAX_OTHERS], *names.features)[:MAX_COLUMNS]
+    if st.session_state.get("label boxes", ("", {}))[0] != labels.edition:
+        st.session_state["label boxes"] = labels.edition, {}
+    boxes, is_outdated = st.session_state["label boxes"][1], False
 
     with st.container(height=283, gap="xsmall", key="label-rows"):
         shown = sheet.iloc[first : first + PAGE].astype(object).to_dict("records")
         for row, cells in zip(labels.rows[first:], shown, strict=False):
-            key, text = f"label {row} {labels.edition}", labels.typed.get(row, _text(cells[names.target]))
-            if (in_box := st.session_state.get(key)) and in_box != text:
-                take(row, key)  # the next rerun cut the callback short
-            elif not in_box and text and (classes is None or text in classes):
-                st.session_state[key] = text
-            name = f"{names.row.capitalize()} {cells[names.row]}"
+            box, known = boxes.setdefault(row, _Box()), cells[names.target]
+            text = labels.typed.get(row, str(known) if classes and pd.notna(known) else _text(known))
+            name, key = f"{names.row.capitalize()} {cells[names.row]}", f"label {row} {labels.edition} {box.version}"
             known_as = "" if names.id is None else f" · {names.id} {label(cells[names.id])}"
-            features = ", ".join(f"{each}: {_text(cells[each]) or '–'}" for each in names.features[:MAX_FEATURES])
-            options = {"key": key, "on_change": partial(take, row, key), "label_visibility": "collapsed", "width": 140}
+            details = ", ".join(f"{each}: {_text(cells[each]) or '–'}" for each in columns)
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                if classes is None:
-                    st.text_input(name, placeholder=names.target, autocomplete="off", **options)  # type: ignore[call-overload]
-                else:
-                    st.selectbox(name, classes, index=None, placeholder=names.target, **options)  # type: ignore[call-overload]
-                st.text(f"{name}{known_as}\n{features}", width="stretch")
+                entered = st.text_input(
+                    name,
+                    text,
+                    key=key,
+                    on_change=partial(_take, desk, row, box, key),
+                    placeholder=" / ".join(classes) or names.target,
+                    autocomplete="off",
+                    label_visibility="collapsed",
+                    width=140,
+                )
+                st.text(f"{name}{known_as}\n{details}", width="stretch")
+            if entered == text:
+                box.text = text
+                continue
+            is_outdated = True
+            # An edit can miss its callback, if the next rerun cuts that short or if a new session receives it.
+            if entered != box.text and (box.text is not None or not text):
+                _take(desk, row, box, key)
+            else:
+                box.version, box.text = box.version + 1, None
+    if is_outdated:
+        st.rerun()
+    with st.container():
+        if refusal := st.session_state.get("refused paste", {}).get(labels):
+            show_error(refusal)
+        arguments = json.dumps([classes, LINE_END]).replace("<", "\\u003c")
+        st.html(f"<script>({SCRIPT})(...{arguments})</script>", unsafe_allow_javascript=True)
+
+
+def _take(desk: Desk, row: int, box: _Box, key: str) -> None:
+    box.text = text = st.session_state[key]
+    if LINE_END not in text:
+        desk.type_in({row: text})
+        return
+    try:
+        desk.paste(row, text.split(LINE_END))
+    except InputError as error:
+        st.session_state["refused paste"] = {desk.labels: str(error)}  # shown until the labels change
 
 
 def _first_shown(desk: Desk) -> int:
@@ -61,10 +106,6 @@ def _first_shown(desk: Desk) -> int:
             at: f"{at + 1} to {min(at + PAGE, len(labels.rows))} of the {len(labels.rows):,} rows" for at in starts
         }
         return st.selectbox("Rows shown", starts, format_func=titles.__getitem__, key=key, label_visibility="collapsed")
-
-
-def hold_clicks_while_typing() -> None:
-    st.html(HOLD_CLICK, unsafe_allow_javascript=True)
 
 
 def _text(cell: object) -> str:

@@ -7,16 +7,14 @@ import streamlit as st
 
 from edrcore.errors import InputError
 from edrcore.model.adaptation import MIN_LABELS, N_TO_LABEL
-from edrcore.present.export.spreadsheet import safe_csv
 from edrcore.results import Fitted
 from edrcore.tables.names import counted
 from edrcore.tables.note import Note
 from edrcore.tables.reading.table import read_table
-from edrcore.ui.labelling.desk import Desk, sheet_of
-from edrcore.ui.labelling.inputs import hold_clicks_while_typing, label_inputs
-from edrcore.ui.labelling.store import left_behind
+from edrcore.ui.labelling.desk import Desk, sheet_file
+from edrcore.ui.labelling.inputs import label_inputs
+from edrcore.ui.runtime.keeping import how_long_kept
 from edrcore.ui.runtime.state import Data
-from edrcore.ui.runtime.visitors import forget_after_visit
 from edrcore.ui.text import plain, show_error, show_warning
 
 MORE_ROWS = (10, 30, 100, 300)
@@ -37,11 +35,10 @@ def labelling_panel(fitted: Fitted, data: Data) -> None:
     desk = Desk(fitted, data)
     if not desk.labels.rows:
         desk.suggest(N_TO_LABEL)
-    how = "Type" if desk.problem.task == "regression" else "Choose"
     st.subheader("Check and correct with a few labels", anchor="labels")
     st.markdown(
-        f"The suggested rows are a random sample. {how} the real **{plain(desk.problem.target)}** of each, in the "
-        "list or on a sheet, to measure the error and correct the model."
+        f"The suggested rows are a random sample. Give the real **{plain(desk.problem.target)}** of each, typed, "
+        "pasted as a column or on a sheet, to measure the error and correct the model."
     )
     _own_labels_button(desk)
     label_inputs(desk)
@@ -52,10 +49,7 @@ def labelling_panel(fitted: Fitted, data: Data) -> None:
     _buttons(desk)
     _sheet_upload(desk)
     _earlier_labels(desk)
-    st.caption(
-        "Labels stay with these rows through a refit or a change of page, but not a reload. Download them to keep them."
-    )
-    hold_clicks_while_typing()
+    st.caption(how_long_kept())
 
 
 def phone_link(text: str, anchor: str, icon: str) -> None:
@@ -92,11 +86,11 @@ def _count(desk: Desk) -> str:
 
 def _buttons(desk: Desk) -> None:
     labels, problem = desk.labels, desk.problem
-    anything = bool(labels.values) or any(labels.typed.values())
+    anything = not labels.is_blank
     with st.container(horizontal=True, gap="xsmall"):
         st.download_button(
             "Download your labels" if anything else "Download as a sheet",
-            lambda: safe_csv(sheet_of(labels, problem, whole=True)),
+            lambda: sheet_file(labels, problem),
             "labels.csv" if anything else "to_label.csv",
             "text/csv",
             key="download sheet",
@@ -111,10 +105,10 @@ def _buttons(desk: Desk) -> None:
             on_click=lambda: desk.suggest(st.session_state["more rows"]),
             disabled=len({*labels.rows, *labels.values}) == len(problem.X_test),
         )
-        if labels.cleared is None:
-            st.button("Clear", key="clear labels", on_click=desk.clear, disabled=not anything)
-        else:
-            st.button("Undo", key="undo clearing", icon=":material/undo:", on_click=desk.undo)
+        st.button("Clear", key="clear labels", on_click=desk.clear, disabled=not anything)
+        if labels.undoable:
+            text = f"Undo {labels.undoable[-1][0]}"
+            st.button(text, key=f"undo {labels.edition}", on_click=desk.undo, args=(labels.edition,))
 
 
 def _sheet_upload(desk: Desk) -> None:
@@ -128,7 +122,6 @@ def _sheet_upload(desk: Desk) -> None:
         except InputError as error:
             unread = (name, content) if sheet is None and "decimal option" in str(error) else None
             st.session_state["refused sheet"] = _Refused(desk.labels.edition, f"{name}: {error}", unread)
-        forget_after_visit()
 
     def uploaded() -> None:
         st.session_state.pop("refused sheet", None)
@@ -149,16 +142,15 @@ def _sheet_upload(desk: Desk) -> None:
 
 
 def _earlier_labels(desk: Desk) -> None:
-    if desk.labels.values or (earlier := left_behind(desk.problem, desk.data)) is None:
+    if (earlier := desk.left_behind) is None:
         return
-    labels, problem = earlier
     st.info(
-        f"You gave {counted(len(labels.values), 'label')} for earlier data, which are not used here. If these are "
+        f"You gave {counted(earlier.n_labels, 'label')} for earlier data, which are not used here. If these are "
         "the same rows, download them and upload that sheet."
     )
     st.download_button(
         "Download the earlier labels",
-        lambda: safe_csv(sheet_of(labels, problem, whole=True)),
+        lambda: earlier.csv,
         "labels.csv",
         "text/csv",
         on_click="ignore",

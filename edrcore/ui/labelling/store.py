@@ -1,19 +1,21 @@
-"""A visitor's labels. They belong to the test rows and the target, so they outlast a page change and a refit."""
+"""A browser's labels. They belong to the test rows and the target, so they outlast a refit and another upload."""
 
+import hashlib
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from uuid import uuid4
 
 import pandas as pd
-import streamlit as st
 
-from edrcore.tables.datasets.sources import TwoTables
+from edrcore.tables.datasets.sources import NamedTable, OneTable, TwoTables
 from edrcore.tables.labels import read_typed
 from edrcore.tables.note import Note
 from edrcore.tables.problem import Problem
+from edrcore.ui.runtime.kept import Kept
 from edrcore.ui.runtime.state import Data, current_data
 
+MAX_UNDO = 5
 MAX_LISTED = 500  # labels from one file; more would bury the rows that still need one
 
 
@@ -25,10 +27,9 @@ class Labels:
     rows: tuple[int, ...] = ()  # that are listed for labelling
     typed: Mapping[int, str] = field(default_factory=dict)  # what was typed beside them, usable or not
     doubts: Mapping[int, Note] = field(default_factory=dict)  # about what was typed
-    # The inputs keep their own text, so any change but typing needs new ones.
-    edition: str = field(default_factory=lambda: uuid4().hex)
+    edition: str = ""  # names the inputs, which keep their own text: any change but typing needs new ones
     receipt: tuple[Note, ...] = ()  # for the last file that gave labels
-    cleared: "Labels | None" = None  # what Undo brings back
+    undoable: "tuple[tuple[str, Labels], ...]" = ()  # what there was before each of the latest steps, by its name
 
     @cached_property
     def series(self) -> pd.Series:
@@ -40,14 +41,15 @@ class Labels:
         return series.astype(float if problem.task == "regression" else problem.y.dtype).rename(problem.target)
 
     def with_typed(self, cells: Mapping[int, str], problem: Problem) -> "Labels":
-        """An emptied cell takes its label away."""
+        """An emptied cell takes its label away. Undo never takes back what was typed after the step that it undoes."""
         values, doubts = read_typed(cells, problem)
+        filled = {row: text for row, text in cells.items() if text}
         return replace(
             self,
             values=_without(self.values, cells) | values,
             typed={**self.typed, **cells},
             doubts=_without(self.doubts, cells) | doubts,
-            cleared=None,
+            undoable=tuple((step, before.with_typed(filled, problem)) for step, before in self.undoable),
         )
 
     def with_given(self, given: pd.Series, receipt: Iterable[Note] = ()) -> "Labels":
@@ -59,42 +61,51 @@ class Labels:
             typed=_without(self.typed, values),
             doubts=_without(self.doubts, values),
             receipt=tuple(receipt),
-            cleared=None,
         )
 
     def with_rows(self, rows: Iterable[int]) -> "Labels":
         return replace(self, rows=tuple(dict.fromkeys((*self.rows, *rows))), edition=uuid4().hex)
 
+    def after(self, step: str, before: "Labels") -> "Labels":
+        """These labels, with the way back to those before `step`."""
+        return replace(self, undoable=(*before.undoable, (step, replace(before, undoable=())))[-MAX_UNDO:])
+
+    def undone(self) -> "Labels":
+        return replace(self.undoable[-1][1], undoable=self.undoable[:-1]).with_rows(self.rows)
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.values and not any(self.typed.values())
+
+
+LABELS: Kept[dict[str, Labels]] = Kept("labels", dict[str, Labels], dict)
+
 
 def labels_for(problem: Problem, data: Data | None = None) -> Labels:
     """The labels of `data`, or else of the current data, whose problem this is."""
-    return _kept().setdefault(_rows_key(problem, data or current_data()), Labels())
+    return LABELS.get().get(rows_key(problem, data or current_data()), Labels())
 
 
 def keep_labels(labels: Labels, problem: Problem, data: Data) -> None:
-    key = _rows_key(problem, data)
-    _kept()[key] = labels
-    if labels.typed or labels.receipt:
-        st.session_state["last labelled"] = key, problem
+    LABELS.set(LABELS.get() | {rows_key(problem, data): labels})
 
 
-def left_behind(problem: Problem, data: Data) -> tuple[Labels, Problem] | None:
-    """The labels that were last given by hand, if those were for other rows, as a corrected test file has."""
-    key, earlier = st.session_state.get("last labelled", (None, None))
-    if key in (None, _rows_key(problem, data)) or not _kept()[key].values:
-        return None
-    return _kept()[key], earlier
-
-
-def _kept() -> dict[Hashable, Labels]:
-    return st.session_state.setdefault("labels", {})
-
-
-def _rows_key(problem: Problem, data: Data) -> Hashable:
-    """A test file has the same rows whatever the features are. The rows of a split may depend on every choice."""
+def rows_key(problem: Problem, data: Data) -> str:
+    """Names the test rows and the target. The choice of features counts only if it draws other rows."""
     source = data.source
-    rows = (source.test.key, source.test.read_with) if isinstance(source, TwoTables) else data
-    return rows, len(problem.X_test), problem.target, problem.task
+    rows: object = source
+    if isinstance(source, TwoTables):
+        rows = _file_key(source.test)
+    elif isinstance(source, OneTable):
+        rows = _file_key(source.table), source.split
+    key = hashlib.sha256(repr((rows, data.seed, len(problem.X_test), problem.target, problem.task)).encode())
+    if source.random and problem.y_test is not None:
+        key.update(pd.util.hash_pandas_object(problem.y_test, index=False).to_numpy().tobytes())
+    return key.hexdigest()
+
+
+def _file_key(table: NamedTable) -> object:
+    return table.key, [(name, value) for name, value in table.read_with if value is not None]
 
 
 def _without(entries: Mapping[int, object], rows: Mapping[int, object]) -> dict:

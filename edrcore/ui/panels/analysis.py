@@ -1,7 +1,7 @@
 """The analysis that every page shows: the fit's, in the visitor's measure, and adapted to the visitor's labels."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -17,7 +17,16 @@ from edrcore.ui.controls import bound
 from edrcore.ui.labelling.store import labels_for
 from edrcore.ui.runtime.links import MEASURES
 from edrcore.ui.runtime.state import Data, change_measure, current_data, current_problem, visit
-from edrcore.ui.runtime.waiting import background, current_fit
+from edrcore.ui.runtime.waiting import Outcome, background, fit_of_current_data, halted
+
+CHECKING = "Checking the fit"
+
+
+@dataclass(frozen=True, eq=False)
+class _Checked:
+    fitted: Fitted
+    data: Data
+    analysis: Analysis
 
 
 def current_measure(task: Task | None = None) -> Metric:
@@ -34,6 +43,16 @@ def measure_choice(task: Task | None = None, **options: Any) -> Metric:
     return bound(st.selectbox, "Measure", parameter.name, current_measure(task), store, **options)
 
 
+def current_fit() -> Outcome[Fitted]:
+    """The current fit. If its check was cancelled or failed, the last one that was checked takes its place."""
+    fit, last = fit_of_current_data(), st.session_state.get("last checked")
+    with st.container():
+        if last is None or fit.latest is None or halted(CHECKING) != (fit.latest.settings, fit.data):
+            return fit
+        _check(fit.latest, fit.data)  # says what happened, and offers to start again
+    return Outcome(None, False, last.fitted, last.data)
+
+
 def current_analysis(fitted: Fitted | None = None, data: Data | None = None) -> Analysis | None:
     """The analysis of a fit of `data`, or else of the current fit. Its progress is shown here.
 
@@ -43,10 +62,12 @@ def current_analysis(fitted: Fitted | None = None, data: Data | None = None) -> 
         return None
     data, measure = data or current_data(), current_measure(fitted.problem.task)
     with st.container():  # one place, whichever steps are under way
-        # Not quick: in a class, everyone's picture comes before anyone's verdict.
-        key, work = (Analysis, fitted.settings), partial(assessed, fitted)
-        if (plain := background("Checking the fit", key, work, quick=False, data=data).value) is None:
+        last = st.session_state.get("last checked")
+        if last is not None and last.fitted is fitted and halted(CHECKING):
+            plain = last.analysis
+        elif (plain := _check(fitted, data)) is None:
             return None
+        st.session_state["last checked"] = _Checked(fitted, data, plain)
         analysis, labels = _by(plain, measure), labels_for(fitted.problem, data).usable(fitted.problem)
         if len(labels) >= MIN_LABELS and (adapted := _adapted(analysis, labels, data)) is not None:
             analysis = _by(adapted, measure)
@@ -58,6 +79,11 @@ def awaits_labels(analysis: Analysis, data: Data | None) -> bool:
     """Whether the visitor has given labels that it does not yet rest on."""
     labels = labels_for(analysis.problem, data).usable(analysis.problem)
     return len(labels) >= MIN_LABELS and (analysis.labels is None or not _among(labels, analysis.labels))
+
+
+def _check(fitted: Fitted, data: Data | None) -> Analysis | None:
+    # Not quick: in a class, everyone's picture comes before anyone's verdict.
+    return background(CHECKING, fitted.settings, partial(assessed, fitted), quick=False, data=data).value
 
 
 def _adapted(analysis: Analysis, labels: pd.Series, data: Data) -> Analysis | None:

@@ -11,8 +11,7 @@ from streamlit.web import cli
 
 import edrcore
 from edrcore.ui.runtime.jobs import server_queue
-
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
+from edrcore.ui.runtime.kept import LOOPBACK
 
 
 def app_file() -> Path:

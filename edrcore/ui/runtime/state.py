@@ -10,6 +10,7 @@ from edrcore.assess.metrics import Metric
 from edrcore.results import Settings
 from edrcore.tables.datasets.sources import ExampleSource, Source
 from edrcore.tables.problem import Problem, Task
+from edrcore.ui.runtime.kept import Kept
 from edrcore.ui.runtime.links import (
     SHARED_NAMES,
     applicable,
@@ -21,8 +22,8 @@ from edrcore.ui.runtime.links import (
 )
 
 NOT_IN_LINKS = (
-    "Uploads and choices of columns do not travel in links, or outlast a reload, so built-in data is shown instead. "
-    "Choose the data again on the Data page."
+    "Uploads and choices of columns do not travel in links, and none are kept for this browser, so built-in data is "
+    "shown instead. Choose the data again on the Data page."
 )
 
 
@@ -32,6 +33,17 @@ class Data:
 
     source: Source
     seed: int | None  # None if the rows do not depend on it
+
+
+@dataclass(frozen=True)
+class Own:
+    """The browser's latest data that no link can carry, and the link that holds the settings used on it."""
+
+    source: Source
+    link: dict[str, str]
+
+
+OWN: Kept[Own | None] = Kept("data and settings", Own | None, lambda: None)
 
 
 @dataclass(eq=False)
@@ -123,23 +135,32 @@ def current_link() -> dict[str, str]:
 def write_address() -> None:
     """Each write is an entry in the browser's history, so only a change is written."""
     here, link = visit(), current_link()
+    if here.source is here.own:
+        OWN.set(Own(here.source, shared_link()))
     if link != here.link:
         here.address = here.link = link
         st.query_params.from_dict(link)
 
 
 def follow_address(page: str) -> None:
-    """Take on a link that this visit did not write. An empty one, as from the navigation, changes nothing."""
+    """Take on a link that this visit did not write. An empty one, as from the navigation, changes nothing.
+
+    A visit that starts from an empty one takes up the browser's own data where it was left.
+    """
     here, address = visit(), st.query_params.to_dict()
+    link = own.link if not address and not here.page and (own := OWN.get()) else address
     if page != here.page:
         here.page, here.address, here.notices, here.touched = page, None, [], None
     faulty = False
-    if address and address != here.address:
-        here.address, here.notices = address, []
-        source, here.settings = read_link(address, here.notices)
-        here.measures = read_measures(address, here.notices)
+    if link and link != here.address:
+        here.address, here.notices = link, []
+        source, here.settings = read_link(link, here.notices)
+        here.measures = read_measures(link, here.notices)
         if source is None and here.own is None:
-            here.notices.append(NOT_IN_LINKS)
+            if (own := OWN.get()) is None:
+                here.notices.append(NOT_IN_LINKS)
+            else:
+                here.own = own.source
         here.source = source or here.own or here.source
         here.page_links[page] = {name: text for name, text in address.items() if name not in SHARED_NAMES}
         faulty = bool(here.notices)

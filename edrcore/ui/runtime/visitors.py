@@ -1,4 +1,4 @@
-"""Telling when a visitor has gone, and forgetting their uploads."""
+"""Telling when a visitor has gone, and freeing the memory that their uploads took."""
 
 import gc
 from asyncio import Future
@@ -24,6 +24,12 @@ def _context() -> ScriptRunContext:
 
 def this_visitor() -> Visitor:
     return partial(runtime.get_instance().is_active_session, _context().session_id)
+
+
+def clear_session() -> None:
+    st.session_state.clear()
+    st.query_params.clear()
+    _context().uploaded_file_mgr.remove_session_files(_context().session_id)
 
 
 def forget_after_visit() -> None:

@@ -125,11 +125,23 @@ def background_plan(
     return _follow(label, key, make_plan, current_data() if uses_data else None, quick=False)
 
 
-def current_fit() -> Outcome[Fitted]:
+def fit_of_current_data() -> Outcome[Fitted]:
     problem, settings = current_problem(), current_settings()
     effort = len(problem.X) * settings.n_restarts * settings.n_components
     quick = settings.lam != "cv" and effort <= QUICK_EFFORT
     return background("Fitting", settings, partial(fit, None, problem, settings), quick=quick)
+
+
+def halted(label: str) -> tuple[Hashable, Data | None] | None:
+    """The key and the data of the latest work under this label, if it was cancelled or failed."""
+    slot = st.session_state.get(f"slot {label}")
+    return slot.key[1:] if slot and (slot.stopped or (slot.job and slot.job.error is not None)) else None
+
+
+def leave_all_work() -> None:
+    for slot in st.session_state.to_dict().values():
+        if isinstance(slot, _Slot):
+            slot.release()
 
 
 def _follow(
