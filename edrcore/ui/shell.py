@@ -114,8 +114,9 @@ def _masthead() -> None:
     """
     link = json.dumps(f"?{urlencode(current_link())}")
     script = f"if (!location.search) history.replaceState(null, '', {link});\n({NEW_TABS})({sorted(SHARED_NAMES)})"
+    script += f";\n{cookie_script()}"
     st.html(
-        f'<p id="masthead" data-page="{visit().page}"><b>edrcore</b> {PURPOSE}</p><script>{script};{cookie_script()}</script>',
+        f'<p id="masthead" data-page="{visit().page}"><b>edrcore</b> {PURPOSE}</p><script>{script}</script>',
         unsafe_allow_javascript=True,
     )
 

@@ -63,3 +63,57 @@ def test_nothing_typed_is_lost_to_background_work_or_a_change_of_page(page, serv
     expect(boxes.nth(2)).to_have_value("ten")
     sheet = pd.read_csv(downloaded(page, "Download your labels"), dtype=str)
     assert list(sheet["y"].dropna()) == [text.replace(",", ".") for text in typed]
+
+
+def paste(page, box, text):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.evaluate("text => navigator.clipboard.writeText(text)", text)
+    box.press("ControlOrMeta+v")
+
+
+def test_classes_survive_tab_esc_and_two_clears_and_a_column_can_be_pasted(page, server):
+    def expect_labels(n, *texts):
+        expect(page.get_by_text(f"{n} of these 30 rows labelled")).to_be_visible()
+        for at, text in enumerate(texts):
+            expect(boxes.nth(at)).to_have_value(text)
+
+    rng = np.random.default_rng(0)
+    train, test = (pd.DataFrame({"a": rng.normal(0, 1, 40).round(2)}) for _ in range(2))
+    train["paid"] = np.where(train["a"] + rng.normal(0, 1, 40) > 0, "Yes", "No")
+    page.goto(f"{server.url}/data?upload=two&restarts=1")
+    upload(page, 0, "train.csv", train.to_csv(index=False).encode())
+    upload(page, 1, "test.csv", test.to_csv(index=False).encode())
+    expect(page.get_by_text("Ready:")).to_be_visible()
+    go_to(page, "Predictions")
+    boxes = page.locator(".st-key-label-rows input")
+    boxes.first.click()
+    page.keyboard.type("Yes\tno\t")
+    expect_labels(2, "Yes", "no")
+    assert boxes.first.evaluate("box => [...box.list.options].map(option => option.value)") == ["No", "Yes"]
+    boxes.first.press("Escape")
+    page.keyboard.press("Tab")
+
+    paste(page, boxes.nth(28), "Yes\nNo\nYes\n")
+    expect(page.get_by_text("3 lines for the 2 rows")).to_be_visible()
+    expect(boxes.nth(28)).to_have_value("")
+    paste(page, boxes.nth(1), "paid\r\nYes\r\n\r\nNo\r\n")
+    expect_labels(3, "Yes", "Yes", "", "No")
+    page.get_by_role("button", name="Clear", exact=True).dblclick()
+    expect_labels(0, "")
+    page.get_by_role("button", name="Undo Clear").dblclick()
+    expect_labels(3, "Yes", "Yes", "", "No")
+    page.get_by_role("button", name="Undo paste").click()
+    expect_labels(2, "Yes", "no", "", "")
+
+
+def test_the_download_is_marked_stale_until_the_correction_has_the_labels(page, server):
+    page.goto(f"{server.url}/predictions?example=1&size=60&restarts=1")
+    expect(page.get_by_role("button", name=re.compile("Download the .*predictions"))).to_be_visible()
+    page.evaluate("""new MutationObserver(() => {
+        const text = document.body.innerText
+        if (text.includes("Correcting with your labels")) (window.seen ??= []).push(text.match(/Download .*/)[0])
+    }).observe(document.querySelector("[data-testid=stApp]"), {attributeFilter: ["data-test-script-state"]})""")
+    paste(page, page.locator(".st-key-label-rows input").first, "\n".join(f"{n}.5" for n in range(8)))
+    expect(page.get_by_text(re.compile("our 8 labels")).first).to_be_visible()
+    expect(page.get_by_role("button", name=re.compile("Download the .*predictions"))).to_be_visible()
+    assert {text.split()[1] for text in page.evaluate("window.seen")} == {"stale"}

@@ -78,7 +78,7 @@ class Desk:
     def paste(self, row: int, lines: list[str]) -> None:
         """A column of labels, for `row` and the rows listed below it. Raises InputError if it cannot be that."""
         labels = self.labels
-        rows = labels.rows[labels.rows.index(row) :]
+        rows = labels.rows[labels.rows.index(row) :] if row in labels.rows else ()
         if name_key(lines[0]) == name_key(self.problem.target):
             lines = lines[1:]
         if any("\t" in line for line in lines):

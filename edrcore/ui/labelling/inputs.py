@@ -42,6 +42,7 @@ def label_inputs(desk: Desk) -> None:
     if st.session_state.get("label boxes", ("", {}))[0] != labels.edition:
         st.session_state["label boxes"] = labels.edition, {}
     boxes, is_outdated = st.session_state["label boxes"][1], False
+    received = {}
 
     with st.container(height=283, gap="xsmall", key="label-rows"):
         shown = sheet.iloc[first : first + PAGE].astype(object).to_dict("records")
@@ -49,6 +50,7 @@ def label_inputs(desk: Desk) -> None:
             box, known = boxes.setdefault(row, _Box()), cells[names.target]
             text = labels.typed.get(row, str(known) if classes and pd.notna(known) else _text(known))
             name, key = f"{names.row.capitalize()} {cells[names.row]}", f"label {row} {labels.edition} {box.version}"
+            received[f"label-{row}-{labels.edition}"] = text
             known_as = "" if names.id is None else f" · {names.id} {label(cells[names.id])}"
             details = ", ".join(f"{each}: {_text(cells[each]) or '–'}" for each in columns)
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -67,9 +69,8 @@ def label_inputs(desk: Desk) -> None:
                 box.text = text
                 continue
             is_outdated = True
-            # An edit can miss its callback, if the next rerun cuts that short or if a new session receives it.
-            if entered != box.text and (box.text is not None or not text):
-                _take(desk, row, box, key)
+            if box.text not in (None, entered):
+                _take(desk, row, box, key)  # the next rerun cut the callback short
             else:
                 box.version, box.text = box.version + 1, None
     if is_outdated:
@@ -77,7 +78,7 @@ def label_inputs(desk: Desk) -> None:
     with st.container():
         if refusal := st.session_state.get("refused paste", {}).get(labels):
             show_error(refusal)
-        arguments = json.dumps([classes, LINE_END]).replace("<", "\\u003c")
+        arguments = json.dumps([classes, LINE_END, received]).replace("<", "\\u003c")
         st.html(f"<script>({SCRIPT})(...{arguments})</script>", unsafe_allow_javascript=True)
 
 

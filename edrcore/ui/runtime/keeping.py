@@ -52,7 +52,7 @@ def cookie_script() -> str:
     return f"({SET_COOKIE})(...{json.dumps([cookie_name(), browser().secret, lifetime])})"
 
 
-@st.fragment(run_every="7d")
+@st.fragment(run_every=7 * 24 * 3600)
 def _rerun_on_reconnecting() -> None:
     """Streamlit's page reruns on reconnecting only if it has a timer. Otherwise a new session would know none of the
     page's fragments, and ignore their controls."""

@@ -1,8 +1,8 @@
 """What belongs to a browser: all its tabs share it, and it outlasts a reload and a restart of the server.
 
-Declare each thing once, as in `BATCHES = Kept("batches", list[Batch], list)`, and use `get` and `set`. It may be built of
-dataclasses, collections, plain values, bytes and tables from `uploaded_table`. Changes are saved at each run of a page,
-those made in place too. A field that a later release adds needs a default, or what is stored is discarded.
+Declare each thing once, as in `BATCHES = Kept("batches", list[Batch], list)`, and use `get` and `set`. It may be built
+of dataclasses, collections, plain values, bytes and tables from `uploaded_table`. Each run of a page saves what has
+changed, in place or by `set`. A field that a later release adds needs a default, or what is stored is discarded.
 """
 
 import hashlib
@@ -68,7 +68,9 @@ class Browser:
                     self.values[kept] = kept.default() if stored is None else converter.structure(stored, kept.kind)
                 except Exception:  # it is damaged, or from a release that stored it in another way
                     logging.getLogger(__name__).exception("The stored %s could not be read", kept.name)
-                    self.notices.append(f"The {kept.name} kept from your last visit could not be read. Give them again.")
+                    self.notices.append(
+                        f"The {kept.name} kept from your last visit could not be read. Give them again."
+                    )
                     self.values[kept] = kept.default()
             return self.values[kept]
 
@@ -140,7 +142,9 @@ def uploaded_table(name: str, content: bytes, options: Mapping[str, Any]) -> Nam
 
 @converter.register_unstructure_hook
 def _stored_table(table: NamedTable) -> Any:
-    return {"name": table.name, "content": table.content, "options": dict(table.read_with)} if table.private else table.key
+    return (
+        {"name": table.name, "content": table.content, "options": dict(table.read_with)} if table.private else table.key
+    )
 
 
 @converter.register_structure_hook
