@@ -7,10 +7,10 @@ from streamlit.testing.v1 import AppTest
 APP = Path(__file__).parents[2] / "app.py"
 
 
-def _settle(app, timeout=120):
+def _settle(app, timeout=120, label=""):
     deadline = time.monotonic() + timeout
     app.run()
-    while not app.exception and any(str(button.key).startswith("cancel ") for button in app.button):
+    while not app.exception and any(str(button.key).startswith(f"cancel {label}") for button in app.button):
         assert time.monotonic() < deadline, "the page's background work did not end"
         time.sleep(0.3)
         app.run()

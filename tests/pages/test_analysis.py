@@ -1,5 +1,10 @@
+from functools import partial
+
 import pytest
 from streamlit.testing.v1 import AppTest
+
+from edrcore.ui.panels import analysis
+from tests.ui import work
 
 
 def page():
@@ -45,3 +50,27 @@ def test_labels_outlast_a_refit_and_stay_with_their_rows_and_their_visitor(app, 
     assert used() is None
     app.query_params.update(seed="0", restarts="2")
     assert used() == typed
+
+
+def test_cancelling_the_check_keeps_the_last_result_until_it_is_started_again(open_page, settle, monkeypatch, tmp_path):
+    def shown():
+        verdicts = [
+            each.value for each in (*app.success, *app.info, *app.warning) if "mean absolute error" in each.value
+        ]
+        return verdicts, app.get("download_button")[0].proto.label.split()[1]
+
+    app = open_page("fit", example="1", size="60", restarts="1")
+    verdict, _ = shown()
+    assert verdict
+    with monkeypatch.context() as patch:
+        patch.setattr(analysis, "assessed", partial(work.hold_instead, tmp_path / "shut"))
+        app.query_params.update(example="2", size="61")
+        settle(app, label="Fitting").button(key="cancel Checking the fit").click().run()
+        for _ in range(2):
+            assert shown() == (verdict, "stale")
+            assert "Stale: this is the last result, for Example 1" in app.warning[0].value
+            assert app.info[0].value == "Checking the fit was cancelled."
+            app.run()
+    settle(app.button(key="restart Checking the fit").click().run())
+    assert shown()[0] != verdict
+    assert shown()[1] != "stale"

@@ -29,6 +29,10 @@ def hold(gate, progress=None):
     return gate.name
 
 
+def hold_instead(gate, _, progress=None):
+    return hold(gate, progress)
+
+
 def refuse(progress=None):
     raise InputError("Too few rows. Give more.")
 

@@ -34,7 +34,8 @@ LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 converter = make_converter()
 converter.register_unstructure_hook(bytes, lambda content: content)  # the folder gives each a file of its own
-converter.register_structure_hook_func(lambda kind: kind in (bytes, Hashable), lambda value, _: value)
+converter.register_structure_hook(bytes, lambda content, _: content)
+converter.register_structure_hook_func(lambda kind: kind is Hashable, lambda value, _: value)
 
 
 @dataclass(frozen=True, eq=False)
