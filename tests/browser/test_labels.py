@@ -87,7 +87,9 @@ def test_classes_survive_tab_esc_and_two_clears_and_a_column_can_be_pasted(page,
     go_to(page, "Predictions")
     boxes = page.locator(".st-key-label-rows input")
     boxes.first.click()
-    page.keyboard.type("Yes\tno\t")
+    for text in "Yes", "no":
+        page.keyboard.type(text)
+        page.keyboard.press("Tab")
     expect_labels(2, "Yes", "no")
     assert boxes.first.evaluate("box => [...box.list.options].map(option => option.value)") == ["No", "Yes"]
     boxes.first.press("Escape")
