@@ -72,7 +72,7 @@ def label_inputs(desk: Desk) -> None:
             if box.text not in (None, entered):
                 _take(desk, row, box, key)  # the next rerun cut the callback short
             else:
-                box.version, box.text = box.version + 1, None
+                boxes[row] = _Box(box.version + 1)
     if is_outdated:
         st.rerun()
     with st.container():
@@ -83,14 +83,17 @@ def label_inputs(desk: Desk) -> None:
 
 
 def _take(desk: Desk, row: int, box: _Box, key: str) -> None:
-    box.text = text = st.session_state[key]
-    if LINE_END not in text:
-        desk.type_in({row: text})
+    """Streamlit also calls this for an untouched input that has just been replaced, as in a double click on Undo."""
+    if (text := st.session_state.get(key)) is None or box.text in (None, text):
         return
     try:
-        desk.paste(row, text.split(LINE_END))
+        if LINE_END in text:
+            desk.paste(row, text.split(LINE_END))
+        else:
+            desk.type_in({row: text})
     except InputError as error:
         st.session_state["refused paste"] = {desk.labels: str(error)}  # shown until the labels change
+    box.text = text
 
 
 def _first_shown(desk: Desk) -> int:
