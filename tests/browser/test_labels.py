@@ -106,6 +106,8 @@ def test_classes_survive_tab_esc_and_two_clears_and_a_column_can_be_pasted(page,
     expect_labels(3, "Yes", "Yes", "", "No")
     page.get_by_role("button", name="Undo paste").click()
     expect_labels(2, "Yes", "no", "", "")
+    page.get_by_role("button", name="Redo paste").click()
+    expect_labels(3, "Yes", "Yes", "", "No")
 
 
 def test_the_download_is_marked_stale_until_the_correction_has_the_labels(page, server):

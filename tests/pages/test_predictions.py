@@ -68,7 +68,7 @@ def test_revealed_labels_catch_and_mend_a_changed_rule_for_one_visitor_only(open
     assert "30 of these 40 rows" in texts(app.markdown)
     settle(app.button(key="clear labels").click().run())
     assert "adapted" not in " ".join(downloads(app))
-    settle(app.button(key=f"undo {kept(app).edition}").click().run())
+    settle(app.button(key=f"Undo {kept(app).edition}").click().run())
     assert "30 of these 40 rows" in texts(app.markdown)
     assert "Download the adapted predictions" in downloads(app)
 

@@ -89,7 +89,7 @@ class Desk:
                 "down. Paste labels in the order of this list, or upload a sheet, whose rows are matched for you."
             )
         cells = {row: line.strip() for row, line in zip(rows, lines, strict=False) if line.strip()}
-        self.keep(labels.with_typed(cells, self.problem).with_rows(()).after("paste", labels))
+        self.keep(labels.with_typed(cells, self.problem).after("paste", labels))
 
     def take_sheet(self, name: str, sheet: pd.DataFrame) -> None:
         """Raises InputError, and changes nothing, if it is no sheet for these rows."""
@@ -109,7 +109,7 @@ class Desk:
     def take(self, given: pd.Series) -> None:
         """Rows that have a label keep it."""
         labels = self.labels
-        self.keep(labels.with_given(given[~given.index.isin(labels.series.index)]))
+        self.keep(labels.with_given(given[~given.index.isin(labels.series.index)]).after("reveal", labels))
 
     def clear(self) -> None:
         if not (labels := self.labels).is_blank:
@@ -119,6 +119,10 @@ class Desk:
         """A second click on the same button does not undo a second step."""
         if (labels := self.labels).undoable and labels.edition == edition:
             self.keep(labels.undone())
+
+    def redo(self, edition: str) -> None:
+        if (labels := self.labels).redoable and labels.edition == edition:
+            self.keep(labels.redone())
 
 
 def sheet_file(labels: Labels, problem: Problem) -> bytes:

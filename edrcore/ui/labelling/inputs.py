@@ -29,7 +29,7 @@ SCRIPT = Path(__file__).with_name("inputs.js").read_text()
 class _Box:
     """One row's input in this tab."""
 
-    version: int = 0  # an input keeps its own text, so a change from another tab needs a new one
+    version: int = 0  # an input keeps its own text, so a paste, or a change from another tab, needs a new one
     text: str | None = None  # as this session last saw it
 
 
@@ -73,13 +73,13 @@ def label_inputs(desk: Desk) -> None:
                 _take(desk, row, box, key)  # the next rerun cut the callback short
             else:
                 boxes[row] = _Box(box.version + 1)
-    if is_outdated:
-        st.rerun()
+        if is_outdated:
+            st.rerun()
+        arguments = json.dumps([classes, LINE_END, received]).replace("<", "\\u003c")
+        st.html(f"<script>({SCRIPT})(...{arguments})</script>", unsafe_allow_javascript=True)
     with st.container():
         if refusal := st.session_state.get("refused paste", {}).get(labels):
             show_error(refusal)
-        arguments = json.dumps([classes, LINE_END, received]).replace("<", "\\u003c")
-        st.html(f"<script>({SCRIPT})(...{arguments})</script>", unsafe_allow_javascript=True)
 
 
 def _take(desk: Desk, row: int, box: _Box, key: str) -> None:

@@ -37,8 +37,8 @@ def labelling_panel(fitted: Fitted, data: Data) -> None:
         desk.suggest(N_TO_LABEL)
     st.subheader("Check and correct with a few labels", anchor="labels")
     st.markdown(
-        f"The suggested rows are a random sample. Give the real **{plain(desk.problem.target)}** of each, typed, "
-        "pasted as a column or on a sheet, to measure the error and correct the model."
+        f"The suggested rows are a random sample. Type or paste the real **{plain(desk.problem.target)}** of each, "
+        "or use a sheet, to measure the error and correct the model."
     )
     _own_labels_button(desk)
     label_inputs(desk)
@@ -106,9 +106,10 @@ def _buttons(desk: Desk) -> None:
             disabled=len({*labels.rows, *labels.values}) == len(problem.X_test),
         )
         st.button("Clear", key="clear labels", on_click=desk.clear, disabled=not anything)
-        if labels.undoable:
-            text = f"Undo {labels.undoable[-1][0]}"
-            st.button(text, key=f"undo {labels.edition}", on_click=desk.undo, args=(labels.edition,))
+        for verb, steps, act in ("Undo", labels.undoable, desk.undo), ("Redo", labels.redoable, desk.redo):
+            if steps:
+                text = f"{verb} {steps[-1][0]}"
+                st.button(text, key=f"{verb} {labels.edition}", on_click=act, args=(labels.edition,))
 
 
 def _sheet_upload(desk: Desk) -> None:

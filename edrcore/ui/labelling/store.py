@@ -27,9 +27,11 @@ class Labels:
     rows: tuple[int, ...] = ()  # that are listed for labelling
     typed: Mapping[int, str] = field(default_factory=dict)  # what was typed beside them, usable or not
     doubts: Mapping[int, Note] = field(default_factory=dict)  # about what was typed
-    edition: str = ""  # names the inputs, which keep their own text: any change but typing needs new ones
+    edition: str = ""  # names the inputs: any change but typing and pasting gives new ones
     receipt: tuple[Note, ...] = ()  # for the last file that gave labels
-    undoable: "tuple[tuple[str, Labels], ...]" = ()  # what there was before each of the latest steps, by its name
+    # The labels that each press of Undo, and of Redo, would bring, with the step's name. The next is the last.
+    undoable: "Steps" = ()
+    redoable: "Steps" = ()
 
     @cached_property
     def series(self) -> pd.Series:
@@ -41,7 +43,7 @@ class Labels:
         return series.astype(float if problem.task == "regression" else problem.y.dtype).rename(problem.target)
 
     def with_typed(self, cells: Mapping[int, str], problem: Problem) -> "Labels":
-        """An emptied cell takes its label away. Undo never takes back what was typed after the step that it undoes."""
+        """An emptied cell takes its label away. Undo and Redo never take back what is typed here."""
         values, doubts = read_typed(cells, problem)
         filled = {row: text for row, text in cells.items() if text}
         return replace(
@@ -50,6 +52,7 @@ class Labels:
             typed={**self.typed, **cells},
             doubts=_without(self.doubts, cells) | doubts,
             undoable=tuple((step, before.with_typed(filled, problem)) for step, before in self.undoable),
+            redoable=tuple((step, after.with_typed(filled, problem)) for step, after in self.redoable),
         )
 
     def with_given(self, given: pd.Series, receipt: Iterable[Note] = ()) -> "Labels":
@@ -68,16 +71,27 @@ class Labels:
 
     def after(self, step: str, before: "Labels") -> "Labels":
         """These labels, with the way back to those before `step`."""
-        return replace(self, undoable=(*before.undoable, (step, replace(before, undoable=())))[-MAX_UNDO:])
+        return replace(self, undoable=(*before.undoable, (step, before._alone()))[-MAX_UNDO:], redoable=())
 
     def undone(self) -> "Labels":
-        return replace(self.undoable[-1][1], undoable=self.undoable[:-1]).with_rows(self.rows)
+        *earlier, (step, before) = self.undoable
+        redoable = (*self.redoable, (step, self._alone()))
+        return replace(before, undoable=tuple(earlier), redoable=redoable).with_rows(self.rows)
+
+    def redone(self) -> "Labels":
+        *later, (step, after) = self.redoable
+        undoable = (*self.undoable, (step, self._alone()))
+        return replace(after, undoable=undoable, redoable=tuple(later)).with_rows(self.rows)
+
+    def _alone(self) -> "Labels":
+        return replace(self, undoable=(), redoable=())
 
     @property
     def is_blank(self) -> bool:
         return not self.values and not any(self.typed.values())
 
 
+Steps = tuple[tuple[str, Labels], ...]
 LABELS: Kept[dict[str, Labels]] = Kept("labels", dict[str, Labels], dict)
 
 

@@ -31,7 +31,7 @@ def keep_work(page: str) -> list[str]:
     with st.sidebar:
         with st.popover("Forget my data", type="tertiary", icon=":material/delete:"):
             st.markdown(f"{how_long_kept()} Deleting them cannot be undone.")
-            st.button("Delete them now", key="forget", type="primary", on_click=browser().forget)
+            st.button("Delete them now", key="forget", on_click=browser().forget)
         _rerun_on_reconnecting()
     return [] if browser().save() else [NOT_SAVED]
 
