@@ -62,6 +62,11 @@ def test_an_invited_student_follows_a_lesson_uploads_and_downloads(student, host
     student.goto(f"{public}/data?upload=two")
     for at, content in enumerate(sample_files()):
         upload(student, at, f"mine{at}.csv", content)
+    expect(student.get_by_text("Ready:")).to_be_visible()
+    student.reload()
+    expect(student.get_by_text("Ready:")).to_be_visible()
+    cookies = {each["name"]: (each["secure"], each["expires"]) for each in student.context.cookies()}
+    assert cookies["edr_class"] == (True, -1)  # it ends with the browser
     go_to(student, "Fit")
     with student.expect_download() as download:
         student.get_by_test_id("stDownloadButton").first.get_by_role("button").click()

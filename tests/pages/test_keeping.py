@@ -119,6 +119,15 @@ def test_a_disk_that_fails_costs_a_warning_and_not_the_visit(open_page, store):
     assert app.session_state["visit"].source.private
 
 
+def test_two_servers_on_one_store_lose_none_of_each_others_labels():
+    first, second = Browser(SECRET), Browser(SECRET)
+    for server, rows in (first, "a"), (second, "b"), (first, "c"), (second, "d"):
+        server.values[LABELS] = server.get(LABELS) | {rows: Labels({0: 1.5})}
+        assert first.save()
+        assert second.save()
+    assert list(Browser(SECRET).get(LABELS)) == ["a", "b", "c", "d"]
+
+
 def test_with_no_hours_nothing_is_written(store, monkeypatch):
     monkeypatch.setenv("EDR_KEEP_HOURS", "0")
     save({LABELS: {"rows": Labels({0: 1.5})}})

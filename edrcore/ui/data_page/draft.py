@@ -69,11 +69,13 @@ class Draft:
     origin: Origin = "example"
     example: ExampleSource = field(default_factory=ExampleSource)
     bundled: str = next(iter(BUNDLED))
-    uploads: dict[str, Upload] = field(default_factory=UPLOADS.get)
-    choices: dict[str, Choices] = field(default_factory=CHOICES.get)
     seen: Source | None = None  # the current data when the page last ran
     is_looking: bool = False  # a tab was opened, and nothing has been chosen in it
     on_offer: Source | None = None  # what that tab showed when it opened
+
+    @property
+    def uploads(self) -> dict[str, Upload]:
+        return UPLOADS.get()
 
     def open_tab(self, origin: Origin) -> None:
         self.origin, self.is_looking, self.on_offer = origin, True, None
@@ -88,7 +90,7 @@ class Draft:
         return self.is_looking
 
     def choices_for(self, table: NamedTable) -> Choices:
-        return self.choices.setdefault(self.origin if table.private else table.key, Choices())
+        return CHOICES.get().setdefault(self.origin if table.private else table.key, Choices())
 
     def remove_file(self, slot: str) -> None:
         self.uploads.pop(slot, None)

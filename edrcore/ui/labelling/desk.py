@@ -19,7 +19,7 @@ from edrcore.ui.runtime.state import Data
 
 @dataclass(frozen=True)
 class LastSheet:
-    """The labels that were last given by hand, in a form that outlives their rows."""
+    """The list that was last labelled by hand, in a form that outlives its rows."""
 
     rows_key: str
     n_labels: int
@@ -53,8 +53,8 @@ class Desk:
     def keep(self, labels: Labels) -> None:
         keep_labels(labels, self.problem, self.data)
         key, last = rows_key(self.problem, self.data), LAST_SHEET.get()
-        if labels.values and (labels.typed or labels.receipt):
-            LAST_SHEET.set(LastSheet(key, len(labels.values), sheet_file(labels, self.problem).decode()))
+        if (labels.typed or labels.receipt) and (n_listed := len(labels.values.keys() & labels.rows)):
+            LAST_SHEET.set(LastSheet(key, n_listed, safe_csv(sheet_of(labels, self.problem, whole=False)).decode()))
         elif last is not None and last.rows_key == key:
             LAST_SHEET.set(None)
 
@@ -123,10 +123,6 @@ class Desk:
     def redo(self, edition: str) -> None:
         if (labels := self.labels).redoable and labels.edition == edition:
             self.keep(labels.redone())
-
-
-def sheet_file(labels: Labels, problem: Problem) -> bytes:
-    return safe_csv(sheet_of(labels, problem, whole=True))
 
 
 def sheet_of(labels: Labels, problem: Problem, *, whole: bool) -> pd.DataFrame:

@@ -7,11 +7,12 @@ import streamlit as st
 
 from edrcore.errors import InputError
 from edrcore.model.adaptation import MIN_LABELS, N_TO_LABEL
+from edrcore.present.export.spreadsheet import safe_csv
 from edrcore.results import Fitted
 from edrcore.tables.names import counted
 from edrcore.tables.note import Note
 from edrcore.tables.reading.table import read_table
-from edrcore.ui.labelling.desk import Desk, sheet_file
+from edrcore.ui.labelling.desk import Desk, sheet_of
 from edrcore.ui.labelling.inputs import label_inputs
 from edrcore.ui.runtime.keeping import how_long_kept
 from edrcore.ui.runtime.state import Data
@@ -90,7 +91,7 @@ def _buttons(desk: Desk) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         st.download_button(
             "Download your labels" if anything else "Download as a sheet",
-            lambda: sheet_file(labels, problem),
+            lambda: safe_csv(sheet_of(labels, problem, whole=True)),
             "labels.csv" if anything else "to_label.csv",
             "text/csv",
             key="download sheet",

@@ -36,14 +36,23 @@ class Folder:
     def __init__(self, secret: str) -> None:
         self.path = store_path() / hashlib.sha256(secret.encode()).hexdigest()
         self._seen: dict[str, str | None] = {}  # each document as it was last read or written
+        self._dates: dict[str, int] = {}  # and when it had been written
         self._digests: dict[bytes, str] = {}  # so that an upload is hashed once, and not at every rerun
 
     def read(self, name: str) -> Any:
         """None if there is no such document."""
         if not (path := self.path / f"{name}.json").exists():
             return None
+        self._dates[name] = path.stat().st_mtime_ns
         self._seen[name] = text = path.read_text("ascii", "replace")
         return json.loads(text, object_hook=lambda each: self._read_file(each[FILE]) if FILE in each else each)
+
+    def has_newer(self, name: str) -> bool:
+        """Whether another server has written this document since."""
+        try:
+            return (self.path / f"{name}.json").stat().st_mtime_ns != self._dates.get(name)
+        except OSError:
+            return False
 
     def write(self, documents: Mapping[str, Any], seconds: float) -> None:
         """Bring these documents up to date, where None removes one, and keep the folder for `seconds` from now."""
@@ -90,6 +99,7 @@ class Folder:
                     path.unlink(missing_ok=True)
                 else:
                     self._replace(path.name, text.encode())
+                    self._dates[name] = path.stat().st_mtime_ns
                 self._seen[name], changed = text, True
         return changed
 

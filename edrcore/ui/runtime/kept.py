@@ -63,7 +63,7 @@ class Browser:
 
     def get(self, kept: Kept[T]) -> T:
         with self._lock:
-            if kept not in self.values:
+            if kept not in self.values or self.folder.has_newer(kept.name):
                 try:
                     stored = self.folder.read(kept.name)
                     self.values[kept] = kept.default() if stored is None else converter.structure(stored, kept.kind)
