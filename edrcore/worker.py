@@ -8,6 +8,7 @@ loky cannot report progress, stop a task gently or notice that the server was ki
 
 import gc
 import importlib
+import io
 import os
 import pickle
 import signal
@@ -17,11 +18,14 @@ import traceback
 from collections.abc import Callable
 from concurrent.futures import wait
 from contextlib import suppress
+from copy import copy
+from dataclasses import is_dataclass
 from functools import partial
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from typing import Any
 
+import cloudpickle
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 from joblib.externals.loky.process_executor import ShutdownExecutorError
 from threadpoolctl import threadpool_limits
@@ -46,6 +50,16 @@ class _Stopped(BaseException):
     """Not an Exception, so that a study which carries on past one method's failure still stops."""
 
 
+class _Snapshot(cloudpickle.Pickler):
+    """Copies each dataclass's attributes first, since a page's thread may add a cached property at any moment."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if not is_dataclass(type(value)):
+            return super().reducer_override(value)
+        parts = value.__reduce_ex__(pickle.DEFAULT_PROTOCOL)
+        return *parts[:2], *map(copy, parts[2:3]), *parts[3:]
+
+
 class Worker:
     def __init__(self) -> None:
         self._pipe, far_end = Pipe()
@@ -63,7 +77,9 @@ class Worker:
         self._number += 1
         while self._pipe.poll():  # the last task's progress
             self._pipe.recv()
-        result = self._call(report, _attempt, task, None if report is None else partial(_progress, self._number))
+        _Snapshot(sent := io.BytesIO()).dump(task)
+        progress = None if report is None else partial(_progress, self._number)
+        result = self._call(report, _attempt, partial(_unpack_and_run, sent.getvalue()), progress)
         return pickle.loads(result), len(result)
 
     def _call(self, report: Report | None, *call: Any) -> Any:
@@ -98,6 +114,10 @@ def run_here(task: Task, report: Report) -> tuple[Any, int]:
     threadpool_limits(1)
     result = _attempt(task, progress)
     return pickle.loads(result), len(result)
+
+
+def _unpack_and_run(task: bytes, **options: Any) -> Any:
+    return pickle.loads(task)(**options)
 
 
 def _attempt(task: Task, progress: Progress | None) -> bytes:

@@ -155,3 +155,9 @@ def test_the_server_does_quick_shared_work_itself_while_no_worker_is_ready(monke
 
 def test_a_worker_imports_neither_streamlit_nor_the_servers_main_script(queue):
     assert not {"streamlit", "plotly", "pytest"} & ended(queue.submit(Visitor(), work.modules)).result()
+
+
+def test_work_is_sent_although_a_page_is_filling_its_cached_properties(queue):
+    job = queue.submit(Visitor(), partial(work.echo, work.Lazy()), key=None, quick=True)
+    until(job.ended.is_set)
+    assert (job.error, job.result().doubled) == (None, 4)

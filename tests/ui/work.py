@@ -3,8 +3,30 @@
 import os
 import sys
 import time
+from dataclasses import dataclass
+from functools import cached_property
 
 from edrcore.errors import InputError
+
+
+@dataclass
+class Lazy:
+    """Its cached property is filled while it is being pickled, as a page's thread may do to a fit."""
+
+    def __post_init__(self):
+        self.first, self.second = _Interruption(self), 2
+
+    @cached_property
+    def doubled(self):
+        return 2 * self.second
+
+
+@dataclass
+class _Interruption:
+    owner: Lazy
+
+    def __reduce__(self):
+        return int, (self.owner.doubled,)
 
 
 def echo(value, progress=None):
