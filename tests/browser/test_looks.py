@@ -50,7 +50,7 @@ def finish_drawing(page):
     idle(page)
     expect(page.get_by_role("button", name="Cancel")).to_have_count(0, timeout=300_000)
     idle(page)
-    expect(page.locator("[data-testid=stSkeleton], [data-stale=true]")).to_have_count(0)
+    expect(page.locator("[data-testid=stSkeleton], [data-testid=stStatusWidget], [data-stale=true]")).to_have_count(0)
     expect(page.locator("[data-testid=stPlotlyChart]:not(:has(.legend, .xtick))")).to_have_count(0)
     page.evaluate("Promise.allSettled([document.fonts.ready, ...document.getAnimations().map(each => each.finished)])")
 
