@@ -59,6 +59,9 @@ def step_controls(last: int) -> int:
         st.button(label, icon=f":material/{icon}:", on_click=go, args=(step % last, not playing), key="play")
         if playing:
             advance(time.monotonic())
+    if playing:  # a live slider would take a slow browser's echo of an earlier step for a drag
+        st.slider("The solver’s step", 0, last, step, disabled=True)
+        return step
     return bound(st.slider, "The solver’s step", "solver step", step, go, min_value=0, max_value=last)
 
 
