@@ -37,6 +37,12 @@ def shifts() -> Iterator[tuple[str, str, Problem]]:
                 )
 
 
+def tables() -> Iterator[tuple[pd.DataFrame, str, bool]]:
+    """Each table whole, with its target and whether that holds classes."""
+    for task in pd.read_csv(Path(__file__).with_suffix(".csv"), keep_default_na=False).itertuples():
+        yield pd.concat(_sides(task)), task.target, bool(task.classes)
+
+
 def _sides(task: Any) -> list[pd.DataFrame]:
     """`columns` lists the features or, each with a minus, the columns that are none."""
     table, named = (

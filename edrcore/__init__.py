@@ -19,6 +19,7 @@ __all__ = [
     "diagnose",
     "importance_weights",
     "induce_shift",
+    "load",
     "make_example",
     "prepare",
     "read_table",
@@ -28,7 +29,7 @@ __all__ = [
 
 # Each name is imported when it is first used, so that the `edr` command has control before the slow imports begin.
 if TYPE_CHECKING:
-    from edrcore.analysis import Analysis, analyse
+    from edrcore.analysis import Analysis, analyse, load
     from edrcore.assess.verdict import Verdict
     from edrcore.comparison import compare
     from edrcore.diagnosis import diagnose
@@ -56,6 +57,7 @@ else:
         "diagnose": "edrcore.diagnosis",
         "importance_weights": "edrcore.methods.weights.estimate",
         "induce_shift": "edrcore.tables.datasets.splits",
+        "load": "edrcore.analysis",
         "make_example": "edrcore.tables.datasets.examples",
         "prepare": "edrcore.tables.schema.prepare",
         "read_table": "edrcore.tables.reading.table",

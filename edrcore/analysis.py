@@ -1,23 +1,31 @@
 """`analyse`: two tables in, and the predictions, the advice and the result files out."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import IO, Any, Self
+from uuid import uuid4
 
+import numpy as np
 import pandas as pd
 
+from edrcore.assess.assessment import Assessment, assess
+from edrcore.assess.decision import Chances
 from edrcore.assess.metrics import metric_for
+from edrcore.assess.own import OwnPredictions
 from edrcore.assess.report import report_on
-from edrcore.choices import SETTINGS, TableOrPath, named, settings_from, source_from
-from edrcore.diagnosis import diagnose
+from edrcore.choices import SETTINGS, TableOrPath, file_name, named, named_table, settings_from, source_from
 from edrcore.errors import InputError
-from edrcore.methods.variants import ADAPTED
+from edrcore.methods.variants import ADAPTED, UNWEIGHTED
+from edrcore.monitoring.batches import batches_of
+from edrcore.monitoring.check import Check, check_batches
 from edrcore.progress import Progress, part_of, silent
 from edrcore.results import Fitted, Results, Settings, Written
-from edrcore.tables.datasets.sources import Source
-from edrcore.tables.names import listing
+from edrcore.saved import archive
+from edrcore.tables.dataset import Dataset
+from edrcore.tables.datasets.sources import NamedTable, Source
+from edrcore.tables.names import listing, quote
 from edrcore.tables.note import Note
 from edrcore.tables.problem import Problem
 from edrcore.tables.schema.roles import Roles
@@ -61,17 +69,76 @@ class Analysis(Results):
             labels = pd.concat([self.labels.drop(labels.index, errors="ignore").astype(object), labels.astype(object)])
         labels, metric = labels.set_axis(labels.index.astype(int)).sort_index().infer_objects(), self.report.metric
         # The model to correct is the one that every label at hand favours.
-        unadapted = replace(self.report.assessment, adaptation=None)
+        unadapted = self.report.assessment.but(adaptation=None)
         base = self.models[report_on(unadapted, metric).use]
         adapted = base.adapt(self.problem.X_test.iloc[labels.index], labels)
         progress(0.3)
-        assessment = replace(unadapted, adaptation=adapted.adaptation_)
+        assessment = unadapted.but(adaptation=adapted.adaptation_)
         rows = {**self.rows, ADAPTED: assessment.table(ADAPTED)}
         return replace(self, report=report_on(assessment, metric), labels=labels, adapted=adapted, rows=rows)
+
+    def without_labels(self) -> Self:
+        """As it was before any were handed over."""
+        report, rows = report_on(self.report.assessment.but(adaptation=None), self.report.metric), dict(self.rows)
+        rows.pop(ADAPTED, None)
+        return replace(self, report=report, labels=None, adapted=None, rows=rows)
 
     def by(self, metric: str | None) -> Self:
         """The same analysis in another measure of error, which may change the advice. It is quick."""
         return replace(self, report=self.report.by(metric))
+
+    def with_threshold(self, threshold: float | None = None, **choice: Any) -> Self:
+        """The same, with predictions that follow a threshold, chosen as in `report.decision`."""
+        decision = self.report.decision(threshold, **choice)
+        at = np.asarray(self.target.classes).tolist().index(decision.event)
+        return self.read_with(replace(self.settings, threshold=decision.threshold, flagged_class=at))
+
+    def read_with(self, settings: Settings) -> Self:
+        """Under those of the settings that are no part of the fit."""
+        if settings == self.settings:
+            return self
+        assessment = _under(self.report.assessment, settings)
+        rows = {name: assessment.table(name) for name in self.rows}
+        return replace(self, settings=settings, report=report_on(assessment, self.report.metric), rows=rows)
+
+    def check(self, new: TableOrPath, **reading: Any) -> Check:
+        """Predict a later table, as raw as the first, and say whether it is "fine", "drifted" or "broken".
+
+        Any labels in it measure the real error. `reading` takes the options of `read_table`.
+        """
+        return self.history([new], **reading)[0]
+
+    def history(
+        self,
+        tables: Sequence[TableOrPath | NamedTable] | TableOrPath,
+        *,
+        by: str | None = None,
+        period: str = "month",
+        labels: Sequence[TableOrPath | NamedTable] = (),
+        progress: Progress = silent,
+        **reading: Any,
+    ) -> list[Check]:
+        """`check` for several tables in order of time, or for each day, week, month, quarter or year of the date `by`.
+
+        A batch's labels correct the model for the batches that follow. They stand in its own target column or, if they
+        came late, in the tables `labels`, which have the id and the target.
+        """
+        several: Any = tables if isinstance(tables, list | tuple) else [tables]
+        named_tables = [_named(each, f"batch {at}", reading) for at, each in enumerate(several, 1)]
+        late = [_named(each, "labels", {}) for each in labels]
+        return check_batches(self, batches_of(self.problem, named_tables, late, by, period), progress)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one file that `load` reopens whole. It holds the data, so share it only with those who may see them."""
+        archive.replace_file(Path(path).expanduser(), self.to_bytes())
+
+    def to_bytes(self) -> bytes:
+        """The content of that file."""
+        from edrcore.present.export.bundle import readable_files  # it loads Plotly
+
+        contents = {name: getattr(self, name) for name in ("problem", "settings", "labels", "rows")}
+        fitted = {"model": self.core, "adaptation": self.report.assessment.adaptation, "metric": self.report.metric}
+        return archive.packed(contents | fitted | {"source": _detached(self.source)}, readable_files(self))
 
     def write(
         self,
@@ -113,8 +180,8 @@ def analyse(
     progress : callable, optional
         Called with the share done, from 0 to 1.
     **choices
-        Those of `edr fit`: the estimators' parameters, the fields of `Roles` and the options of `read_table`. The
-        learner is "flexible", unless `refit` or `loss="huber"` asks for the linear one.
+        Those of `edr fit`: the estimators' parameters, `same_rule`, the fields of `Roles` and the options of
+        `read_table`. The learner is "flexible", unless `refit` or `loss="huber"` asks for the linear one.
 
     Returns
     -------
@@ -143,24 +210,81 @@ def analyse(
     return assessed(fit(source, problem, settings, part_of(progress, 0, 0.3)), metric, part_of(progress, 0.3, 1))
 
 
+def load(file: str | os.PathLike[str] | IO[bytes]) -> Analysis:
+    """Reopen an analysis that `save`, `edr fit --save` or the app wrote. Nothing is refitted, and no code in it is run.
+
+    Parameters
+    ----------
+    file : path or binary file
+
+    Examples
+    --------
+    >>> import io
+    >>> from edrcore import analyse, load, make_example
+    >>> analysis = analyse(make_example(1), learner="linear")
+    >>> load(io.BytesIO(analysis.to_bytes())).predictions.equals(analysis.predictions)
+    True
+    """
+    opened = Path(file).expanduser() if isinstance(file, str | os.PathLike) else file
+    with archive.unpacked(opened, quote(file_name(Path(getattr(opened, "name", "") or "The file")))) as saved:
+        problem, settings, model, adaptation = (saved[name] for name in ("problem", "settings", "model", "adaptation"))
+        estimator = settings.estimator(problem.task).holding(model)
+        fitted = Fitted(_detached(saved["source"]), problem, settings, estimator)
+        report = report_on(_assessment_of(fitted, silent).but(adaptation=adaptation), saved["metric"])
+        adapted = None if adaptation is None else settings.estimator(problem.task).holding(model, adaptation)
+        return Analysis(fitted.source, problem, settings, estimator, report, saved["labels"], adapted, saved["rows"])
+
+
 def fit(source: Source | None, problem: Problem, settings: Settings, progress: Progress = silent) -> Fitted:
     """The first half of `analyse`."""
     estimator = settings.estimator(problem.task)
-    estimator.fit(problem.X, problem.y, problem.X_test, groups=problem.groups, progress=progress, schema=problem.schema)
+    estimator.fit(
+        problem.X,
+        problem.y,
+        problem.X_test,
+        groups=problem.groups,
+        progress=progress,
+        schema=problem.schema,
+        sample_weight=problem.sample_weight,
+        test_weight=problem.test_weight,
+    )
     return Fitted(source, problem, settings, estimator)
 
 
 def assessed(fitted: Fitted, metric: str | None = None, progress: Progress = silent) -> Analysis:
     """The second half."""
-    problem = fitted.problem
-    report = diagnose(
-        fitted.estimator,
-        X_test=problem.X_test,
-        progress=part_of(progress, 0, 0.95),
-        metric=metric,
-        y_test=problem.y_test,
-        own_predictions=problem.own_predictions,
-        own_class=problem.own_class,
-    )
+    report = report_on(_assessment_of(fitted, part_of(progress, 0, 0.95)), metric)
     rows = {name: report.assessment.table(name) for name in report.assessment.predicted}
-    return Analysis(fitted.source, problem, fitted.settings, fitted.estimator, report, None, None, rows)
+    return Analysis(fitted.source, fitted.problem, fitted.settings, fitted.estimator, report, None, None, rows)
+
+
+def _assessment_of(fitted: Fitted, progress: Progress) -> Assessment:
+    problem, model, own = fitted.problem, fitted.core, None
+    assessment = assess(model, Dataset(problem.X_test, problem.y_test, weights=problem.test_weight), progress)
+    if problem.own_predictions is not None:
+        own = OwnPredictions.read(problem.own_predictions, model, len(problem.X_test), problem.own_class)
+    return _under(replace(assessment, own=own, other_columns=problem.other_columns), fitted.settings)
+
+
+def _detached(source: Source | None) -> Source | None:
+    """Its tables keep no path, and can be taken for no other table: not by a saved file, and not by the app's cache."""
+    tables = {name: each for name, each in vars(source).items() if isinstance(each, NamedTable)} if source else {}
+    changes: dict[str, Any] = {
+        name: replace(table, key=uuid4().hex, path=None, private=True, content=None) for name, table in tables.items()
+    }
+    return source and replace(source, **changes)
+
+
+def _named(table: TableOrPath | NamedTable, name: str, reading: dict[str, Any]) -> NamedTable:
+    return table if isinstance(table, NamedTable) else named_table(table, name, reading)
+
+
+def _under(assessment: Assessment, settings: Settings) -> Assessment:
+    if settings.threshold is None:
+        return assessment.but(same_rule=settings.same_rule, flag=None)
+    rarest, at = Chances.of(assessment, UNWEIGHTED, None).at, settings.flagged_class
+    flag = (
+        at if at is not None and at < len(np.asarray(assessment.model.target.classes)) else rarest,
+        settings.threshold,
+    )
+    return assessment.but(same_rule=settings.same_rule, flag=flag)

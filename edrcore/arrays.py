@@ -42,3 +42,23 @@ def row_blocks(n_rows: int, width: int, cells: int = 1 << 20) -> Iterator[slice]
     """Slices that cover the rows, each small enough for a `width`-column array of about `cells` values."""
     step = max(1, cells // max(width, 1))
     return (slice(start, start + step) for start in range(0, n_rows, step))
+
+
+def resampled(weights: Floats, n_rows: int, offset: float = 0.5) -> Ints:
+    """Systematic resampling: each position appears in proportion to its weight, rounded up or down."""
+    ends = np.cumsum(weights)
+    return np.searchsorted(ends * (n_rows / ends[-1]), offset + np.arange(n_rows), "right").clip(0, len(weights) - 1)
+
+
+def replicated(weights: Floats | None, n_rows: int) -> Ints:
+    """Positions, each repeated in proportion to its survey weight, so that plain means over them are weighted ones.
+
+    Small whole weights are kept exactly. Others are rounded to about three copies of a row, or fewer in a large table.
+    """
+    if weights is None:
+        return np.arange(n_rows)
+    n_counting = int(np.count_nonzero(weights))
+    most = max(min(3 * n_counting, 15_000), n_counting)
+    units = weights / weights[weights > 0].min()
+    is_exact = units.sum() <= 2 * most and np.allclose(units, units.round())
+    return resampled(weights, round(units.sum()) if is_exact else most)

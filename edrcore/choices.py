@@ -30,6 +30,7 @@ FLAGS = {
     "group": "group_column",
     "own_predictions": "prediction_column",
     "own_class": "prediction_class",
+    "weight": "weight_column",
     "gap_code": "gap_codes",
 }
 

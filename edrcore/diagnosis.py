@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
@@ -13,12 +14,13 @@ from edrcore.assess.own import OwnPredictions
 from edrcore.assess.report import Report, report_on
 from edrcore.errors import InputError
 from edrcore.estimators import EDREstimator
-from edrcore.methods.groups import joined_groups
+from edrcore.methods.groups import RowIdentities, joined_groups
 from edrcore.methods.target import labels_of
 from edrcore.model.model import Model
 from edrcore.progress import Progress, silent
 from edrcore.tables.dataset import Dataset
 from edrcore.tables.schema.encoding import Table
+from edrcore.tables.schema.frames import as_frame
 
 
 def diagnose(
@@ -33,6 +35,8 @@ def diagnose(
     y_test: ArrayLike | None = None,
     own_predictions: tuple[ArrayLike, ArrayLike] | None = None,
     own_class: Hashable | None = None,
+    same_rule: bool = False,
+    test_weight: ArrayLike | None = None,
 ) -> Report:
     """Say which predictions to use for some rows, and how wrong they will be.
 
@@ -41,7 +45,7 @@ def diagnose(
     model : EDRRegressor or EDRClassifier
         Fitted, and perhaps adapted. Its predictions are left as they were.
     X, y : optional
-        The training rows. The model remembers them, so they are only checked.
+        The training rows. The model remembers them, so they are only checked, and lend other columns to segments.
     X_test : table
         The rows to judge it on: those that it was fitted for, some of them, or a later table.
     groups : array-like, optional
@@ -57,6 +61,10 @@ def diagnose(
         floats are the probability of `own_class`.
     own_class : optional
         By default, the class that the training labels show those probabilities to describe.
+    same_rule : bool, default False
+        True if you know that y follows the same rule in both tables. Otherwise ranges allow for the usual change.
+    test_weight : array-like, optional
+        Survey weights for `X_test`. By default those that `fit` was given, if these are the same rows.
 
     Returns
     -------
@@ -85,10 +93,13 @@ def diagnose(
         raise InputError("There are no rows to judge the model on. Pass them as X_test.")
     _check_training_rows(model.model_, X, y)
     fitted = model.model_ if groups is None else _regrouped(model.model_, groups)
-    assessment, own = assess(fitted, Dataset(X_test, y_test), progress), None
+    assessment, own = assess(fitted, Dataset(X_test, y_test, weights=test_weight), progress), None
     if own_predictions is not None:
         own = OwnPredictions.read(own_predictions, fitted, len(assessment.rows), own_class)
-    report = report_on(replace(assessment, own=own, adaptation=model.adaptation_), metric)
+    others = (_named_columns(X), _named_columns(X_test)) if fitted.schema.by_name else None
+    report = report_on(
+        replace(assessment, own=own, adaptation=model.adaptation_, same_rule=same_rule, other_columns=others), metric
+    )
     progress(1)
     return report
 
@@ -101,8 +112,13 @@ def _check_training_rows(model: Model, X: Table | None, y: ArrayLike | None) -> 
 
 
 def _regrouped(model: Model, groups: ArrayLike) -> Model:
-    joined = joined_groups(groups, model.identities.copy_numbers(), model.n_train)
+    copies = RowIdentities.of(model.sample.train, model.sample.y, model.schema.encoder.sources).copy_numbers()
+    joined = joined_groups(groups, copies, model.n_train, model.sampled_rows)
     assert joined is not None
-    if model.sample.groups is not None and np.array_equal(joined[model.sampled_rows], model.sample.groups):
+    if model.sample.groups is not None and np.array_equal(joined, model.sample.groups):
         return model
-    return replace(model, sample=replace(model.sample, groups=joined[model.sampled_rows]))
+    return replace(model, sample=replace(model.sample, groups=joined))
+
+
+def _named_columns(table: Table | None) -> pd.DataFrame:
+    return frame if isinstance(frame := None if table is None else as_frame(table), pd.DataFrame) else pd.DataFrame()

@@ -29,7 +29,7 @@ from edrcore.methods.weights.kernel import effective_sample_size
 from edrcore.model.adaptation import N_TO_LABEL, Adaptation, LabelledRows, labelling_order
 from edrcore.model.encoding import EncodedTables
 from edrcore.model.importances import importances
-from edrcore.model.model import NO_SHIFT, fit_model
+from edrcore.model.model import NO_SHIFT, Model, fit_model
 from edrcore.model.populations import other_population
 from edrcore.pipelines import check_pipeline
 from edrcore.progress import Progress, silent
@@ -79,6 +79,8 @@ class EDREstimator(TransformerMixin, BaseEstimator):
         groups: ArrayLike | None = None,
         progress: Progress = silent,
         schema: Schema | None = None,
+        sample_weight: ArrayLike | None = None,
+        test_weight: ArrayLike | None = None,
     ) -> Self:
         """Fit for the population that `X_test` comes from.
 
@@ -95,6 +97,8 @@ class EDREstimator(TransformerMixin, BaseEstimator):
             Called with the share done, from 0 to 1.
         schema : Schema, optional
             `prepare`'s `data.schema`. The model then takes any later table just as `read_table` returns it.
+        sample_weight, test_weight : array-like, optional
+            Survey weights for the rows of `X` and of `X_test`: a weight of 2 is a repeated row, and 0 a removed one.
         """
         self._check_settings()
         if schema is not None and not isinstance(schema, Schema):
@@ -103,7 +107,8 @@ class EDREstimator(TransformerMixin, BaseEstimator):
             check_pipeline(self, X, X_test)
         loss: RegressionLoss = getattr(self, "loss", "squared")
         bounds = getattr(self, "bounds", None)
-        tables = EncodedTables(Dataset(X, y, groups), X_test, self._task, loss, bounds, schema)
+        tested = None if X_test is None else Dataset(X_test, weights=test_weight)
+        tables = EncodedTables(Dataset(X, y, groups, sample_weight), tested, self._task, loss, bounds, schema)
         encoder, learner = tables.schema.encoder, learner_for(self.learner, self.refit, tables.target)
         if self.n_components > len(encoder.names):
             raise InputError(
@@ -114,13 +119,17 @@ class EDREstimator(TransformerMixin, BaseEstimator):
             warnings.warn(NO_SHIFT, NoShiftWarning, stacklevel=2)
         lam, seed = DEFAULT_LAM if self.lam == "cv" else float(self.lam), seed_of(self.random_state)
         search = SearchSettings(self.n_components, lam, self.n_restarts, self.starts, self.n_jobs)
-        self.model_ = model = fit_model(tables, learner, search, seed, validate_lam=self.lam == "cv", progress=progress)
+        return self.holding(
+            fit_model(tables, learner, search, seed, validate_lam=self.lam == "cv", progress=progress),
+            has_names=schema is not None or _has_names(X),
+        )
 
+    def holding(self, model: Model, adaptation: Adaptation | None = None, *, has_names: bool = True) -> Self:
+        """Take on a model that has been fitted, here or before it was saved."""
+        self.model_, encoder = model, model.schema.encoder
         self.n_features_in_ = len(encoder.columns)
         self.__dict__.pop("feature_names_in_", None)
-        if schema is not None or (
-            isinstance(frame := as_frame(X), pd.DataFrame) and all(isinstance(name, str) for name in frame.columns)
-        ):
+        if has_names:
             self.feature_names_in_ = np.array(encoder.columns, dtype=object)
         if model.target.classes is not None:
             self.classes_ = model.target.classes
@@ -128,7 +137,7 @@ class EDREstimator(TransformerMixin, BaseEstimator):
         self.components_ = model.projection.T
         self.lam_ = model.settings.lam
         self.restarts_ = model.search.restarts
-        return self._become(REWEIGHTED)
+        return self._become(REWEIGHTED if adaptation is None else adaptation.base, adaptation)
 
     @property
     def unweighted_(self) -> Self:
@@ -176,7 +185,8 @@ class EDREstimator(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         model, earlier = self.model_, self.adaptation_
         labelled = LabelledRows.read(model, X_labelled, y_labelled, earlier.labelled if earlier else None)
-        measured = measured_on(model, labelled.rows, labelled.y, max(model.n_test - len(labelled.y), 0))
+        sound = ~Adaptation(model, self.variant_, labelled).slips
+        measured = measured_on(model, labelled.rows[sound], labelled.y[sound], max(model.n_test - len(labelled.y), 0))
         favourite = Verdict.REWEIGHT if self.variant_ == REWEIGHTED else Verdict.KEEP_UNWEIGHTED
         base = favourite.given(measured, METRICS[self._task][0]).variant
         return copy(self)._become(base, Adaptation(model, base, labelled))
@@ -218,7 +228,7 @@ class EDREstimator(TransformerMixin, BaseEstimator):
     def _become(self, variant: str, adaptation: Adaptation | None = None) -> Self:
         """Take on the attributes that differ between a fit's models."""
         self.variant_, self.adaptation_ = variant, adaptation
-        self.weights_ = self.model_.fits[variant].weights
+        self.weights_ = self.model_.row_weights(variant)
         self.ess_ = effective_sample_size(self.weights_)
         self.notes_: tuple[Note, ...] = self.model_.notes
         if adaptation is not None and adaptation.warning:
@@ -257,6 +267,10 @@ class EDREstimator(TransformerMixin, BaseEstimator):
             raise InputError(f"{name} is {getattr(self, name)!r}, which is for the linear learner only. Leave it out.")
 
 
+def _has_names(X: Table) -> bool:
+    return isinstance(frame := as_frame(X), pd.DataFrame) and all(isinstance(name, str) for name in frame.columns)
+
+
 class EDRRegressor(RegressorMixin, EDREstimator):
     __doc__ = REGRESSOR_DOC
 
@@ -289,19 +303,19 @@ class EDRRegressor(RegressorMixin, EDREstimator):
         self.loss = loss
         self.bounds = bounds
 
-    def predict_interval(self, X: Table, level: float = 0.9) -> Floats:
+    def predict_interval(self, X: Table, level: float = 0.9, *, same_rule: bool = False) -> Floats:
         """The low and the high end of an interval for each row's value, of shape (n_rows, 2).
 
-        The intervals are conformal, weighted for the shift, and wider where the model is worse. They hold about `level`
-        of the test rows if y follows the same rule there; after `adapt`, they rest on its labels instead. The first
-        call repeats the fit on five folds, unless `diagnose` has already done so.
+        The intervals are conformal, weighted for the shift, and wider where the model is worse. They allow for the
+        usual change in the rule for y, unless `same_rule` says that there is none. After `adapt`, its labels count too.
+        The first call repeats the fit on five folds, unless `diagnose` has already done so.
         """
         check_is_fitted(self)
         if not (isinstance(level, Real) and 0 < level < 1):
             raise InputError(f"level is {level!r}. Give a share between 0 and 1, such as 0.9.")
         model, rows = self.model_, self.model_.encode(X)
         extrapolated = np.hypot(model.check_support(X, rows).amount, model.hidden_by(model.stuck_columns(X, rows)))
-        half = half_widths(model, self.adaptation_ or self.variant_, rows, extrapolated, float(level))
+        half = half_widths(model, self.adaptation_ or self.variant_, rows, extrapolated, float(level), same_rule)
         return interval_ends(model, self._fit.predict(rows), half, self._fit.bounds)
 
 

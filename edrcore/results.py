@@ -1,7 +1,7 @@
 """A fit to two tables and its results: what every page, printout and file is made from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -9,6 +9,7 @@ from typing import Literal
 import pandas as pd
 
 from edrcore.arrays import Floats
+from edrcore.assess.decision import Chances, Decision
 from edrcore.assess.metrics import METRICS, as_shown, mean_error
 from edrcore.assess.report import Report
 from edrcore.errors import InputError
@@ -28,7 +29,7 @@ ROW_COLUMNS = ("low", "high", "in support", "column at fault")
 
 @dataclass(frozen=True)
 class Settings:
-    """The estimators' parameters."""
+    """The estimators' parameters, and how their results are read."""
 
     n_components: int = 1
     lam: float | Literal["cv"] = DEFAULT_LAM
@@ -39,9 +40,19 @@ class Settings:
     random_state: int = 0
     learner: str = LINEAR
     bounds: tuple[float | None, float | None] | None = None
+    # The rest are no part of the fit, so changing them is quick.
+    same_rule: bool = False
+    threshold: float | None = None  # on the chance of one class, from which a row is predicted to have it
+    flagged_class: int | None = None  # its position among the classes; by default the rarest
+
+    @property
+    def for_fit(self) -> "Settings":
+        return replace(self, same_rule=False, threshold=None, flagged_class=None)
 
     def estimator(self, task: Task) -> EDREstimator:
-        options = dict(vars(self))
+        options = {
+            name: value for name, value in vars(self).items() if name not in ("same_rule", "threshold", "flagged_class")
+        }
         if task == "regression":
             return EDRRegressor(**options)
         del options["loss"]
@@ -139,12 +150,20 @@ class Results(Fitted):
         predicted = {**(assessment.errors.measured or measured).predictions, "projected": projected}
         scores = {
             metric: {
-                name: as_shown(mean_error(metric, self.target, each, measured.y), metric)
+                name: as_shown(mean_error(metric, self.target, each, measured.y, measured.weights), metric)
                 for name, each in predicted.items()
             }
             for metric in METRICS[self.problem.task]
         }
         return pd.DataFrame.from_dict(scores, orient="index").dropna()
+
+    @property
+    def decision(self) -> Decision | None:
+        """What the threshold achieves, if there is one."""
+        assessment = self.report.assessment
+        if assessment.flag is None:
+            return None
+        return Chances(assessment, self.report.advised, assessment.flag[0]).decision(assessment.flag[1], None, None)
 
     def predictions_of(self, name: str) -> pd.DataFrame:
         """The same from the "reweighted", "unweighted" or "adapted" model."""

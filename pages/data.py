@@ -4,10 +4,12 @@ from edrcore import ui
 from edrcore.ui.controls import bound
 from edrcore.ui.data_page import panels as data_panels
 from edrcore.ui.data_page.draft import draft
+from edrcore.ui.data_page.saved import saved_panel
 
 PANELS = {
     "two files": ("Upload two files", data_panels.two_files_panel),
     "one file": ("Upload one table", data_panels.one_file_panel),
+    "saved": ("Open a saved analysis", saved_panel),
     "example": ("Example", data_panels.example_panel),
     "bundled": ("Real table", data_panels.bundled_panel),
 }

@@ -4,14 +4,14 @@ from edrcore import ui
 from edrcore.analysis import Analysis
 from edrcore.assess.wording import BLIND_SPOT
 from edrcore.present.figures.errors import errors_details, errors_figure
-from edrcore.present.figures.evidence import bias_panels, shift_panels, variance_panels
+from edrcore.present.figures.evidence import bias_panels, variance_panels
 from edrcore.tables.datasets.sources import ExampleSource
+from edrcore.ui.panels.changes import show_changes_page
 from edrcore.ui.panels.tradeoff import show_tradeoff, show_truth
 from edrcore.ui.panels.verdict import labelling_link, show_panels, show_reasons, show_verdict
 
 TABS = {
     "reasons": "Reasons",
-    "shift": "Shift",
     "variance": "Variance",
     "bias": "Bias",
     "tradeoff": "Trade-off",
@@ -30,8 +30,6 @@ def evidence(analysis: Analysis) -> None:
             if not report.n_labels:
                 st.markdown(f"**What this cannot see.** {BLIND_SPOT}")
             st.expander("More figures").markdown(ui.plain(errors_details(report)))
-        elif tab == "shift":
-            show_panels(*shift_panels(report))
         elif tab == "variance":
             spread, steadiness, heaviest = variance_panels(analysis)
             show_panels(spread, steadiness)
@@ -47,6 +45,10 @@ def evidence(analysis: Analysis) -> None:
             ui.link_to("predictions", "Label test rows to measure the real error", ":material/edit_note:")
 
 
+if st.query_params.get("tab") == "shift":  # a link that users have been given
+    show_changes_page()
+    st.stop()
+
 ui.begin("Can I trust it?")
 ui.data_line()
 
@@ -55,6 +57,7 @@ if (analysis := ui.current_analysis()) is not None:
     with words:
         show_verdict(analysis.report)
         ui.measure_choice()
+        ui.rule_choice()
     with picture:
         ui.show_chart_of(errors_figure, analysis.report)
     evidence(analysis)

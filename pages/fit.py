@@ -31,6 +31,7 @@ with results:
             with st.container(horizontal=True, vertical_alignment="center"):
                 show_downloads(analysis, fit.stale or awaits_labels(analysis, fit.data))
                 labelling_link(analysis.report)
+                ui.link_to("changes", "What changed?", ":material/waterfall_chart:")
                 ui.link_to("diagnostics", "Can I trust it?", ":material/stethoscope:")
                 if n_warnings := sum(note.warning for note in (analysis or fitted).notes):
                     st.badge(f"{counted(n_warnings, 'warning')} below", icon=":material/warning:", color="orange")

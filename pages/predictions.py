@@ -5,6 +5,7 @@ from edrcore.ui.labelling import results
 from edrcore.ui.labelling.panel import labelling_panel, phone_link
 from edrcore.ui.panels.analysis import awaits_labels
 from edrcore.ui.panels.downloads import show_downloads
+from edrcore.ui.panels.figures_to_hand_over import show_decision, show_totals
 from edrcore.ui.panels.verdict import show_verdict
 
 ui.begin("Predictions for the test rows")
@@ -33,4 +34,8 @@ if fitted is not None and fit.data is not None:
                 if analysis.labels is not None:
                     results.show_findings(analysis)
             results.show_rows(analysis)
+            show_totals(analysis)
+            if fitted.problem.task != "regression":
+                show_decision(analysis)
+            ui.rule_choice()
             ui.link_to("diagnostics", "See the evidence for the verdict", ":material/stethoscope:")

@@ -35,7 +35,13 @@ def linear_data(noise, n=200):
 
 
 @pytest.mark.filterwarnings("ignore::edrcore.NoShiftWarning")
-@parametrize_with_checks([EDRRegressor(n_restarts=1), EDRClassifier(n_restarts=1)])
+@parametrize_with_checks(
+    [EDRRegressor(n_restarts=1), EDRClassifier(n_restarts=1)],
+    expected_failed_checks=lambda _: {
+        "check_sample_weight_equivalence_on_dense_data": "it shuffles the rows, whose order decides the "
+        "validation folds"
+    },
+)
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 

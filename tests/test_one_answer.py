@@ -108,6 +108,8 @@ def test_one_answer(learner, labelled, n_people, tmp_path, capsys, monkeypatch, 
         settle(app.switch_page("pages/predictions.py"))
         settle(app.file_uploader[0].set_value((sheet.name, sheet.read_bytes(), "text/csv")).run())
 
+    settle(app.switch_page("pages/changes.py"))
+    assert app.info[0].value == plain(report.change)
     for page in "fit", "predictions", "diagnostics", "compare":
         settle(app.switch_page(f"pages/{page}.py"))
         assert any(plain(report.headline) in each.value for each in (*app.success, *app.info, *app.warning))

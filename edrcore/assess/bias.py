@@ -45,7 +45,7 @@ def check_bias(model: Model, evaluation: Evaluation, metric: Metric, divergence:
     metric = row_metric(metric)
     losses = row_errors(metric, evaluation.target, evaluation.predictions[REWEIGHTED], evaluation.y)
     projected, influence = mean_and_influence(losses, model.held_out.weights)
-    coordinates, weights = model.sample.train @ model.projection, model.weights[model.sampled_rows]
+    coordinates, weights = model.sample.train @ model.projection, model.weights
     return Bias(
         projected_estimate=projected,
         standard_error=evaluation.standard_error(influence),

@@ -13,6 +13,7 @@ from edrcore.methods.target import Predicted, Target
 from edrcore.methods.weights.kernel import effective_sample_size
 
 LEVEL = 0.9
+FEW_LEFT = 30  # unlabelled rows
 # The loss forest pulls its estimate towards the training mean. Intervals allow this share of its move again.
 CORRECTION_DOUBT = 0.5
 MIN_GAIN = 0.05  # of the unweighted model's error: a smaller gain is not worth the risk that the rule has changed
@@ -35,6 +36,9 @@ class Interval:
 
     def __add__(self, change: float) -> "Interval":
         return Interval(self.estimate + change, self.low + change, self.high + change)
+
+    def __mul__(self, factor: float) -> "Interval":
+        return Interval(self.estimate * factor, *sorted((self.low * factor, self.high * factor)))
 
     def shown(self, metric: Metric) -> "Interval":
         """From a loss to the figure that goes by the measure's name."""
@@ -73,6 +77,7 @@ class Evaluation(Errors):
     learning: Mapping[str, float] = field(default_factory=dict)
     can_rank: bool = True  # False when the data cannot settle which method is better
     coverage: float = 0.0  # the share of the test rows that these rows are
+    noise: Floats | None = None  # the size of error to expect in each row, up to a factor
 
     @property
     def weights(self) -> Floats:
@@ -80,6 +85,18 @@ class Evaluation(Errors):
 
     def including(self, predictions: Mapping[str, Predicted]) -> "Evaluation":
         return replace(self, predictions={**self.predictions, **predictions})
+
+    def take(self, rows: np.ndarray, n_unlabelled: int) -> "Evaluation":
+        """Some of the labelled test rows, of a part of the table that has this many others."""
+        y, predictions = self.y[rows], {name: each[rows] for name, each in self.predictions.items()}
+        groups, noise = (None if each is None else each[rows] for each in (self.groups, self.noise))
+        part = replace(self, y=y, predictions=predictions, reweighting=self.weights[rows], groups=groups, noise=noise)
+        return part.leaving(n_unlabelled)
+
+    def leaving(self, n_unlabelled: int) -> "Evaluation":
+        """The figures are for the test rows that have no label or, if hardly any are left, for as many again."""
+        n_test = n_unlabelled if n_unlabelled >= FEW_LEFT else len(self.y)
+        return replace(self, n_test=n_test, coverage=len(self.y) / (len(self.y) + n_unlabelled))
 
     def error(self, name: str, metric: Metric) -> float:
         return self._scored(name, metric)[0]
@@ -94,7 +111,8 @@ class Evaluation(Errors):
             return Interval(np.nan, np.nan, np.nan)
         deviation, plain = self._deviation(influence), self.plain_error(name, metric)
         if metric in SHARES:
-            low, high = self._wilson(estimate, deviation**2 + (CORRECTION_DOUBT * (estimate - plain)) ** 2)
+            variance = deviation**2 + (CORRECTION_DOUBT * (estimate - plain)) ** 2
+            low, high = self._wilson(estimate, variance, self._n_rows * (self.rarest_share if metric == "auc" else 1))
         elif estimate == 0:
             low = high = 0.0
         else:
@@ -142,6 +160,28 @@ class Evaluation(Errors):
         influence = self._scored(name, metric)[1]
         return influence if self.groups is None else np.bincount(self.groups, influence).astype(float)
 
+    def variation(self, name: str, metric: Metric) -> float:
+        """The relative variance of one row's loss, once set against its noise. A mean of n rows has this over n."""
+        error, influence = self._scored(name, metric)
+        shares = self.weights / self.weights.sum()
+        if metric != "auc":
+            expected = self.expected_losses(metric)
+            influence = influence + shares * error * (1 - expected / (shares @ expected))
+        relative = np.divide(
+            influence / (error or np.inf), np.sqrt(shares), out=np.zeros(len(shares)), where=shares > 0
+        )
+        return float(relative @ relative)
+
+    def expected_losses(self, metric: Metric) -> Floats:
+        """Up to a factor."""
+        return np.ones(len(self.y)) if self.noise is None else self.noise ** (2 if metric == "squared" else 1)
+
+    @property
+    def rarest_share(self) -> float:
+        """Of the rows, for the rarest class among them. AUC rests on those rows."""
+        shares = self.weights @ (self.y[:, None] == self.target.classes) / self.weights.sum()
+        return float(shares[shares > 0].min(initial=1))
+
     def standard_error(self, influence: Floats) -> float:
         """Of an estimate with these influences, with each group's rows counted as one draw."""
         return float(np.linalg.norm(influence if self.groups is None else np.bincount(self.groups, influence)))
@@ -161,12 +201,12 @@ class Evaluation(Errors):
         by_group = self.weights if self.groups is None else np.bincount(self.groups, self.weights).astype(float)
         return effective_sample_size(by_group)
 
-    def _wilson(self, share: float, variance: float) -> tuple[float, float]:
+    def _wilson(self, share: float, variance: float, n_rows: float) -> tuple[float, float]:
         """Wilson's interval, which stays honest when no row was misclassified, with a correction for whole counts."""
-        rows = share * (1 - share) / variance if 0 < share < 1 and variance > 0 else self._n_rows
+        rows = share * (1 - share) / variance if 0 < share < 1 and variance > 0 else n_rows
         pad, ends = _quantile(self._n_rows) ** 2 / rows, []
         for side in (-1, 1):
-            edge = np.clip(share + side * 0.25 / self._n_rows, 0, 1)
+            edge = np.clip(share + side * 0.25 / n_rows, 0, 1)
             ends.append((edge + pad / 2 + side * np.sqrt(pad * edge * (1 - edge) + pad**2 / 4)) / (1 + pad))
         return min(max(ends[0], 0), share), max(min(ends[1], 1), share)
 

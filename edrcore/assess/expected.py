@@ -8,24 +8,32 @@ import numpy as np
 from edrcore.arrays import Floats, sample_rows
 from edrcore.assess.estimates import Errors, Evaluation, Interval
 from edrcore.assess.metrics import Metric
+from edrcore.assess.ranges import change_size, loss_given_labels, with_change
 from edrcore.methods.groups import RowIdentities
+from edrcore.methods.solver.search import MAX_SEARCH_ROWS
 from edrcore.methods.target import Predicted
-from edrcore.methods.variants import REWEIGHTED, UNWEIGHTED
+from edrcore.methods.variants import ADAPTED, TRIVIAL, UNWEIGHTED
+from edrcore.methods.weights.kernel import effective_sample_size
 from edrcore.model.adaptation import MIN_LABELS, N_TO_LABEL
-from edrcore.model.held_out import N_FOLDS, loss_features, room_to_learn
+from edrcore.model.held_out import N_FOLDS, room_to_learn
 from edrcore.model.model import Model
 
-MAX_TEST_ROWS = 5000
+TRAINING_WORTH = 60  # labels, as an estimate of how much the rows' losses vary
+MORE_VARIED = 1.45  # the test rows' losses than training's; it gave the best ranges on the benchmark's natural shifts
+MOST_MOVED = 3  # held-out errors: few real shifts move further, so the calibration says nothing beyond
 N_SIMULATIONS = 2000
 
 
 @dataclass(frozen=True, eq=False)
 class ExpectedErrors(Errors):
-    """Labels decide wherever there are any. Otherwise the held-out training rows stand in for the test rows."""
+    """Held-out training rows stand in for the test rows, and labels narrow that down. Labels alone compare models."""
 
     estimate: Evaluation  # without test labels
     measured: Evaluation | None = None  # on labelled test rows, each scored by fits that did not see it
     stand_in: str = UNWEIGHTED  # whose estimate serves a method that has no held-out predictions
+    change: float = 0.0  # the size of change in the rule to allow for; 0 if the rule is known to hold
+    unlabelled_noise: Floats | None = None  # as `Evaluation.noise`, for the test rows that have no label
+    level: float = 1.0  # for part of a table: the factor by which the whole table's labels moved its estimate
 
     @property
     def without_labels(self) -> "ExpectedErrors":
@@ -62,9 +70,33 @@ class ExpectedErrors(Errors):
         return self.loss(name, metric).estimate
 
     def loss(self, name: str, metric: Metric) -> Interval:
-        if (measured := self.judge(metric, name)) is not None:
+        prior, measured = (
+            with_change(self.estimate.loss(self._estimated(name), metric) * self.level, metric, self.change),
+            self.judge(metric, name),
+        )
+        if measured is None:
+            return prior
+        if self.are_known or not prior.high > 0 or name not in (*self.estimate.predictions, ADAPTED):
             return measured.loss(name, metric)
-        return self.estimate.loss(self._estimated(name), metric)
+        if name == ADAPTED:  # its prior is that of the model which it corrects, and may well improve on
+            prior = replace(prior, low=prior.low * measured.learning.get(name, 1))
+        seen = measured.error(name, metric)
+        if metric != "auc" and self.unlabelled_noise is not None:  # the labelled rows may happen to be easy ones
+            others = replace(measured, noise=self.unlabelled_noise).expected_losses(metric)
+            ease = np.average(measured.expected_losses(metric), weights=measured.weights) / others.mean()
+            # A new rule scales the size of a residual, but adds mistakes even where a class seemed certain.
+            is_size = measured.target.classes is None
+            seen = seen / ease if is_size else max(seen + min(prior.estimate, seen) * (1 - ease), seen / 2)
+        return loss_given_labels(prior, seen, self._relative_variance(name, metric, measured), metric)
+
+    def foreseen(self, name: str, metric: Metric, n_labels: int) -> Interval:
+        """The range that this many labels would leave, if they bore out the estimate."""
+        prior = self.without_labels.loss(name, metric)
+        variation = MORE_VARIED * self.estimate.variation(self._estimated(name), metric)
+        if not (prior.estimate > 0 and variation > 0):
+            return prior
+        n_left = max(self.estimate.n_test - n_labels, N_TO_LABEL)
+        return loss_given_labels(prior, prior.estimate, variation * (1 / n_labels + 1 / n_left), metric)
 
     def difference(self, name: str, other: str, metric: Metric) -> Interval:
         if (measured := self.judge(metric, name, other)) is not None:
@@ -92,6 +124,20 @@ class ExpectedErrors(Errors):
         flattery = float((luck[:, 0] - luck[np.arange(N_SIMULATIONS), winners]).mean())
         return max(flattery, 0.0) * (1 - measured.coverage)
 
+    def _relative_variance(self, name: str, metric: Metric, measured: Evaluation) -> float:
+        """Mostly training's, since a few labels of a rare or skewed target are often all alike."""
+        n_labels: float = len(measured.y) if measured.groups is None else len(np.unique(measured.groups))
+        n_labels = min(n_labels, effective_sample_size(measured.weights))
+        usual, seen = self.estimate.variation(self._estimated(name), metric), measured.variation(name, metric)
+        if metric == "auc":
+            usual *= max(self.estimate.rarest_share / measured.rarest_share, 1)
+        elif metric == "zero_one":  # a count's variance follows its mean, as the likelihood's does
+            error = max(self.estimate.error(self._estimated(name), metric), 1e-3)
+            usual = seen = max(usual, 0.5 / error)
+        worth = TRAINING_WORTH * float(np.clip(usual, 0.5, 5))  # the heavier the tail, the less a few labels show of it
+        variation = max((worth * MORE_VARIED * usual + n_labels * seen) / (worth + n_labels), 0.05)
+        return variation * (1 / n_labels + 1 / measured.n_test)
+
     def _estimated(self, name: str) -> str:
         return name if name in self.estimate.predictions else self.stand_in
 
@@ -99,20 +145,30 @@ class ExpectedErrors(Errors):
 def estimate_for(model: Model, rows: Floats, n_rows: int) -> Evaluation:
     """The held-out training rows, reweighted to stand for `n_rows` like these encoded ones."""
     held_out, sample = model.held_out, model.sample
-    rows = rows[sample_rows(len(rows), MAX_TEST_ROWS, model.rng("estimate"))]
-    weights = held_out.loss_forest.weights(loss_features(rows, model.projection, model.fits[REWEIGHTED].predict(rows)))
-    share_seen = len(sample.y) * (1 - 1 / N_FOLDS) / model.n_train
+    weights, noise = model.loss_weights(rows), model.noise(UNWEIGHTED)
+    share_seen = len(sample.y) * (1 - 1 / N_FOLDS) / len(model.origins)
     learning = {name: room_to_learn(fit, share_seen) for name, fit in model.fits.items()}
     y = model.target.labels(sample.y)
-    return Evaluation(model.target, y, held_out.predictions, n_rows, weights, sample.groups, learning=learning)
+    predictions = {**held_out.predictions, TRIVIAL: _trivial(model, len(y))}
+    return Evaluation(model.target, y, predictions, n_rows, weights, sample.groups, learning=learning, noise=noise)
 
 
 def measured_on(model: Model, rows: Floats, y: np.ndarray, n_unlabelled: int) -> Evaluation:
-    """The model's fits on some labelled test rows.
-
-    The figures are for the test rows that still have no label or, if hardly any are left, for as many again.
-    """
-    predictions = {name: fit.predicted(rows) for name, fit in model.fits.items()}
+    """The model's fits on some labelled test rows."""
+    predictions = {name: fit.predicted(rows) for name, fit in model.fits.items()} | {TRIVIAL: _trivial(model, len(y))}
     groups = RowIdentities.of(rows, model.target.encode(y), model.schema.encoder.sources).copy_numbers()
-    n_test, coverage = n_unlabelled if n_unlabelled >= N_TO_LABEL else len(y), len(y) / (len(y) + n_unlabelled)
-    return Evaluation(model.target, y, predictions, n_test, groups=groups, coverage=coverage)
+    return Evaluation(model.target, y, predictions, 0, groups=groups).leaving(n_unlabelled)
+
+
+def change_for(model: Model, rows: Floats, same_rule: bool) -> float:
+    """The size of change in the rule to allow for in these encoded rows."""
+    fit, rng = model.fits[UNWEIGHTED], model.rng("estimate")
+    here, there = (
+        fit.predict(each[sample_rows(len(each), MAX_SEARCH_ROWS, rng)]) for each in (rows, model.sample.train)
+    )
+    moved = np.sqrt(np.mean((here.mean(axis=0) - there.mean(axis=0)) ** 2)) / model.usual_error(UNWEIGHTED)
+    return change_size(min(float(moved), MOST_MOVED), same_rule)
+
+
+def _trivial(model: Model, n_rows: int) -> Predicted:
+    return Predicted(np.tile(model.y_mean, (n_rows, 1)))

@@ -10,9 +10,10 @@ from edrcore.assess.advice import Advice
 from edrcore.assess.assessment import Assessment
 from edrcore.assess.estimates import MIN_GAIN, Evaluation, Interval
 from edrcore.assess.metrics import METRICS, Metric, in_sentence
+from edrcore.assess.segments import changed_place
 from edrcore.methods.sample import by_class
 from edrcore.methods.variants import ADAPTED, REWEIGHTED, UNWEIGHTED
-from edrcore.methods.weights.kernel import effective_sample_size, mean_one
+from edrcore.methods.weights.kernel import effective_sample_size
 from edrcore.tables.names import number, quote
 
 SIGNIFICANCE = 0.01  # for each way in which the rule may differ
@@ -64,7 +65,7 @@ def rule_changes(assessment: Assessment, name: str) -> tuple[str, ...]:
     if (measured := assessment.errors.judge(METRICS[target.task][0])) is None:
         return ()
     on_own_rows = {name: model.fits[name].predicted(model.sample.train)}
-    fitted = replace(expected, predictions=on_own_rows, reweighting=mean_one(model.weights[model.sampled_rows]))
+    fitted = replace(expected, predictions=on_own_rows, reweighting=model.weights)
     columns = np.asarray if target.classes is None else by_class
     here, *references = (
         (columns(each.predictions[name].values), columns(target.encode(each.y)), each.weights)
@@ -72,10 +73,7 @@ def rule_changes(assessment: Assessment, name: str) -> tuple[str, ...]:
     )
     (predicted, real, _), n_columns = here, here[0].shape[1]
     level, slope = (
-        np.max(
-            [_p_values(_trend(*here, by_slope), _trend(*there, by_slope), len(real)) for there in references], axis=0
-        )
-        * max(n_columns - 1, 1)
+        np.max([_p_values(here, there, by_slope) for there in references], axis=0) * max(n_columns - 1, 1)
         for by_slope in (False, True)
     )
     found = []
@@ -89,6 +87,8 @@ def rule_changes(assessment: Assessment, name: str) -> tuple[str, ...]:
             found.append(f"{what} fall where the predictions rise")
         else:
             found.append(f"{what} move {times:.2g} times as much as the predictions do")
+    if (place := changed_place(assessment, name)) is not None and (found or place.p_value < SIGNIFICANCE):
+        found.insert(0, str(place))
     metric = METRICS[target.task][0]
     now, foreseen = measured.loss(name, metric), expected.loss(name, metric)
     if not found and now.low > foreseen.high:
@@ -126,8 +126,15 @@ def _trend(predicted: Floats, real: Floats, weights: Floats, by_slope: bool) -> 
     return (slope, variance + SLOPE_SLACK**2 / 2) if by_slope else (shares @ residuals, variance)
 
 
-def _p_values(here: tuple[Floats, Floats], there: tuple[Floats, Floats], n_rows: int) -> Floats:
-    return 2 * stdtr(max(n_rows - 2, 1), -np.abs(here[0] - there[0]) / np.sqrt(here[1] + there[1] + 1e-24))
+def _p_values(here: tuple[Floats, ...], there: tuple[Floats, ...], by_slope: bool) -> Floats:
+    (effect, variance), (usual, usual_variance) = (_trend(*each, by_slope) for each in (here, there))  # type: ignore[call-arg,arg-type]
+    # A few labels of a rare outcome are often all alike, so their variance is at least training's for as many rows.
+    slack = SLOPE_SLACK**2 / 2 * by_slope
+    least = (usual_variance - slack) * effective_sample_size(there[2]) / len(here[1]) + slack
+    return 2 * stdtr(
+        max(len(here[1]) - 2, 1),
+        -np.abs(effect - usual) / np.sqrt(np.maximum(variance, least) + usual_variance + 1e-24),
+    )
 
 
 def _level_text(measured: Evaluation, predicted: float, real: float, column: int) -> str:

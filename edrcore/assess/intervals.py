@@ -1,32 +1,43 @@
 """An interval for each row's value: conformal, on held-out residuals divided by the size to expect there.
 
 With weights that make the held-out rows stand for the test rows, it covers its level's share of the test rows, provided
-that the rule for y is the same there (Tibshirani et al. 2019). With labelled test rows it needs no such assumption.
+that the rule for y is the same there (Tibshirani et al. 2019). By default it is widened for the usual change in that
+rule. Labels rescale the held-out residuals, and take their place as they grow in number.
 """
 
 import numpy as np
 
 from edrcore.arrays import Floats
-from edrcore.assess.expected import estimate_for
+from edrcore.assess.expected import change_for
+from edrcore.assess.ranges import ROW_GROWTH
 from edrcore.methods.weights.kernel import effective_sample_size
 from edrcore.model.adaptation import Adaptation
 from edrcore.model.model import Model
 
+TRAINING_WORTH = 30  # labels, for the shape of the residuals
+SCALE_WORTH = 5  # labels, for their size
 
-def half_widths(model: Model, variant: str | Adaptation, rows: Floats, extrapolated: Floats, level: float) -> Floats:
+
+def half_widths(
+    model: Model, variant: str | Adaptation, rows: Floats, extrapolated: Floats, level: float, same_rule: bool
+) -> Floats:
     """For encoded rows, in the coded target's units. `extrapolated` is how far each may be off for lack of support."""
     name = variant if isinstance(variant, str) else variant.base
-    fit, scale = model.fits[name], model.held_out.scales[name]
+    scores, weights = model.held_out.scales[name].scores, model.held_out.weights + model.test_loss_weights
+    # The fit's own test rows set the allowance, so that a row's interval never depends on the rows beside it.
+    growth = np.hypot(1, ROW_GROWTH * change_for(model, model.sample.test, same_rule))
+    factor, sizes = conformal_factor(scores, weights, level), np.hypot(model.noise(name, rows), extrapolated / 2)
     if isinstance(variant, str):
-        weights = model.held_out.weights + estimate_for(model, model.sample.test, model.n_test).weights
-        factor = conformal_factor(scale.scores, weights, level)
-    else:
-        labelled = variant.sample
-        sizes = np.abs(labelled.y - variant.held_out.values)[:, 0]
-        factor = conformal_factor(
-            sizes / scale(labelled.train, fit.predict(labelled.train)), np.ones(len(sizes)), level
-        )
-    return factor * np.hypot(scale(rows, fit.predict(rows)), extrapolated / 2)
+        return growth * factor * sizes
+    labelled, n_labels = variant.sample, len(variant.sample.y)
+    beyond = model.support.check(labelled.train, np.zeros((n_labels, len(model.schema.columns)), bool)).amount
+    seen = np.abs(labelled.y - variant.held_out.values[variant.usable])[:, 0] / np.hypot(
+        model.noise(name, labelled.train), beyond / 2
+    )
+    usual = np.average(scores, weights=weights) + 1e-300
+    ratio = (SCALE_WORTH * growth + seen.sum() / usual) / (SCALE_WORTH + n_labels)
+    pooled = np.r_[ratio * scores, seen], np.r_[TRAINING_WORTH * weights / weights.sum(), np.ones(n_labels)]
+    return conformal_factor(*pooled, level) * sizes
 
 
 def interval_ends(model: Model, predicted: Floats, half: Floats, bounds: tuple[float, float]) -> Floats:

@@ -67,7 +67,9 @@ def row_errors(metric: Metric, target: Target, predicted: Predicted, y: ArrayLik
     if metric in ("log_loss", "brier"):
         chances, members = by_class(predicted.values), y[:, None] == target.classes
         if metric == "brier":  # halved for two classes, as in scikit-learn
-            return ((chances - members) ** 2).sum(axis=1) / (2 if predicted.values.shape[1] == 1 else 1)
+            return (((chances - members) ** 2).sum(axis=1) + ~target.knows(y)) / (
+                2 if predicted.values.shape[1] == 1 else 1
+            )
         return -np.log(np.maximum((chances * members).sum(axis=1), 1e-15))
     sizes = np.abs(target.labels(predicted) - y.astype(float))
     return sizes if metric == "absolute" else sizes**2
@@ -92,7 +94,7 @@ def error_and_influence(
     members = (np.asarray(y)[:, None] == target.classes).T
     classes = [
         (1 - roc_auc_score(member, chance, sample_weight=weights), _auc_influence(chance, member, weights))
-        for member, chance in zip(members, by_class(predicted.values).T, strict=True)
+        for member, chance in zip(members, by_class(predicted.ranking).T, strict=True)
         if weights[member].any() and weights[~member].any()
     ]
     if not classes:

@@ -9,7 +9,7 @@ from edrcore.assess.rounding import p_text, relative
 from edrcore.assess.shift import SIGNIFICANCE, Shift
 from edrcore.assess.verdict import Verdict
 from edrcore.methods.variants import FLAT, REWEIGHTED, UNWEIGHTED
-from edrcore.tables.names import counted, listing, number, quote
+from edrcore.tables.names import listing, number, quote
 
 FEW_ROWS = 50
 
@@ -111,13 +111,6 @@ def what_moved(shift: Shift) -> str:
     opening = f"The tables differ ({p_text(shift.p_value)})"
     if not shift.moved:
         return f"{opening}, though in no single column."
-    relevant = [column.name for column in shift.moved if column.matters]
-    minor = [column for column in shift.moved if not column.matters]
-    # Many minor columns can add up to a large share, so it is stated.
-    share = sum(column.relevance for column in minor)
-    names = listing([column.name for column in minor]) if len(minor) < 3 else counted(len(minor), "minor column")
-    others = f"{names}, with {share:.0%} of what predicts the target in training"
-    if not relevant:
-        return f"{opening} in {others}."
-    also = f" They also differ in {others}." if minor else ""
-    return f"{opening} in {listing(relevant)}, on which the target depends.{also}"
+    # Many small columns can add up to a large share, so it is stated.
+    names, share = listing([column.name for column in shift.moved]), sum(column.relevance for column in shift.moved)
+    return f"{opening} in {names}, with {share:.0%} of what predicts the target in training."

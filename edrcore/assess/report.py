@@ -1,21 +1,29 @@
 """The report: an assessment as users read it, in one measure of error."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
 
 from edrcore.assess.advice import advise
 from edrcore.assess.assessment import Assessment
 from edrcore.assess.bias import Bias, check_bias
+from edrcore.assess.change import Change
+from edrcore.assess.decision import Chances, Decision
 from edrcore.assess.estimates import Interval
 from edrcore.assess.findings import Findings, findings_of
-from edrcore.assess.metrics import Metric, metric_for
+from edrcore.assess.means import means, training_means
+from edrcore.assess.metrics import Metric, metric_for, row_metric
 from edrcore.assess.reasons import reasons_for, sources_of_gain
 from edrcore.assess.rivals import Rival
+from edrcore.assess.segments import segments_of
 from edrcore.assess.shift import Shift
 from edrcore.assess.variance import Variance
 from edrcore.assess.verdict import Verdict
 from edrcore.assess.wording import Wording
-from edrcore.methods.variants import ADAPTED, OWN, REWEIGHTED, UNWEIGHTED
+from edrcore.methods.variants import ADAPTED, OWN, REWEIGHTED, TRIVIAL, UNWEIGHTED
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +50,7 @@ class Report:
     unweighted_loss: Interval
     difference: Interval
     own_loss: Interval | None
+    trivial_loss: Interval  # of always guessing the training mean, or the classes' shares
     cross_validated_loss: float
     gain_from_weights: float
     gain_from_imputation: float
@@ -100,6 +109,70 @@ class Report:
     def n_rows_checked(self) -> int:
         return len(self.assessment.model.sample.y)
 
+    @cached_property
+    def change(self) -> Change:
+        """What changed between the tables, what that costs, and where."""
+        name = self.labels.adapted_from if self.advised == ADAPTED and self.labels else self.advised
+        name = name if name in self.assessment.errors.estimate.predictions else self.use.replace(ADAPTED, UNWEIGHTED)
+        return Change(self.assessment, name, *self._by_row(name))
+
+    def segments(self, column: str) -> pd.DataFrame:
+        """The advised model's error and the target's mean, for each level, band or period of any column."""
+        return segments_of(self.assessment, column, self.advised, *self._by_row(self.advised))
+
+    @cached_property
+    def mean(self) -> Interval | dict[Hashable, Interval]:
+        """Of the target over the test rows or, by class, its share of them."""
+        return self._by_class(means(self.assessment, self.assessment.everyone))
+
+    @property
+    def total(self) -> Interval | dict[Hashable, Interval]:
+        """The mean times the number of test rows, or times the sum of their survey weights."""
+        size = float(self.assessment.weights.sum())
+        return (
+            self.mean * size
+            if isinstance(self.mean, Interval)
+            else {name: each * size for name, each in self.mean.items()}
+        )
+
+    @property
+    def training_mean(self) -> float | dict[Hashable, float]:
+        return self._by_class(training_means(self.assessment).tolist())
+
+    def decision(
+        self,
+        threshold: float | None = None,
+        *,
+        sensitivity: float | None = None,
+        costs: tuple[float, float] | None = None,
+        event: Hashable | None = None,
+    ) -> Decision:
+        """What flagging one class, by default the rarest, would achieve.
+
+        Give a threshold on its chance, the sensitivity that you want, or the costs of a missed case and a false alarm.
+        """
+        return Chances.of(self.assessment, self.advised, event).decision(threshold, sensitivity, costs)
+
+    def calibration(self, event: Hashable | None = None) -> pd.DataFrame:
+        """The calibration curve for the test population, of one class: by default the rarest."""
+        return Chances.of(self.assessment, self.advised, event).calibration()
+
+    def worth_of_labels(self, counts: Iterable[int] = (10, 30, 100)) -> dict[int, Interval]:
+        """The error's range after each number of labels, if they bore out the estimate."""
+        errors = self.assessment.errors
+        return {n: errors.foreseen(self.advised, self.metric, n) for n in counts if n < len(self.assessment.rows)}
+
+    def _by_row(self, name: str) -> tuple[Metric, Interval]:
+        """A measure that is a mean over rows, so that parts add up, and a model's loss in it."""
+        metric = row_metric(self.metric)
+        return metric, self.losses[
+            name
+        ] if metric == self.metric and name in self.losses else self.assessment.errors.loss(name, metric)
+
+    def _by_class(self, values: list) -> Any:
+        classes = self.assessment.model.target.classes
+        return values[0] if classes is None else dict(zip(classes.tolist(), values, strict=True))
+
     def by(self, metric: str | None) -> "Report":
         """The same assessment, judged in another measure."""
         return self if metric == self.metric else report_on(self.assessment, metric)
@@ -116,7 +189,7 @@ def report_on(assessment: Assessment, asked: str | None = None) -> Report:
     words = Wording(assessment, advice, found, metric)
     finding, reasons = words.finding(), reasons_for(assessment, advice.without_labels, metric)
     if finding != f"{words.verdict()}.":
-        reasons.insert(0, f"The verdict from the training rows alone: {words.verdict()}.")
+        reasons.insert(0, f"Going by the training rows alone, {words.verdict()[0].lower()}{words.verdict()[1:]}.")
     # Labels that were not handed over leave the verdict and its figures as they were, and change only the advice.
     basis, judged = (errors.without_labels, REWEIGHTED) if found is None else (errors, ADAPTED)
     from_weights, from_rest = sources_of_gain(assessment, metric)
@@ -132,13 +205,14 @@ def report_on(assessment: Assessment, asked: str | None = None) -> Report:
         finding=finding,
         objection=words.objection(),
         warnings=tuple(words.warnings()),
-        details=(*words.labels(), *words.own_model(), *reasons),
+        details=(*words.decision(), *words.totals(), *words.labels(), *words.own_model(), *reasons),
         advice=words.instruction(),
         next_step=f"{words.instruction()} {words.next_step()}",
         test_loss=basis.loss(REWEIGHTED, metric) if found is None else found.after,
         unweighted_loss=basis.loss(UNWEIGHTED, metric) if found is None else advice.losses[UNWEIGHTED],
         difference=basis.difference(judged, UNWEIGHTED, metric),
         own_loss=None if assessment.own is None else advice.losses.get(OWN) or errors.loss(OWN, metric),
+        trivial_loss=errors.loss(TRIVIAL, metric),
         cross_validated_loss=errors.estimate.plain_error(REWEIGHTED, metric),
         gain_from_weights=from_weights,
         gain_from_imputation=from_rest,

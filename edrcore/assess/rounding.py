@@ -27,7 +27,7 @@ def ends(interval: Interval) -> str:
 
 
 def span(interval: Interval) -> str:
-    return f"{about(interval)} (90%: {ends(interval)})"
+    return about(interval) if interval.low == interval.high else f"{about(interval)} (90%: {ends(interval)})"
 
 
 def percent(share: float) -> str:

@@ -28,7 +28,7 @@ class Variance:
 
 def check_variance(model: Model) -> Variance:
     weights, A, resampled, full_weights = (
-        model.weights,
+        model.row_weights(),
         model.projection,
         model.held_out.projections,
         model.full_weights,

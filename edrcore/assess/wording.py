@@ -6,22 +6,27 @@ import numpy as np
 
 from edrcore.assess.advice import Advice
 from edrcore.assess.assessment import Assessment
+from edrcore.assess.decision import Chances
 from edrcore.assess.estimates import Interval
 from edrcore.assess.findings import Findings
+from edrcore.assess.means import means, training_means
 from edrcore.assess.metrics import Metric, in_sentence
 from edrcore.assess.reasons import doubts, sources_of_gain
-from edrcore.assess.rounding import about, ends, span
+from edrcore.assess.rounding import about, ends, rounded, span
 from edrcore.assess.verdict import Verdict
-from edrcore.methods.variants import ADAPTED, OWN, REWEIGHTED, UNWEIGHTED
+from edrcore.methods.sample import by_class
+from edrcore.methods.variants import ADAPTED, OWN, REWEIGHTED, TRIVIAL, UNWEIGHTED
 from edrcore.model.adaptation import N_TO_LABEL
-from edrcore.tables.names import counted, listing
+from edrcore.tables.names import counted, listing, quote
 
+MAX_CLASSES = 4  # whose shares are put in words
 MIN_CREDIT = 0.25  # of the gain, below which the verdict does not credit the weights
 
 ASSUMING = "If the target follows the same rule in both tables"
+ALLOWING = "Allowing for the usual change in the rule"
 BLIND_SPOT = (
-    "No check without test labels can see a change in how the target depends on the features, and real shifts often "
-    "have one. The real error is then usually larger than the estimate. About 30 labelled test rows would show it."
+    "No check without test labels can see a change in the rule, which is how the target depends on the features. By "
+    "default the ranges allow for as much change as real shifts usually bring, and yours may bring more."
 )
 VERDICTS = {
     Verdict.NO_SHIFT: "No shift found: reweighting has nothing to correct",
@@ -29,6 +34,11 @@ VERDICTS = {
     Verdict.KEEP_UNWEIGHTED: "There is a shift, but no evidence of a gain worth having",
     Verdict.UNRELIABLE: "These data cannot settle whether reweighting helps",
 }
+
+
+def assumption(assessment: Assessment) -> str:
+    """What a range without labels rests on, as the opening of a sentence."""
+    return ASSUMING if assessment.same_rule else ALLOWING
 
 
 def predictions_of(name: str) -> str:
@@ -67,12 +77,42 @@ class Wording:
         """The error's range, and what it rests on."""
         errors, loss = self.assessment.errors, self._loss(self.advice.advised)
         if self._has_labels and errors.are_known:
-            return f"That is measured on {self._labels}. On more rows like these, its 90% range is {ends(loss)}."
-        if self._has_labels:
-            return f"Measured on {self._labels}, its 90% range is {ends(loss)}."
-        if self._is_undecided:
+            text = f"That is measured on {self._labels}. On more rows like these, its 90% range is {ends(loss)}."
+        elif self._has_labels:
+            text = f"Going by {self._labels} and the training rows, its 90% range is {ends(loss)}."
+        elif self._is_undecided:
             return "It may be worse still, as the training rows say little about these test rows."
-        return f"{ASSUMING}, its 90% range is {ends(loss)}."
+        else:
+            text = f"{assumption(self.assessment)}, its 90% range is {ends(loss)}."
+        target, trivial = self.assessment.model.target, errors.loss(TRIVIAL, self.metric).shown(self.metric)
+        guess = "the training mean" if target.classes is None else "the classes' shares"
+        if self.metric == "zero_one":
+            guess = quote(target.labels(self.assessment.model.y_mean[None])[0])
+        return f"{text} Always guessing {guess} would give {about(trivial)}."
+
+    def totals(self) -> list[str]:
+        """The target's mean and total, or the classes' shares and counts, beside training's."""
+        assessment, classes, size = (
+            self.assessment,
+            self.assessment.model.target.classes,
+            float(self.assessment.weights.sum()),
+        )
+        found, plain = means(assessment, assessment.everyone), training_means(assessment)
+        if classes is None:
+            mean, total = span(found[0]), span(found[0] * size)
+            return [
+                f"The target's mean is about {mean}, against {rounded(plain[0], found[0])} in training, and "
+                f"its total about {total}."
+            ]
+        shown = (
+            [int(plain.argmin())] if len(classes) == 2 else np.argsort([-each.estimate for each in found])[:MAX_CLASSES]
+        )
+        return [
+            f"{quote(classes[at])} has a share of about {span(found[at])}, against "
+            f"{rounded(plain[at], found[at])} in training, "
+            f"and a count of about {about(found[at] * size)}."
+            for at in shown
+        ]
 
     def finding(self) -> str:
         """What the advice chiefly rests on."""
@@ -110,7 +150,7 @@ class Wording:
         """Where labels contradict what we would have said without them."""
         advice, errors = self.advice, self.assessment.errors
         name = advice.without_labels.variant
-        foreseen = errors.without_labels.loss(name, self.metric)
+        foreseen = errors.estimate.loss(name, self.metric)
         expected = f"expected {about(foreseen.shown(self.metric))}"
         if advice.overturned:
             if advice.without_labels is Verdict.UNRELIABLE:
@@ -122,6 +162,12 @@ class Wording:
             return f"Without labels we would have {expected}. The rule for the target may have changed."
         return ""
 
+    def decision(self) -> list[str]:
+        if (flag := self.assessment.flag) is None:
+            return []
+        decision = Chances(self.assessment, self.advice.advised, flag[0]).decision(flag[1], None, None)
+        return [f"{decision} The predictions follow it, and the share misclassified does not."]
+
     def warnings(self) -> list[str]:
         """What the user must know before trusting any figure."""
         assessment, found = self.assessment, []
@@ -130,6 +176,13 @@ class Wording:
         if n_copies := assessment.labels.n_copies:
             copies = counted(n_copies, "labelled test row copies", "labelled test rows copy")
             found.append(f"{copies} a training row, target included. No score counts such rows, as they flatter it.")
+        for position, value in assessment.labels.slips:
+            row = "A label" if position < 0 else f"The label of test row {position + 1:,}"
+            found.append(
+                f"{row} is {value:g}, far beyond the other labels and every training row's error. It is not "
+                "used: check it."
+            )
+        found += self._strange_classes()
         if assessment.errors.measured is not None and not self._has_labels and self.metric == "auc":
             found.append("AUC needs labels of two classes, so the figures rest on no labels.")
         if assessment.own_is_in_sample:
@@ -139,6 +192,34 @@ class Wording:
             )
         if assessment.adaptation is not None and assessment.adaptation.warning:
             found.append(assessment.adaptation.warning)
+        return found
+
+    def _strange_classes(self) -> list[str]:
+        """Those that only the labels have, and one that is never predicted."""
+        assessment, target, measured = self.assessment, self.assessment.model.target, self.assessment.errors.measured
+        found: list[str] = []
+        if target.classes is None:
+            return found
+        if measured is not None and len(new := measured.y[~target.knows(measured.y)]):
+            found.append(
+                f"Training has no class {listing(dict.fromkeys(new))}, which {len(new):,} of the "
+                f"{len(measured.y):,} labels have. "
+                "No model here can predict it, so those rows count as errors. Add rows of it to training."
+            )
+        shares, predicted = training_means(assessment), assessment.predicted[self.advice.advised]
+        expected = by_class(predicted.values)[:, rare := int(shares.argmin())].sum()
+        if (
+            len(shares) == 2
+            and assessment.flag is None
+            and self.metric == "zero_one"
+            and (n_rows := (predicted.class_numbers == rare).sum()) < 0.1 * expected > 0.3
+        ):
+            found.append(
+                f"{quote(target.classes[rare])} is "
+                f"{f'predicted for only {n_rows:,}' if n_rows else 'never predicted, in any'} of the "
+                f"{len(predicted):,} rows, though about {expected:,.0f} should have it, so a low error means "
+                "little. To find them, choose a threshold."
+            )
         return found
 
     def own_model(self) -> list[str]:
@@ -183,7 +264,11 @@ class Wording:
         label = f"Label the {min(N_TO_LABEL, len(assessment.rows))} suggested test rows"
         if self._is_undecided:
             return f"{label} to measure the error and correct the model, or {doubts(assessment)[0][1]}."
-        return f"{label} to check that the rule has not changed, and to correct the model if it has."
+        counts = [n for n in (10, N_TO_LABEL, 100) if n < len(assessment.rows)]
+        ranges = (assessment.errors.foreseen(self.advice.advised, self.metric, n).shown(self.metric) for n in counts)
+        worth = ", ".join(f"{ends(each)} after {n}" for n, each in zip(counts, ranges, strict=True))
+        narrowing = f" If they bear out the estimate, the range would be {worth}." * bool(counts)
+        return f"{label} to check the rule, and to correct the model if it has changed.{narrowing}"
 
     @property
     def _has_labels(self) -> bool:

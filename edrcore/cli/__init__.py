@@ -49,12 +49,12 @@ def _run(argv: Sequence[str] | None) -> int:
     with _starting_up():
         from threadpoolctl import threadpool_limits
 
-        from edrcore.cli import app, fit, study
+        from edrcore.cli import app, check, fit, study
 
     parser = _Parser(prog="edr", description="Learn under covariate shift, and see whether reweighting helped.")
     parser.add_argument("--version", action="version", version=f"edrcore {__version__}")
     subparsers = parser.add_subparsers(dest="command", required=True)
-    for command in (app, fit, study):
+    for command in (app, fit, check, study):
         command.add_parser(subparsers)
     args, extra = parser.parse_known_args(argv)
     args.extra = extra

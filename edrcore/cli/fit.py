@@ -42,6 +42,9 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     numbers, classes = (", ".join(METRICS[task]) for task in get_args(Task))
     about_metric = f"{numbers}; for classes {classes} (default: the first)"
     parser.add_argument("--metric", metavar="NAME", help=about_metric)
+    parser.add_argument("--save", type=Path, metavar="FILE", help="the whole analysis, data included, for edr check")
+    about_rule = "you know that the target follows the same rule in both files, so the ranges are narrower"
+    parser.add_argument("--same-rule", action="store_true", help=about_rule)
     parser.add_argument("--full-workbook", action="store_true", help="put even a large table in results.xlsx (slow)")
 
     add = parser.add_argument_group("columns").add_argument
@@ -51,6 +54,7 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     add("--type", action="append", default=[], metavar="COLUMN=TYPE", help=f"one of: {', '.join(COLUMN_TYPES)}")
     add("--group", metavar="COLUMN", help="a person or a site, whose rows stay together in every validation split")
     add("--no-group", dest="group", action="store_false", default=None, help="even if an id repeats")
+    add("--weight", metavar="COLUMN", help="survey weights, in either file or in both")
     add("--own-predictions", metavar="COLUMN", help="your own model's held-out predictions, in both files")
     add("--own-class", metavar="CLASS", help="whose probability those are (default: told from the training labels)")
     about_codes = "a number that stands for a missing value, such as -999; repeat the flag for more"
@@ -69,7 +73,18 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     add("--starts", choices=get_args(Starts), help=f"random is the paper's {default['starts']}")
     add("--seed", type=int, metavar="N", help=default["random_state"])
 
-    add = parser.add_argument_group("reading both files, each worked out unless given").add_argument
+    group = parser.add_argument_group("flagging one class")
+    group.add_argument("--event", metavar="CLASS", help="(default: the rarest)")
+    add = group.add_mutually_exclusive_group().add_argument
+    add("--threshold", dest="chance", type=finite_number, metavar="CHANCE", help="flag the rows from this chance up")
+    add("--sensitivity", type=finite_number, metavar="SHARE", help="flag enough rows to catch this share of the class")
+    add("--costs", nargs=2, type=finite_number, metavar=("MISS", "ALARM"), help="of a missed case and of a false alarm")
+
+    add_reading_flags(parser)
+
+
+def add_reading_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("reading the files, each worked out unless given").add_argument
     add("--separator", help="comma, semicolon, tab, bar, space or one character")
     add("--decimal", help="point or comma")
     add("--header", type=int, metavar="LINE", help="the line of column names, from 1; 0 if there is none")
@@ -108,6 +123,12 @@ def _fit(args: argparse.Namespace) -> None:
         flag = "--refit" if "refit" in unusable else f"--loss {settings.loss}"
         raise InputError(f"{flag} applies to the linear learner only. Leave it out, or use --learner linear.")
     check_writable(args.out)
+    if args.save is not None:
+        check_writable(args.save.parent)
+        if args.save.exists() and args.save.suffix != ".edr":
+            raise InputError(
+                f"--save would replace {quote(args.save, 200)}. Give a new name, or one that ends in .edr."
+            )
     source = source_from(args.train, args.test, args.target, choices)
     problem = source.draw(settings.random_state)
     metric = metric_for(problem.task, args.metric)
@@ -123,8 +144,17 @@ def _fit(args: argparse.Namespace) -> None:
         with _bar("Adapting") as progress:
             analysis = analysis.with_labels(labels, progress)
 
+    if (args.chance, args.sensitivity, args.costs, args.event) != (None,) * 4:
+        analysis = analysis.with_threshold(
+            args.chance, sensitivity=args.sensitivity, costs=args.costs, event=args.event
+        )
+
     inputs = [] if args.labels is None else [args.labels.expanduser()]
     written = analysis.write(args.out, full_workbook=args.full_workbook, notes=label_notes, inputs=inputs)
+    if args.save is not None:
+        args.save.parent.mkdir(parents=True, exist_ok=True)
+        analysis.save(args.save)
+        print(f"Saved the analysis as {args.save}. It holds the data.")
     print_notes([*analysis.notes, *label_notes, *written.notes])
     _print_advice(analysis, written.to_label)
     print(f"Wrote {', '.join(written.files)} in {args.out}")
@@ -135,7 +165,10 @@ def _print_advice(analysis: Analysis, sheet: Path) -> None:
 
     report, problem = analysis.report, analysis.problem
     overruled = report.labels is None and report.use != report.verdict.variant
-    print(f"Verdict: {report.verdict}{', until the test labels overruled it' * overruled}\n{report}")
+    print(
+        f"Verdict: {report.verdict}{', until the test labels overruled it' * overruled}\n{report}\nWhat "
+        f"changed: {report.change}"
+    )
     print(f"File to use: {sheet.with_name(PREDICTIONS)}")
     if analysis.labels is None or len(analysis.labels) < len(problem.X_test):
         target = quote(problem.target)

@@ -51,14 +51,18 @@ class RowIdentities:
         return (n_equal > 0).to_numpy() & (self.chance < CHANCE_SHARE * n_equal.mean() / len(self.labelled))
 
 
-def joined_groups(groups: ArrayLike | None, copies: Ints | None, n_rows: int) -> Ints | None:
-    """Rows that are linked by either get one number. A row whose group is missing stands alone."""
+def joined_groups(groups: ArrayLike | None, copies: Ints | None, n_rows: int, origins: Ints) -> Ints | None:
+    """Rows that are linked by either get one number. A row whose group is missing stands alone.
+
+    `groups` are for the table's `n_rows`. `copies` and the result are for the rows at `origins` in it.
+    """
     if groups is None:
         return copies
     codes = pd.factorize(np.ravel(groups))[0]
     if len(codes) != n_rows:
         raise InputError(f"X has {n_rows} rows and groups has {len(codes)}. Give one group for each row.")
     codes[codes < 0] = codes.max() + 1 + np.arange((codes < 0).sum())
+    codes, n_rows = pd.factorize(codes[origins])[0], len(origins)
     if copies is None:
         return codes
     links = coo_array((np.ones(n_rows), (codes, n_rows + copies)), shape=(2 * n_rows, 2 * n_rows))

@@ -30,22 +30,29 @@ class Predicted:
 
     values: Floats  # (n, C)
     decisions: Ints | None = None  # each row's class, where the model has its own rule for choosing one
+    # In place of `values` for ranking the rows, where those come from several fits that each have their own level.
+    ranks: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.values)
 
     def __getitem__(self, rows: np.ndarray) -> "Predicted":
-        return Predicted(self.values[rows], None if self.decisions is None else self.decisions[rows])
+        return Predicted(*(None if each is None else each[rows] for each in vars(self).values()))  # type: ignore[arg-type]
 
     @property
     def class_numbers(self) -> Ints:
         return class_numbers(self.values) if self.decisions is None else self.decisions
 
+    @property
+    def ranking(self) -> Floats:
+        return self.values if self.ranks is None else self.ranks
+
     @classmethod
     def stacked(cls, parts: Sequence["Predicted"]) -> "Predicted":
         decides = any(part.decisions is not None for part in parts)
         decisions = np.concatenate([part.class_numbers for part in parts]) if decides else None
-        return cls(np.vstack([part.values for part in parts]), decisions)
+        ranks = np.vstack([part.ranking for part in parts]) if any(part.ranks is not None for part in parts) else None
+        return cls(np.vstack([part.values for part in parts]), decisions, ranks)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +88,10 @@ class Target:
     def coded_bounds(self) -> tuple[float, float]:
         low, high = ((bound - self.centre) / self.scale for bound in self.bounds)
         return low, high
+
+    def knows(self, y: np.ndarray) -> np.ndarray:
+        """False for each label of a class that training lacks."""
+        return np.ones(len(y), bool) if self.classes is None else (y[:, None] == self.classes).any(axis=1)
 
     def encode(self, y: ArrayLike) -> Floats:
         if self.classes is None:

@@ -8,6 +8,7 @@ from edrcore.methods.weighting import Weighting
 
 REWEIGHTED, UNWEIGHTED = "reweighted", "unweighted"
 FLAT = "flat weights"  # the reweighted model without its weights, which shows how much of a gain is not their doing
+TRIVIAL = "trivial"  # the same guess for every row: the training mean, or the classes' shares
 ADAPTED = "adapted"  # one of the first two, corrected with labelled test rows
 OWN = "own"  # predictions that the user brought
 

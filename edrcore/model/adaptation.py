@@ -17,17 +17,20 @@ from edrcore.methods.linear_model import LinearModel
 from edrcore.methods.losses import is_classification, log_likelihood
 from edrcore.methods.sample import Sample, class_numbers
 from edrcore.methods.target import Predicted, labels_of
-from edrcore.model.correction import Corrector
+from edrcore.model.correction import Correction, scores_from
 from edrcore.model.held_out import Folds, room_to_learn
 from edrcore.model.labels import given_labels
 from edrcore.model.model import Model
 from edrcore.model.populations import unfair_sample
-from edrcore.tables.names import counted
+from edrcore.model.segments import Residuals, changed_segment, cuts_of, members_of
+from edrcore.tables.names import counted, listing
 from edrcore.tables.schema.encoding import Table
 
 MIN_LABELS = 5
 N_TO_LABEL = 30
-REFIT_FROM = 60  # labels
+SEGMENTS_FROM, REFIT_FROM = 20, 60  # labels
+CLEAR_SEGMENT = 0.01  # a p-value. A step in the wrong place costs more than a missed one
+SLIP = 3  # times the largest standardised residual that anything else bears out
 SHARES = np.linspace(0, 1, 11)
 PRIOR_AGAINST_REFIT = 3
 
@@ -91,9 +94,36 @@ class Adaptation:
     labelled: LabelledRows
 
     @cached_property
+    def slips(self) -> np.ndarray:
+        """Marks the few labels, if any, that lie far beyond both the other labels and every training row's residual."""
+        model, rows = self.model, self.labelled.rows
+        if model.target.classes is not None:
+            return np.zeros(len(rows), bool)
+        predicted = model.fits[self.base].predict(rows)
+        scores = np.abs(model.target.encode(self.labelled.y) - predicted)[:, 0] / model.noise(
+            self.base, rows, predicted
+        )
+        others = np.sort(scores)[-2 - len(scores) // 20]
+        return scores > SLIP * max(model.held_out.scales[self.base].scores.max(), 2 * others)
+
+    @cached_property
+    def usable(self) -> np.ndarray:
+        """Marks the labels that the correction rests on. It cannot learn a class that training lacks."""
+        usable = ~self.slips & self.model.target.knows(self.labelled.y)
+        if usable.sum() < 2:
+            raise InputError(
+                f"Hardly any label is one of training's classes, {listing(np.asarray(self.model.target.classes))}."
+            )
+        return usable
+
+    @cached_property
     def sample(self) -> Sample:
-        """Its training rows are the labelled test rows."""
-        model, rows, y = self.model, self.labelled.rows, self.model.target.encode(self.labelled.y)
+        """Its training rows are the usable labelled test rows."""
+        model, rows, y = (
+            self.model,
+            self.labelled.rows[self.usable],
+            self.model.target.encode(self.labelled.y[self.usable]),
+        )
         low, high = model.sample.bounds
         if not model.target.bounds_stated:  # one that a label crosses does not hold for these rows
             low, high = low if y.min() >= low else -np.inf, high if y.max() <= high else np.inf
@@ -107,8 +137,13 @@ class Adaptation:
     @cached_property
     def held_out(self) -> Predicted:
         """Each labelled row's prediction from the whole adaptation, repeated without that row's label."""
-        folds = Folds(self.sample, self.model.seed, self._n_folds)
-        return folds.joined([self._adapted(fitting).predicted(rows) for fitting, rows in folds])
+        folds, parts = Folds(self.sample, self.model.seed, self._n_folds), []
+        for fitting, rows in folds:
+            parts.append(self._on_one_scale(self._adapted(fitting), rows))
+        if not self.usable.all():
+            parts = [folds.joined(parts), self.fit.predicted(self.labelled.rows[~self.usable])]
+            return Predicted.stacked(parts)[np.argsort(np.argsort(~self.usable, kind="stable"))]
+        return folds.joined(parts)
 
     @cached_property
     def warning(self) -> str | None:
@@ -125,11 +160,33 @@ class Adaptation:
         return 10 if n_labels < REFIT_FROM else 5 if n_labels < 500 else 3
 
     @cached_property
-    def _corrector(self) -> Corrector:
-        model, base = self.model, self.model.fits[self.base]
-        test = model.sample.test[sample_rows(len(model.sample.test), 1000, model.rng("population"))]
-        population = base.within_reach(np.vstack([test, self.sample.train[:30]]))
-        return Corrector(base.predictor, population, model.support.shares, model.sample.loss, self.sample.bounds)
+    def _population(self) -> Floats:
+        test = self.model.sample.test[sample_rows(len(self.model.sample.test), 500, self.model.rng("population"))]
+        return self.model.fits[self.base].within_reach(np.vstack([test, self.labelled.rows[:30]]))
+
+    @cached_property
+    def _correction(self) -> Correction:
+        model, base = self.model, self.model.fits[self.base].predictor
+        noise, error = model.held_out.scales.get(self.base), model.usual_error(self.base)
+        return Correction.of(
+            base,
+            self._population,
+            model.support.shares,
+            model.sample.loss,
+            error,
+            noise,
+            model.sample.bounds,
+            model.support.linear,
+        )
+
+    def _on_one_scale(self, fit: Fit, rows: Floats) -> Predicted:
+        """A fold's probabilities have a level of their own. So for AUC, each becomes the whole fit's of equal rank."""
+        predicted = fit.predicted(rows)
+        if self.model.target.classes is None:
+            return predicted
+        theirs, ours = (np.sort(each.predict(self._population[::3]), axis=0).T for each in (fit, self.fit))
+        ranks = [np.interp(*each) for each in zip(predicted.values.T, theirs, ours, strict=True)]
+        return replace(predicted, ranks=np.column_stack(ranks))
 
     def _adapted(self, fitting: Fitting) -> Fit:
         base, sample = self.model.fits[self.base], fitting.sample
@@ -142,7 +199,23 @@ class Adaptation:
         return replace(base, predictor=predictor, bounds=sample.bounds)
 
     def _corrected(self, sample: Sample) -> Predictor:
-        return self._corrector.fit(self.model.fits[self.base].within_reach(sample.train), sample.y)
+        rows = self.model.fits[self.base].within_reach(sample.train)
+        scores = scores_from(self._correction.base, rows, sample.loss)
+        return self._correction.fit(rows, scores, sample.y, self._segment(rows, scores, sample.y)).simplified()
+
+    def _segment(self, rows: Floats, scores: Floats, y: Floats) -> Floats | None:
+        """The side of one column's cut on which these labels show a step in the rule, if they clearly show one."""
+        model, cuts, predicted = self.model, cuts_of(self._population), self._correction.loss.mean(scores)
+        if y.shape[1] > 1 or len(y) < SEGMENTS_FROM:
+            return None
+        here = Residuals.of(model.target, predicted, y, model.noise(self.base, rows, predicted))
+        held_out = model.held_out.predictions[self.base].values
+        there = Residuals.of(model.target, held_out, model.sample.y, model.noise(self.base)).weighted(
+            model.test_loss_weights
+        )
+        members = members_of(rows, cuts), members_of(model.sample.train, cuts)
+        at, p_value = changed_segment(here, members[0], there, members[1], model.rng("segments"))
+        return cuts[at] if p_value < CLEAR_SEGMENT else None
 
     def _with_refit(self, corrected: Predictor, fitting: Fitting) -> Predictor:
         sample, folds = fitting.sample, Folds(fitting.sample, fitting.seed, 3)

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
-from edrcore.arrays import Floats, stream
+from edrcore.arrays import Floats, replicated, stream
 from edrcore.errors import InputError
 from edrcore.methods.bounds import shown_bounds
 from edrcore.methods.groups import RowIdentities, joined_groups
@@ -17,8 +18,9 @@ from edrcore.tables.limits import MAX_DISTANCE, MIN_TEST_ROWS, MIN_TRAIN_ROWS
 from edrcore.tables.names import counted, listing, quote
 from edrcore.tables.note import Note
 from edrcore.tables.problem import Problem, Task
-from edrcore.tables.schema.encoding import Encoder, Table
+from edrcore.tables.schema.encoding import Encoder
 from edrcore.tables.schema.schema import Schema
+from edrcore.tables.schema.weights import checked_weights
 
 MAX_STRAY_NOTES = 5
 
@@ -29,41 +31,64 @@ class EncodedTables:
     def __init__(
         self,
         train: Dataset,
-        X_test: Table | None,
+        tested: Dataset | None,
         task: Task,
         loss: RegressionLoss = "squared",
         bounds: object = None,
         like: Schema | None = None,
     ) -> None:
         labels = labels_of(train.y)
-        self.schema = Schema.fit(train.X, like)
-        encoder, rows = self.schema.encoder, self.schema.encode(train.X)
+        self.schema, X_test = Schema.fit(train.X, like), None if tested is None else tested.X
+        self.table = self.schema.apply(train.X)
+        _check_sizes(len(self.table), len(labels))
+        # From here on, a row stands in the sample as often as its survey weight says, and its copies are one group.
+        self.origins = replicated(checked_weights(train.weights, len(labels), "training table"), len(labels))
+        labels = labels[self.origins]
+        if train.weights is not None:
+            self.schema = replace(
+                self.schema,
+                encoder=replace(Encoder.fit(self.table.iloc[self.origins]), notes=self.schema.encoder.notes),
+            )
+        encoder, rows = self.schema.encoder, self.schema.encoder.transform(self.table)[self.origins]
         test = rows if X_test is None else self.schema.encode(X_test)
-        _check_sizes(len(rows), len(labels))
         self.target = Target.fit(labels, task, loss, bounds)
+        _check_sizes(len(rows), len(rows))
         if task == "regression" and not self.target.bounds_stated:
             self.target = replace(self.target, bounds=shown_bounds(rows, labels.astype(float), stream(0, "bounds")))
 
-        self.missing_shares: Floats = self.schema.missing(train.X).mean(axis=0)
+        self.missing_shares: Floats = self.table.isna().to_numpy()[self.origins].mean(axis=0)
         # A median cannot stand in for a column that the test rows lack, so the model learns to do without it.
         self.ignored = () if X_test is None else empty_columns(self.schema, X_test, self.missing_shares, len(rows))
         rows[:, np.isin(encoder.sources, self.ignored)] = test[:, np.isin(encoder.sources, self.ignored)] = 0
 
         self.notes = [*encoder.notes, *(() if X_test is None else replace_strays(encoder, rows, test))]
         y = self.target.encode(labels)
-        self.identities = RowIdentities.of(rows, y, encoder.sources)
+        self.n_test, self.test_weights = len(test), None
+        if tested is not None and (weights := checked_weights(tested.weights, len(test), "test table")) is not None:
+            self.test_weights, test = (
+                (table_hash(self.schema.apply(tested.X)), weights),
+                test[replicated(weights, len(test))],
+            )
+        _, firsts, copy_of = np.unique(self.origins, return_index=True, return_inverse=True)
+        self.identities = RowIdentities.of(
+            *((rows, y) if train.weights is None else (rows[firsts], y[firsts])), encoder.sources
+        )
         if (copies := self.identities.copy_numbers()) is not None:
             n_copies = len(copies) - copies.max() - 1
             finding = f"Training has {counted(n_copies, 'exact copy', 'exact copies')} of other rows."
             remedy = "Copies stay together whenever rows are held out, so that they cannot flatter the error."
             self.notes.append(Note(f"{finding} {remedy}", warning=bool(n_copies > len(copies) / 4)))
-        groups = joined_groups(train.groups, copies, len(rows))
+        if train.weights is not None:
+            copies = copy_of if copies is None else copies[copy_of]
+        groups = joined_groups(train.groups, copies, len(self.table), self.origins)
         self.sample = Sample(rows, y, test, self.target.loss, groups, X_test is not None, self.target.coded_bounds)
 
 
 def encode(problem: Problem, loss: RegressionLoss = "squared", bounds: object = None) -> EncodedTables:
-    train = Dataset(problem.X, problem.y, problem.groups)
-    return EncodedTables(train, problem.X_test, problem.task, loss, bounds, problem.schema)
+    train = Dataset(problem.X, problem.y, problem.groups, problem.sample_weight)
+    return EncodedTables(
+        train, Dataset(problem.X_test, weights=problem.test_weight), problem.task, loss, bounds, problem.schema
+    )
 
 
 def replace_strays(encoder: Encoder, train: Floats, test: Floats) -> list[Note]:
@@ -104,3 +129,7 @@ def _check_sizes(n_train: int, n_labels: int) -> None:
         raise InputError(f"X has {n_train} rows and y has {n_labels}. Give one target for each row.")
     if n_train < MIN_TRAIN_ROWS:
         raise InputError(f"Too few training rows (n_samples = {n_train}). Give at least {MIN_TRAIN_ROWS}.")
+
+
+def table_hash(features: pd.DataFrame) -> int:
+    return int(pd.util.hash_pandas_object(features.reset_index(drop=True)).to_numpy().sum())

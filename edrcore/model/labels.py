@@ -22,7 +22,7 @@ def given_labels(labels: np.ndarray, model: Model, index: pd.Index | None) -> tu
     if target.classes is None:
         remedy = "it is not a usable number. Correct it"
     else:
-        remedy = f"training has no such class. Write one of {listing(target.classes)}"
+        remedy = f"it looks like a misspelt class. Write one of {listing(target.classes)}"
     if wrong.any():
         position = np.flatnonzero(wrong)[0]
         row = f"position {position}" + ("" if index is None else f" (index {index[position]})")

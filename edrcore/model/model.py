@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
-from edrcore.arrays import Floats, Ints, stream
+from edrcore.arrays import Floats, Ints, sample_rows, stream
 from edrcore.methods.fitting import Fitting
 from edrcore.methods.groups import RowIdentities
 from edrcore.methods.learners.base import Fit, Learner
 from edrcore.methods.learners.own import Own, takes_weights
 from edrcore.methods.learners.projected import Projected
 from edrcore.methods.reweighting import Reweighting
-from edrcore.methods.sample import Sample
+from edrcore.methods.sample import Sample, by_class
 from edrcore.methods.solver.descent import Stop
 from edrcore.methods.solver.objective import ScoredProjection
 from edrcore.methods.solver.search import MAX_SEARCH_ROWS, Search, SearchSettings, choose_lam
@@ -21,8 +22,9 @@ from edrcore.methods.solver.subspaces import canonical
 from edrcore.methods.target import Target
 from edrcore.methods.variants import REWEIGHTED, UNWEIGHTED, fit_variants
 from edrcore.methods.weights.estimate import weights_from_encoded
+from edrcore.methods.weights.kernel import mean_one
 from edrcore.model.encoding import EncodedTables
-from edrcore.model.held_out import Folds, HeldOut, hold_out
+from edrcore.model.held_out import Folds, HeldOut, hold_out, loss_features
 from edrcore.model.stuck import StuckColumn, stuck_columns
 from edrcore.model.support import RowSupport, Support
 from edrcore.progress import Progress, part_of, silent
@@ -30,6 +32,7 @@ from edrcore.tables.note import Note
 from edrcore.tables.schema.encoding import Table
 from edrcore.tables.schema.schema import Schema
 
+CERTAIN = 0.05  # the Gini impurity to allow even where a model is certain
 NO_SHIFT = "No X_test was given, so no shift is assumed and every weight is 1. Pass the test rows as X_test."
 
 
@@ -46,16 +49,22 @@ class Model:
     paper_fit: Fit  # JP(K), on the objective's winner
     support: Support
     sample: Sample  # all the rows, or a sample of large tables
-    sampled_rows: Ints  # the sample's positions in the training table
+    origins: Ints  # the position in the training table of each row that was fitted, which survey weights repeat
+    thinned: Ints  # which of those rows the sample has
+    table: pd.DataFrame  # the sample's features, parsed but not encoded
+    n_train: int
+    y_mean: Floats  # coded, over every training row
     n_test: int
+    test_weights: tuple[int, Floats] | None  # the survey weights of its own test rows, with a hash of those rows
     identities: RowIdentities  # of every training row, to know it again
     missing_shares: Floats  # of each input column, in training
     ignored: tuple[str, ...]  # the columns that were empty in every test row
     notes: tuple[Note, ...]
 
     @property
-    def n_train(self) -> int:
-        return len(self.identities.features)
+    def sampled_rows(self) -> Ints:
+        """The sample's positions in the training table."""
+        return self.origins[self.thinned]
 
     @property
     def projection(self) -> Floats:
@@ -64,8 +73,12 @@ class Model:
 
     @property
     def weights(self) -> Floats:
-        """Of every training row."""
-        return self.fits[REWEIGHTED].weights
+        """The projection's, for the sample's rows."""
+        return mean_one(self.fits[REWEIGHTED].weights[self.thinned])
+
+    def row_weights(self, name: str = REWEIGHTED) -> Floats:
+        """A fit's weight on each row of the training table, with any survey weight in it."""
+        return mean_one(np.bincount(self.origins, self.fits[name].weights, self.n_train).astype(float))
 
     @property
     def folds(self) -> Folds:
@@ -92,6 +105,33 @@ class Model:
         """How far a prediction may be off for lack of these columns' real values, in the coded target's units."""
         names = [column.name for column in stuck]
         return float(np.linalg.norm(self.support.column_effect[np.isin(self.schema.columns, names)]))
+
+    def noise(self, name: str, rows: Floats | None = None, predicted: Floats | None = None) -> Floats:
+        """The size of error to expect of a fit in each encoded row, or else in each held-out row, up to a factor."""
+        if rows is None:
+            predicted = self.held_out.predictions[name].values
+        elif predicted is None:
+            predicted = self.fits[name].predict(rows)
+        if self.target.classes is not None:
+            return 1 + CERTAIN - (by_class(predicted) ** 2).sum(axis=1)
+        return self.held_out.scales[name].held_out if rows is None else self.held_out.scales[name](rows, predicted)
+
+    def usual_error(self, name: str) -> float:
+        """A fit's root mean square held-out residual, in the coded target's units, on rows like its test rows."""
+        squares = ((self.held_out.predictions[name].values - self.sample.y) ** 2).mean(axis=1)
+        return float(np.sqrt(np.average(squares, weights=self.test_loss_weights))) + 1e-12
+
+    def loss_weights(self, rows: Floats) -> Floats:
+        """Those that make the held-out rows' losses stand for these encoded rows'."""
+        rows = rows[sample_rows(len(rows), MAX_SEARCH_ROWS, self.rng("estimate"))]
+        return self.held_out.loss_forest.weights(
+            loss_features(rows, self.projection, self.fits[REWEIGHTED].predict(rows))
+        )
+
+    @cached_property
+    def test_loss_weights(self) -> Floats:
+        """Those for the rows that it was fitted for."""
+        return self.loss_weights(self.sample.test)
 
     def in_user_units(self, coef: Floats) -> tuple[Floats, Floats]:
         """Slopes (C, D) and intercepts (C,): units of the target, or log-odds, per unit of each column."""
@@ -126,7 +166,7 @@ def fit_model(
     progress: Progress = silent,
 ) -> Model:
     fitting = Fitting(tables.sample, seed)
-    sampled_rows, sample = fitting.thinned
+    thinned, sample = fitting.thinned
     if validate_lam and sample.shifted:
         lam = choose_lam(sample, settings, fitting.rng("lam"), part_of(progress, 0, 0.85))
         settings, progress = replace(settings, lam=lam), part_of(progress, 0.85, 1)
@@ -145,8 +185,13 @@ def fit_model(
         paper_fit=fit_variants(Projected(), reweighting, [REWEIGHTED])[0][REWEIGHTED],
         support=Support.fit(tables.schema.encoder, fitting, tables.ignored),
         sample=sample,
-        sampled_rows=sampled_rows,
-        n_test=len(tables.sample.test),
+        origins=tables.origins,
+        thinned=thinned,
+        table=tables.table.iloc[tables.origins[thinned]].reset_index(drop=True),
+        n_train=len(tables.table),
+        y_mean=tables.sample.y.mean(axis=0),
+        n_test=tables.n_test,
+        test_weights=tables.test_weights,
         identities=tables.identities,
         missing_shares=tables.missing_shares,
         ignored=tables.ignored,

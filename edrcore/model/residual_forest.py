@@ -45,8 +45,8 @@ class ResidualScale:
 
     forests: tuple[ExtraTrees, ...]  # one for each fold
     floor: float
-    # Each held-out residual's size, over the scale from the forest that saw neither its row nor its group.
-    scores: Floats
+    held_out: Floats  # each training row's scale, from the forest that saw neither that row nor its group
+    scores: Floats  # each held-out residual's size, over that scale
 
     @classmethod
     def fit(cls, sample: Sample, held_out: Floats, rng: np.random.Generator) -> "ResidualScale":
@@ -56,7 +56,7 @@ class ResidualScale:
         for held in sample.folds(N_SCALE_FOLDS, rng):
             forests.append(ExtraTrees.fit(features[~held], sizes[~held], N_SCALE_TREES, **options, rng=rng))
             scales[held] = forests[-1].predict(features[held]).ravel()
-        return cls(tuple(forests), floor, sizes[:, 0] / (scales + floor))
+        return cls(tuple(forests), floor, scales + floor, sizes[:, 0] / (scales + floor))
 
     def __call__(self, rows: Floats, predicted: Floats) -> Floats:
         features = np.hstack([rows, predicted])

@@ -81,11 +81,20 @@ def _by_chance(share: float, n_train: int, n_rows: int, n_columns: int) -> bool:
     return bool(n_rows < MIN_TEST_ROWS or most**n_rows * n_columns > FALSE_ALARM)
 
 
+def tells_time(cells: pd.Series) -> bool:
+    """Whether a column's values are expected to move on from one file to the next."""
+    return cells.dtype.kind == "M" or _is_named_as_period(str(cells.name))
+
+
+def _is_named_as_period(name: str) -> bool:
+    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    return any(map(_PERIOD.fullmatch, words)) and not {"per", "birth", "built", "age"}.intersection(words)
+
+
 def _is_period(cells: pd.Series, encoder: Encoder, row: Floats, train: Floats) -> bool:
     """Whether the column tells the time, and its one value is a time that could follow or repeat training's."""
     value, name = cells.iloc[0], str(cells.name)
-    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
-    is_named = any(map(_PERIOD.fullmatch, words)) and not {"per", "birth", "built", "age"}.intersection(words)
+    is_named = _is_named_as_period(name)
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return is_named or str(value).lower() in _PERIOD_NAMES
     at = encoder.sources.index(name)

@@ -14,3 +14,4 @@ class Dataset:
     X: Table  # as the user has it: a model's schema finds and parses the features
     y: ArrayLike | None = None  # may have missing values, unless these are training rows
     groups: ArrayLike | None = None  # rows of one group are always held out together
+    weights: ArrayLike | None = None  # survey weights: how many of the population each row stands for

@@ -123,9 +123,15 @@ def read_sheet(sheet: pd.DataFrame, problem: Problem) -> SheetLabels:
         labels[position] = values[entries[0]]
         if len(entries) > 1:
             faults.append(f"{repeated} as {quote(typed[entries[0]])}, and counts once. Keep one.")
-    dtype = float if problem.task == "regression" else problem.y.dtype
-    series = pd.Series(list(labels.values()), pd.Index(list(labels), dtype=int), dtype, problem.y.name)
+    series = typed_labels(pd.Series(list(labels.values()), pd.Index(list(labels), dtype=int), object), problem)
     return SheetLabels(series, tuple(Note(text, warning=True) for text in faults))
+
+
+def typed_labels(labels: pd.Series, problem: Problem) -> pd.Series:
+    """With the target's name and, unless they hold a class that training lacks, its type."""
+    if problem.task == "regression":
+        return labels.astype(float).rename(problem.target)
+    return labels.astype(problem.y.dtype if labels.isin(problem.y.unique()).all() else object).rename(problem.target)
 
 
 def holds_labels(path: Path, problem: Problem) -> bool:
@@ -208,7 +214,7 @@ def _as_in_training(cells: pd.Series, problem: Problem) -> dict[int, Any]:
 def _wrong_label(problem: Problem) -> str:
     if problem.task == "regression":
         return "it is not a usable number. Correct it, or leave it blank."
-    return f"training has no such class. Write one of {listing(written_classes(problem))}, or leave it blank."
+    return f"it looks like a misspelt class. Write one of {listing(written_classes(problem))}, or leave it blank."
 
 
 def _id_key(text: str) -> str | Decimal:

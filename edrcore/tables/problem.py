@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from edrcore.arrays import Floats
 from edrcore.tables.note import Note
 from edrcore.tables.schema.roles import Task
 from edrcore.tables.schema.schema import Schema
@@ -42,6 +43,9 @@ class Problem:
     own_class: Hashable | None = None
     # Aligned with `X` and with `X_test`: the columns that are neither features nor the target, as they were read.
     other_columns: tuple[pd.DataFrame, pd.DataFrame] | None = None
+    sample_weight: Floats | None = None  # survey weights, aligned with `X`
+    test_weight: Floats | None = None  # and with `X_test`
+    weight_column: str | None = None
 
     @property
     def target(self) -> str:

@@ -61,7 +61,7 @@ from edrcore.ui.controls import (
     seed_input,
     set_linked,
 )
-from edrcore.ui.panels.analysis import current_analysis, current_fit, current_measure, measure_choice
+from edrcore.ui.panels.analysis import current_analysis, current_fit, current_measure, measure_choice, rule_choice
 from edrcore.ui.runtime.state import current_problem, current_settings, current_source
 from edrcore.ui.runtime.waiting import Outcome, background, background_plan
 from edrcore.ui.shell import begin, data_line, link_to, open_button, show_stale
@@ -89,6 +89,7 @@ __all__ = [
     "measure_choice",
     "open_button",
     "plain",
+    "rule_choice",
     "seed_input",
     "set_linked",
     "show_chart",

@@ -33,7 +33,9 @@ PAGES = {
         "fit": ("Fit", "scatter_plot"),
         "data": ("Data", "table"),
         "predictions": ("Predictions", "edit_note"),
+        "changes": ("What changed", "waterfall_chart"),
         "diagnostics": ("Diagnostics", "stethoscope"),
+        "later": ("Later files", "event_repeat"),
         "compare": ("Compare", "leaderboard"),
     },
     "The lessons": {

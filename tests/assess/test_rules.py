@@ -13,7 +13,7 @@ from sklearn.neighbors import KNeighborsRegressor
 
 from edrcore import EDRRegressor, InputError, diagnose, make_example, prepare, read_table
 from edrcore.assess.report import report_on
-from edrcore.assess.wording import ASSUMING
+from edrcore.assess.wording import ALLOWING
 from edrcore.model.held_out import Folds
 from edrcore.tables.datasets.examples import EXAMPLES
 
@@ -60,11 +60,11 @@ def test_every_verdict_names_a_model_and_states_its_assumption_beside_its_figure
     assert report.use == use
     assert report.next_step.startswith(f"Use the {use} predictions")
     if report.verdict != "unreliable":
-        assert re.fullmatch(rf"{ASSUMING}, [^.]*\d\.\d+.*", report.reasons[0])
+        assert re.fullmatch(rf"{ALLOWING}, [^.]*\d\.\d+.*", report.reasons[0])
     else:
         assert "fallback" in report.advice
         assert 0 in report.difference
-        assert "against" not in str(report)
+        assert "against" not in report.finding
 
 
 def test_copies_do_not_flatter_the_error():
@@ -162,7 +162,10 @@ def test_groups_neither_invent_a_shift_nor_hide_one():
 def test_handed_over_labels_score_the_users_own_model_too(model):
     own = DATA.X["X2"].abs(), DATA.X_test["X2"]
     report = judge(model.adapt(DATA.X_test[50:80], DATA.y_test[50:80]), own_predictions=own)
-    assert report.own_loss.estimate == pytest.approx((own[1] - DATA.y_test)[50:80].abs().mean())
+    assert report.assessment.errors.measured.error("own", "absolute") == pytest.approx(
+        (own[1] - DATA.y_test)[50:80].abs().mean()
+    )
+    assert (own[1] - DATA.y_test).abs().mean() in report.own_loss
 
 
 def test_a_column_on_a_tiny_scale_gives_the_same_answer():

@@ -25,7 +25,7 @@ def test_example_one_is_a_gain_and_its_nuisance_shift_is_no_alarm():
     assert 0.26 in report.unweighted_loss
     assert [column.name for column in report.shift.columns if column.matters] == ["X2"]
     assert len(report.shift.moved) == 12
-    assert f"11 minor columns, with {1 - report.shift.columns[0].relevance:.0%} of" in report.reasons[-1]
+    assert '"X2"' in report.reasons[-1]
     assert abs(report.shift.columns[0].gap_after) < 0.2 * report.shift.columns[0].gap_before
     assert report.variance.ess > 2 * report.variance.ess_all_features
     assert min(report.variance.resample_similarity) > 0.9
@@ -56,7 +56,7 @@ def test_one_population_is_no_shift():
 def test_no_overlap_in_a_column_that_matters_is_unreliable():
     report = on_example("no-overlap")
     assert report.verdict == "unreliable"
-    assert "X2" in report.details[0]
+    assert "X2" in report.details[1]
 
 
 def test_a_shift_under_a_true_line_keeps_the_unweighted_model():

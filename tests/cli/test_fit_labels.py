@@ -90,7 +90,7 @@ def test_labels_from_a_spreadsheet_correct_the_model_in_every_outlet(capsys, mon
     assert next(iter(book)) == "Predictions"
     report = Path("out/report.html").read_text("utf-8")
     assert "Before and after the correction" in report
-    assert found["reasons"][0].startswith("Measured on 30 labelled test rows")
+    assert found["reasons"][0].startswith("Going by 30 labelled test rows")
     assert found["reasons"][0] in report
     assert found["reasons"][0] in list(book["Summary"]["value"])
 

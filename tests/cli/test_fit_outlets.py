@@ -51,7 +51,7 @@ def test_every_outlet_has_the_advice_the_objection_and_the_users_own_model(capsy
     figures = summary["figures"]
     assert (summary["verdict"], summary["use"], summary["without_labels"]["use"]) == ("reweight", "own", "reweighted")
     assert figures["test_loss"] == figures["own_loss"]
-    assert "measured on 100 labelled" in figures["assumption"]
+    assert "rest on 100 labelled" in figures["assumption"]
     assert summary["objection"].startswith("Without labels we would have")
     assert pd.read_csv("out/predictions.csv")["prediction"].to_numpy() == pytest.approx(test["mine"])
     texts = outlets(capsys)

@@ -12,7 +12,7 @@ from edrcore.tables.dataset import Dataset
 
 
 def sample_of(X, y, X_test=None, groups=None, task="regression"):
-    tables = EncodedTables(Dataset(X, y, groups), X_test, task)
+    tables = EncodedTables(Dataset(X, y, groups), None if X_test is None else Dataset(X_test), task)
     return tables.sample, tables.notes
 
 

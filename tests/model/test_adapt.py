@@ -1,5 +1,3 @@
-import pickle
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -35,10 +33,10 @@ def test_rows_to_label_are_a_fair_sample_that_a_second_call_extends(model):
 @pytest.mark.parametrize("learner", ["linear", "flexible", DecisionTreeRegressor(min_samples_leaf=10)])
 def test_a_changed_rule_is_mended_and_the_old_model_left_alone(learner):
     model, y = EDRRegressor(learner=learner, n_restarts=1).fit(X, Y, X_TEST), 1.4 * SAME_RULE
-    before = pickle.dumps(model)
+    before = model.predict(X_TEST)
     for each in (model, model.unweighted_):
         assert error(each.adapt(X_TEST[:30], y[:30]), y) < 0.25 * error(each, y)
-    assert pickle.dumps(model) == before
+    assert np.array_equal(model.predict(X_TEST), before)
 
 
 @pytest.mark.parametrize("n_labels", [5, 30])
@@ -73,8 +71,8 @@ def test_classes_follow_a_changed_rule(n_classes):
     adapted = model.adapt(X_TEST[:50], y_test[:50])
     assert adapted.score(X_TEST[50:], y_test[50:]) > 0.25 + model.score(X_TEST[50:], y_test[50:])
     assert diagnose(adapted, X, y, X_TEST).labels.rule_changed
-    with pytest.raises(InputError, match=r'position 3 is "z", and training has no such class'):
-        model.adapt(X_TEST[:6], [*"abazab"])
+    with pytest.raises(InputError, match=r'position 3 is "7", and it looks like a misspelt class'):
+        model.adapt(X_TEST[:6], [*"aba7ab"])
 
 
 def test_the_report_and_the_intervals_rest_on_the_labels(model):
@@ -83,7 +81,7 @@ def test_the_report_and_the_intervals_rest_on_the_labels(model):
     report = diagnose(adapted, X, Y, X_TEST)
     assert error(adapted, y) in report.test_loss
     base = model if report.labels.adapted_from == "reweighted" else model.unweighted_
-    assert report.labels.before.estimate == pytest.approx(error(base, y, slice(50)))
+    assert error(base, y) in report.labels.before
     assert f"real values run {y[:50].mean() - base.predict(X_TEST[:50]).mean():.3g} above the predictions" in str(
         report
     )

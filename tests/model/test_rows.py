@@ -73,7 +73,7 @@ def test_a_pooled_category_that_behaves_unlike_its_pool_is_unsupported():
 def test_intervals_hold_their_share_of_the_shifted_rows_and_follow_the_noise(case, level):
     model, _, X_test, y_test = case
     for each in (model, model.unweighted_):
-        low, high = each.predict_interval(X_test, level).T
+        low, high = each.predict_interval(X_test, level, same_rule=True).T
         assert ((low <= y_test) & (y_test <= high)).mean() == pytest.approx(level, abs=0.05)
         assert np.median((high - low)[X_test["dose"] > 0.5]) > 1.7 * np.median((high - low)[X_test["dose"] < -0.5])
 

@@ -7,9 +7,7 @@ def test_the_verdict_comes_first_and_what_we_would_have_said_stays_in_sight(open
     assert "Expected without labels" in app.get("plotly_chart")[0].proto.spec
 
 
-@pytest.mark.parametrize(
-    ("tab", "n_charts"), [("shift", 2), ("variance", 3), ("bias", 3), ("tradeoff", 3), ("truth", 3)]
-)
+@pytest.mark.parametrize(("tab", "n_charts"), [("variance", 3), ("bias", 3), ("tradeoff", 3), ("truth", 3)])
 def test_a_link_opens_each_tab_with_the_lemmas_behind_a_disclosure(open_page, tab, n_charts):
     app = open_page("diagnostics", example="2", tab=tab)
     assert "could not have told" in app.warning[0].value

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from edrcore import EDRRegressor
 from edrcore.ui.labelling.store import LABELS
 
 
@@ -52,7 +53,12 @@ def test_revealed_labels_catch_and_mend_a_changed_rule_for_one_visitor_only(open
     def error():
         return np.abs(app.dataframe[0].value["1"] - real).drop(list(kept(app).rows)).mean()
 
-    before = error()
+    before = np.abs(
+        EDRRegressor()
+        .fit((drawn := app.session_state["visit"].drawn[1]).X, drawn.y, drawn.X_test)
+        .predict(drawn.X_test)
+        - real
+    ).mean()
     assert "Download the adapted predictions" not in downloads(app)
     settle(app.button(key="use own labels").click().run())
     assert "The rule has changed" in texts(app.warning)
@@ -79,7 +85,7 @@ def test_a_partly_labelled_file_is_used_only_when_asked_and_an_unfair_sample_is_
     n_known = app.session_state["visit"].drawn[1].y_test.count()
     assert app.button(key="use own labels").label == f"Use the {n_known} labels in the test file"
     settle(app.button(key="use own labels").click().run())
-    assert f"Measured on {n_known} labelled test rows" in texts(app.success, app.warning, app.info)
+    assert f"Going by {n_known} labelled test rows" in texts(app.success, app.warning, app.info)
     assert "do not look like a fair sample" in texts(app.warning)
 
 
@@ -106,7 +112,7 @@ def test_sheets_add_up_bad_ones_lose_nothing_and_labels_outlast_other_features(w
 
     app.switch_page("pages/data.py").run().multiselect(key="features").set_value(["a"]).run()
     settle(app.switch_page("pages/predictions.py"))
-    assert "Measured on 5 labelled test rows" in texts(app.success, app.warning, app.info)
+    assert "Going by 5 labelled test rows" in texts(app.success, app.warning, app.info)
 
     app.query_params.update(example="1", size="120")
     assert "0 of these 30 rows" in texts(settle(app).markdown)

@@ -255,7 +255,7 @@ def test_own_predictions_must_be_whole(test, message):
     ("y", "typed", "expected"),
     [
         (TRAIN["y"], ["2,5", " ", "tall", None, 3], [2.5, 3]),
-        (repeated(["A", "B"]), ["b.", "", "C", None, "a"], ["B", "A"]),
+        (repeated(["A", "B"]), ["b.", "", "7", None, "a"], ["B", "A"]),
     ],
 )
 def test_typed_labels(y, typed, expected):

@@ -48,7 +48,7 @@ class Remoteness:
     """How far a row lies from the training rows, in the columns that matter: from 0, among them, to 1."""
 
     scale: Floats
-    neighbours: NearestNeighbors
+    reference: Floats  # some training rows, scaled
     near: float  # the distance to its neighbours at which a row begins to count as far
     far: float
 
@@ -57,14 +57,15 @@ class Remoteness:
         scale = np.sqrt(relevance)
         reference = np.unique(train[sample_rows(len(train), MAX_REFERENCE_ROWS, rng)] * scale, axis=0)
         if len(reference) <= N_NEIGHBOURS:
-            return cls(scale, NearestNeighbors(n_neighbors=1).fit(reference), 1e300, 2e300)
+            return cls(scale, reference, 1e300, 2e300)
         neighbours = NearestNeighbors(n_neighbors=N_NEIGHBOURS, algorithm="brute").fit(reference)
         median, usual = np.quantile(neighbours.kneighbors()[0].mean(axis=1), [0.5, 0.9])
         near = 0.4 * median + 0.6 * usual
-        return cls(scale, neighbours, near, near + RAMP * usual + 1e-9)
+        return cls(scale, reference, near, near + RAMP * usual + 1e-9)
 
     def __call__(self, rows: Floats) -> Floats:
-        distances = self.neighbours.kneighbors(rows * self.scale)[0].mean(axis=1, keepdims=True)
+        neighbours = NearestNeighbors(n_neighbors=min(N_NEIGHBOURS, len(self.reference)), algorithm="brute")
+        distances = neighbours.fit(self.reference).kneighbors(rows * self.scale)[0].mean(axis=1, keepdims=True)
         return np.interp(distances, (self.near, self.far), (0, 1))
 
 
@@ -150,11 +151,11 @@ def _fit_members(fitting: Fitting) -> Members:
     boosters = [fit_boosting(left.take(~fold), rng, held=held_left.take(fold)) for fold in used]
     by_boosting = np.vstack([each.predict(sample.train[fold]) for each, fold in zip(boosters, used, strict=True)])
     if len(folds) < 10:  # otherwise the fold's own has seen nearly every row
-        rounds = round(np.mean([booster.estimator.n_iter_ for booster in boosters]))
+        rounds = round(np.mean([booster.n_rounds for booster in boosters]))
         boosters = [*(boosters if len(boosters) > 2 else []), fit_boosting(left, rng, rounds=rounds)]
 
     forest = Forest.fit(tamed, coef, N_TREES, rng)
-    slopes, splitting = np.abs(coef[:-1]).sum(axis=1), forest.trees.feature_importances_[: len(coef) - 1]
+    slopes, splitting = np.abs(coef[:-1]).sum(axis=1), forest.trees.importances[: len(coef) - 1]
     relevance = 0.3 * slopes / (slopes.sum() or 1) + 0.7 * splitting / (splitting.sum() or 1)
     return Members(
         (additive, forest, Boosted(additive, start, tuple(boosters))),

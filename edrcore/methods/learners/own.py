@@ -14,7 +14,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import has_fit_parameter
 
-from edrcore.arrays import Floats, Ints
+from edrcore.arrays import Floats, Ints, resampled
 from edrcore.errors import InputError
 from edrcore.methods.fitting import Fitting
 from edrcore.methods.learners.base import Fit, Learner, Predictor
@@ -90,7 +90,7 @@ class Own(Learner):
         if weighting is not None and takes_weights(estimator):
             estimator, options = _handing_on_weights(estimator), {"sample_weight": weighting.weights}
         elif weighting is not None:
-            rows = _resampled(weighting.weights, fitting.rng("resampling"))
+            rows = resampled(weighting.weights, len(y), fitting.rng("resampling").random())
             X, y = X[rows], y[rows]
         # With routing on, every inner estimator would have to ask for the weights first.
         with config_context(enable_metadata_routing=False):
@@ -157,9 +157,3 @@ def _weighted(estimator: Any) -> Any:
         if isinstance(estimator, plain):
             return weighted(**estimator.get_params(deep=False))
     return estimator
-
-
-def _resampled(weights: Floats, rng: np.random.Generator) -> Ints:
-    """Systematic resampling: each row appears its weight's number of times, rounded up or down."""
-    ends = np.cumsum(weights)
-    return np.searchsorted(ends * len(weights) / ends[-1], rng.random() + np.arange(len(weights)), "right")

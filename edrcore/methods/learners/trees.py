@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit, softmax
 from scipy.stats import trim_mean
-from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
-from edrcore.arrays import Floats, row_blocks, sample_rows
+from edrcore.arrays import Floats, Ints, row_blocks, sample_rows
+from edrcore.methods.forest import ExtraTrees
 from edrcore.methods.losses import Absolute, is_classification
-from edrcore.methods.sample import Sample, class_numbers
+from edrcore.methods.sample import Sample, by_class, class_numbers
 from edrcore.methods.solver.linear import scores_of
 
 MAX_FOREST_ROWS = 5000
@@ -23,7 +25,7 @@ PATIENCE = 8
 class Forest:
     """Extremely randomised trees, which may also split on the linear model's scores."""
 
-    trees: ExtraTreesRegressor
+    trees: ExtraTrees
     ridge_coef: Floats
     median: bool  # whether it aims at the median, and not the mean
 
@@ -31,42 +33,69 @@ class Forest:
     def fit(cls, sample: Sample, ridge_coef: Floats, n_trees: int, rng: np.random.Generator) -> "Forest":
         part = sample.take(sample_rows(len(sample.y), MAX_FOREST_ROWS, rng))
         features = np.hstack([part.train, scores_of(part.train, ridge_coef)])
-        trees = ExtraTreesRegressor(
-            n_trees,
-            min_samples_leaf=2,
-            max_features=min(features.shape[1], int(np.clip(0.6 * features.shape[1], 4, MAX_SPLIT_FEATURES))),
-            random_state=int(rng.integers(2**31)),
-            n_jobs=1,
-        )
-        return cls(trees.fit(features, part.y.squeeze()), ridge_coef, isinstance(sample.loss, Absolute))
+        n_tried = int(np.clip(0.6 * features.shape[1], 4, MAX_SPLIT_FEATURES))
+        trees = ExtraTrees.fit(features, part.y, n_trees, min_leaf=2, max_features=n_tried, rng=rng)
+        return cls(trees, ridge_coef, isinstance(sample.loss, Absolute))
 
     def predict(self, rows: Floats) -> Floats:
-        features = np.hstack([rows, scores_of(rows, self.ridge_coef)]).astype(np.float32)
+        features = np.hstack([rows, scores_of(rows, self.ridge_coef)])
         if not self.median:
-            return self.trees.predict(features).reshape(len(rows), -1)
-        blocks = row_blocks(len(rows), 2 * len(self.trees))
+            return self.trees.predict(features)
+        blocks = row_blocks(len(rows), 2 * len(self.trees.trees))
         return np.concatenate([trim_mean(self._neighbours(features[block]), TRIM) for block in blocks])[:, None]
 
     def _neighbours(self, features: Floats) -> Floats:
         """The training targets in each row's leaves. A leaf holds about two, which its mean and variance give back."""
         values = []
-        for tree in self.trees:
-            leaves = tree.apply(features, check_input=False)
-            mean, deviation = tree.tree_.value[leaves, 0, 0], np.sqrt(tree.tree_.impurity[leaves].clip(0))
+        for tree, leaves in zip(self.trees.trees, self.trees.leaves(features), strict=True):
+            mean, deviation = tree.value[leaves, 0, 0], np.sqrt(tree.impurity[leaves].clip(0))
             values += [mean - deviation, mean + deviation]
         return np.array(values)
 
 
 @dataclass(frozen=True, eq=False)
 class Boosting:
-    estimator: HistGradientBoostingClassifier | HistGradientBoostingRegressor
+    """scikit-learn's histogram boosting, as plain trees, which are quicker to apply and can be saved."""
+
+    trees: tuple[ExtraTrees, ...]  # for each score
+    baseline: Floats
+    classes: Ints | None  # that it has seen, since a fold may lack one
     n_outputs: int
 
+    @classmethod
+    def of(cls, booster: HistGradientBoostingClassifier | HistGradientBoostingRegressor, n_outputs: int) -> "Boosting":
+        forests = []
+        for trees in zip(*booster._predictors, strict=True):
+            nodes = np.concatenate([tree.nodes for tree in trees])
+            left, right = (np.where(nodes["is_leaf"], -1, nodes[side].astype(int)) for side in ("left", "right"))
+            splits = {
+                "left_child": left,
+                "right_child": right,
+                "feature": nodes["feature_idx"],
+                "threshold": nodes["num_threshold"],
+            }
+            shapes = {
+                "sizes": np.array([len(tree.nodes) for tree in trees]),
+                "width": np.array([booster.n_features_in_]),
+            }
+            values = {
+                "value": nodes["value"][:, None] * len(trees),
+                "impurity": np.zeros(len(nodes)),
+            }  # their mean is then the sum
+            forests.append(ExtraTrees.from_arrays(splits | shapes | values))
+        return cls(tuple(forests), booster._baseline_prediction, getattr(booster, "classes_", None), n_outputs)
+
+    @property
+    def n_rounds(self) -> int:
+        return len(self.trees[0].trees)
+
     def predict(self, rows: Floats) -> Floats:
-        if isinstance(self.estimator, HistGradientBoostingRegressor):
-            return self.estimator.predict(rows)[:, None]
-        chances, seen = np.zeros((len(rows), max(self.n_outputs, 2))), self.estimator.classes_  # a fold may lack one
-        chances[:, seen] = self.estimator.predict_proba(rows) if len(seen) > 1 else 1
+        scores = self.baseline + np.hstack([each.predict(rows) for each in self.trees])
+        if self.classes is None:
+            return scores
+        chances = np.zeros((len(rows), max(self.n_outputs, 2)))
+        seen = by_class(expit(scores)) if scores.shape[1] == 1 else softmax(scores, axis=1)
+        chances[:, self.classes] = seen if len(self.classes) > 1 else 1
         return chances[:, -self.n_outputs :]
 
 
@@ -99,4 +128,5 @@ def fit_boosting(
     if held is not None and y_held is not None:
         known = np.isin(y_held, y) if is_classification(sample.loss) else np.ones(len(y_held), bool)
         stopping = {"X_val": held.train[known], "y_val": y_held[known]} if known.any() else {}
-    return Boosting(booster.set_params(early_stopping=bool(stopping)).fit(sample.train, y, **stopping), n_outputs)
+    rows = sample.train.astype(np.float32)  # as the plain trees will see them
+    return Boosting.of(booster.set_params(early_stopping=bool(stopping)).fit(rows, y, **stopping), n_outputs)

@@ -42,6 +42,7 @@ def result_files(
     """`notes` join the results' own. `renamed` has the name of each file of labels, by its usual one."""
     frames = {file_of(name): results.predictions_of(name) for name in results.models}
     frames |= {"weights.csv": tables.weights_table(results), "loadings.csv": tables.loadings_table(results)}
+    frames["segments.csv"] = tables.segments_table(results)
     if tables.is_linear(results):
         frames[COEFFICIENTS] = tables.coefficients_table(results)
     else:
@@ -58,6 +59,11 @@ def result_files(
     files["report.html"] = report_html(contents).encode()
     files |= reproduction(contents, folder, beside=files)
     return files | {SUMMARY: summary_json(contents, files).encode()}
+
+
+def readable_files(results: Results) -> dict[str, bytes]:
+    """What a saved analysis offers someone who has no edrcore."""
+    return {"report.html": report_html(Contents(results)).encode(), PREDICTIONS: safe_csv(results.predictions)}
 
 
 def results_workbook(results: Results) -> bytes:

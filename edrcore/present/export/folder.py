@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,8 +23,9 @@ from edrcore.tables.datasets.sources import TwoTables
 from edrcore.tables.labels import holds_labels
 from edrcore.tables.names import listing, quote
 from edrcore.tables.note import Note
+from edrcore.tables.problem import Problem
 
-NOT_OF_EVERY_RUN = (COEFFICIENTS, IMPORTANCES, file_of(ADAPTED))
+NOT_OF_EVERY_RUN = (COEFFICIENTS, IMPORTANCES, file_of(ADAPTED), "history.csv", "history.html")
 REPLACED = "replaced"  # the folder that takes a user's file whose name a result needs
 
 
@@ -36,22 +37,36 @@ def write_results(
     with sole_writer(folder):
         while True:
             with suppress(FolderChanged):
-                return _Folder(folder, results, inputs, {}).write(full_workbook, notes)
+                return _Folder(folder, inputs, {}).write_results(results, full_workbook, notes)
+
+
+def write_checks(files: Mapping[str, bytes], folder: Path, inputs: tuple[Path, ...]) -> list[Note]:
+    with sole_writer(folder):
+        while True:
+            if (there := _Folder(folder, inputs, {})).holds_a_fit:
+                raise InputError(
+                    f"{quote(folder, 200)} holds the results of a fit. Choose another --out for the check."
+                )
+            with suppress(FolderChanged):
+                return there.write(files)
 
 
 @dataclass(frozen=True, eq=False)
 class _Folder:
     path: Path
-    results: Results
     inputs: tuple[Path, ...]
     seen: dict[str, bytes | None]  # each file as it was when first read
 
-    def write(self, full_workbook: bool, notes: tuple[Note, ...]) -> Written:
+    def write_results(self, results: Results, full_workbook: bool, notes: tuple[Note, ...]) -> Written:
         names = {
-            usual: next(name for name in _numbered(usual) if self._is_free(name, usual, content))
-            for usual, content in label_files(self.results).items()
+            usual: next(name for name in _numbered(usual) if self._is_free(name, usual, content, results.problem))
+            for usual, content in label_files(results).items()
         }
-        files = result_files(self.results, full_workbook=full_workbook, notes=notes, renamed=names, folder=self.path)
+        files = result_files(results, full_workbook=full_workbook, notes=notes, renamed=names, folder=self.path)
+        replaced = self.write(files, names.values())
+        return Written(tuple(files), self.path / names[TO_LABEL], (*self._label_notes(names), *replaced))
+
+    def write(self, files: Mapping[str, bytes], free_sheets: Collection[str] = ()) -> list[Note]:
         # A file that stays the same is not touched, as someone may have it open.
         changing = [name for name in files if self._read(name) != files[name]]
         if clashes := [name for name in changing if self._is_input(name)]:
@@ -61,7 +76,7 @@ class _Folder:
         stale = [name for name in others if name not in changed]
         leaving = [name for name in (*stale, *changing) if os.path.lexists(self.path / name)]
         aside = next(name for name in _numbered(REPLACED) if not os.path.lexists(self.path / name))
-        kept = [name for name in leaving if not self._is_safe_to_delete(name, name in names.values())]
+        kept = [name for name in leaving if not self._is_safe_to_delete(name, name in free_sheets)]
         # The summary leaves last and comes first, so that it always vouches for every result beside it.
         swap_files(
             self.path,
@@ -71,14 +86,14 @@ class _Folder:
             lambda name, moved: name in kept or _content(moved) == self._read(name),
         )
 
-        found, not_ours = self._label_notes(names), "which edr fit did not write, or someone changed since."
+        found, not_ours = [], "which edr did not write, or someone changed since."
         if kept:
             found.append(Note(f"The folder {quote(aside)} now holds {listing(kept, len(kept))}, {not_ours}", True))
         if changed:
             found.append(Note(f"This run's results do not include {listing(changed)}, {not_ours}", warning=True))
         if removed := [name for name in stale if name not in kept]:
             found.append(Note(f"Removed {listing(removed)}, which an earlier run wrote."))
-        return Written(tuple(files), self.path / names[TO_LABEL], tuple(found))
+        return found
 
     def _label_notes(self, names: Mapping[str, str]) -> list[Note]:
         notes, sheet, used = [], names[TO_LABEL], names.get(LABELS)
@@ -98,11 +113,15 @@ class _Folder:
         try:
             summary = json.loads(content := self._read(SUMMARY) or b"")
             if "edrcore" in summary["versions"]:
-                listed = summary.get("sha256") or dict.fromkeys(NOT_OF_EVERY_RUN)
+                listed = summary.get("sha256") or dict.fromkeys([COEFFICIENTS])
                 return {name: listed[name] for name in listed if Path(name).name == name} | {SUMMARY: checksum(content)}
         except (ValueError, LookupError, TypeError):  # no summary, or some other program's
             pass
         return {}
+
+    @property
+    def holds_a_fit(self) -> bool:
+        return bool(self._earlier) and "history.csv" not in self._earlier
 
     def _is_ours(self, name: str) -> bool:
         return (content := self._read(name)) is not None and self._earlier.get(name) == checksum(content)
@@ -117,7 +136,7 @@ class _Folder:
         is_sheet = name.startswith(Path(TO_LABEL).stem)
         return name in NOT_OF_EVERY_RUN or (is_sheet and self._is_ours(name) and not _labelled_rows(content))
 
-    def _is_free(self, name: str, usual: str, content: bytes) -> bool:
+    def _is_free(self, name: str, usual: str, content: bytes, problem: Problem) -> bool:
         """Whether a file of labels can take this name without the loss of someone's work."""
         there = self._read(name)
         if not os.path.lexists(self.path / name) or there == content:
@@ -125,7 +144,7 @@ class _Folder:
         if there is None or self._is_input(name):
             return False
         if not self._is_ours(name):
-            return usual == TO_LABEL and not holds_labels(self.path / name, self.results.problem)
+            return usual == TO_LABEL and not holds_labels(self.path / name, problem)
         # Nobody has typed in it, but it may hold the only copy of some labels.
         return _labelled_rows(there) <= _labelled_rows(content)
 

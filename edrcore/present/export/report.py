@@ -14,6 +14,7 @@ from edrcore.present.export.contents import PREDICTIONS, Contents
 from edrcore.present.export.statements import PURPOSE_OF_WEIGHTS, row_columns
 from edrcore.present.export.summary import versions
 from edrcore.present.export.tables import coefficients_table, importances_table, is_linear
+from edrcore.present.figures.change import change_panels
 from edrcore.present.figures.evidence import Panel, bias_panels, loss_panel, shift_panels, variance_panels
 from edrcore.present.figures.labels import adaptation_caption, adaptation_figure
 from edrcore.present.figures.loadings import loadings_caption, loadings_figure
@@ -28,6 +29,7 @@ def report_html(contents: Contents) -> str:
     results, report = contents.results, contents.results.report
     hidden_bias, rivals = bias_panels(report)
     sections = {
+        "What changed, and what it costs": change_panels(report, results.problem.target),
         "What your labels show": [] if results.labels is None else [_labels_panel(results)],
         "The error to expect": [loss_panel(report)],
         "The model": [

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import fields
 from pathlib import Path, PureWindowsPath
 
+from edrcore.choices import READING
 from edrcore.present.export.contents import Contents
 from edrcore.present.export.spreadsheet import inert, safe_csv
 from edrcore.results import Results
@@ -84,8 +85,7 @@ def reproduction(contents: Contents, folder: Path | None, beside: Collection[str
         tables, roles = {"train": source.train, "test": source.test}, source.roles
 
     reads = (
-        f"{name} = read_table({', '.join(filter(None, [f'paths[{i}]', _keywords(dict(table.read_with))]))})"
-        for i, (name, table) in enumerate(tables.items())
+        f"{name} = read_table(paths[{i}]{_reading_options(table)})" for i, (name, table) in enumerate(tables.items())
     )
     usage = " ".join(tables).upper()
     names = _names_in_folder(tables, beside)
@@ -114,6 +114,11 @@ def _adapting(results: Results, labels_file: str) -> str:
     unescaped = {escaped: text for text, escaped in _escaped_classes(results).items()}
     convert = ".map(float)" if results.target.classes is None else _replacing(unescaped)
     return WITH_LABELS.format(file=labels_file, convert=convert)
+
+
+def _reading_options(table: NamedTable) -> str:
+    """Only known names become code, as a saved analysis may come from anyone."""
+    return "".join(f", {name}={value!r}" for name, value in table.read_with if name in READING and value is not None)
 
 
 def _route(folder: Path | None, path: str | None) -> str | None:

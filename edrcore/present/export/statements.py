@@ -1,7 +1,7 @@
 """What the terminal and the result files say beside the report's own sentences."""
 
 from edrcore.assess.estimates import LEVEL
-from edrcore.assess.wording import ASSUMING
+from edrcore.assess.wording import assumption
 from edrcore.results import Results
 
 PURPOSE_OF_WEIGHTS = (
@@ -23,7 +23,11 @@ def row_columns(results: Results) -> str:
 
 def basis_of_rows(results: Results) -> str:
     """What the rows' intervals and probabilities rest on, as the opening of a sentence."""
-    return ASSUMING if results.labels is None else f"Going by your {len(results.labels):,} labels"
+    return (
+        assumption(results.report.assessment)
+        if results.labels is None
+        else f"Going by your {len(results.labels):,} labels"
+    )
 
 
 def coverage(results: Results) -> str:

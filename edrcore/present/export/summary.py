@@ -13,10 +13,11 @@ from typing import Any
 import pandas as pd
 
 from edrcore import __version__
+from edrcore.assess.change import Change
 from edrcore.assess.estimates import Interval
 from edrcore.assess.metrics import in_sentence
 from edrcore.assess.report import Report
-from edrcore.assess.wording import ASSUMING, BLIND_SPOT
+from edrcore.assess.wording import BLIND_SPOT, assumption
 from edrcore.methods.variants import OWN, REWEIGHTED, UNWEIGHTED
 from edrcore.present.export.contents import PREDICTIONS, Contents
 from edrcore.present.export.statements import PURPOSE_OF_WEIGHTS, row_columns
@@ -61,6 +62,7 @@ def summary_json(contents: Contents, files: Mapping[str, bytes]) -> str:
         "settings": asdict(results.settings),
         "seed": results.settings.random_state,
         "figures": _figures(results),
+        "change": _change(report.change),
         "without_labels": _without_labels(report),
         "labels": None if report.labels is None else {"file": contents.labels, **asdict(report.labels)},
         "scored_on_test_labels": _scores(results),
@@ -68,23 +70,25 @@ def summary_json(contents: Contents, files: Mapping[str, bytes]) -> str:
         "versions": versions(),
         "sha256": {name: checksum(content) for name, content in files.items()},
     }
-    return json.dumps(_undefined_as_null(summary), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+    return json.dumps(undefined_as_null(summary), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
 
 def _figures(results: Results) -> dict[str, object]:
     report, estimator = results.report, results.estimator
     if report.n_labels:
-        assumption = f"The losses and their difference are measured on {report.n_labels:,} labelled test rows."
+        basis = f"The losses and their difference rest on {report.n_labels:,} labelled test rows."
     else:
-        assumption = f"{ASSUMING}, these estimates hold for the test rows. No test label has checked them."
+        basis = (
+            f"{assumption(report.assessment)}, these estimates hold for the test rows. No test label has checked them."
+        )
     if not report.can_rank:
-        assumption += " These data cannot say which model is better, so do not compare the estimates."
+        basis += " These data cannot say which model is better, so do not compare the estimates."
     # Labels can settle the verdict, but the split of the gain is estimated without them.
     is_sound, is_auc = report.assessment.errors.estimate.can_rank, report.metric == "auc"
     own = report.losses.get(OWN)
     return {
         "metric": report.metric,
-        "assumption": assumption,
+        "assumption": basis,
         "can_rank": report.can_rank,
         "test_loss_is_for": report.advised,
         "test_loss": asdict(report.expected_loss),
@@ -94,6 +98,13 @@ def _figures(results: Results) -> dict[str, object]:
         "own_loss": None if own is None else asdict(own) | ({} if report.can_rank else {"estimate": None}),
         "roc_auc": asdict(report.expected_loss.shown("auc")) if is_auc else None,
         "unweighted_roc_auc": asdict(report.losses[UNWEIGHTED].shown("auc")) if is_auc else None,
+        "trivial_loss": asdict(report.trivial_loss),
+        "mean": _by_class(report.mean),
+        "total": _by_class(report.total),
+        "training_mean": _by_class(report.training_mean),
+        "decision": None
+        if (decision := results.decision) is None
+        else asdict(decision) | {"event": str(decision.event)},
         "gain_from_weights": report.gain_from_weights if is_sound else None,
         "gain_from_imputation": report.gain_from_imputation if is_sound else None,
         "shift_p_value": report.shift.p_value,
@@ -106,6 +117,18 @@ def _figures(results: Results) -> dict[str, object]:
         "ess_all_features": report.variance.ess_all_features,
         "projection_bias": report.bias.estimate,
     }
+
+
+def _by_class(figure: Any) -> object:
+    if isinstance(figure, dict):
+        return {str(name): _by_class(each) for name, each in figure.items()}
+    return asdict(figure) if isinstance(figure, Interval) else figure
+
+
+def _change(change: Change) -> dict[str, object]:
+    steps = {"metric": change.metric, "model": change.model, "error": asdict(change.error), "mean": asdict(change.mean)}
+    where = None if change.where is None else asdict(change.where)
+    return {"summary": str(change), **steps, "columns": change.columns.to_dict("records"), "where": where}
 
 
 def _without_labels(report: Report) -> dict[str, object]:
@@ -129,11 +152,11 @@ def _scores(results: Results) -> list[dict[str, Any]]:
     ]
 
 
-def _undefined_as_null(value: object) -> object:
+def undefined_as_null(value: object) -> object:
     if isinstance(value, dict):
-        return {key: _undefined_as_null(each) for key, each in value.items()}
+        return {key: undefined_as_null(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
-        return [_undefined_as_null(each) for each in value]
+        return [undefined_as_null(each) for each in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
@@ -144,6 +167,7 @@ def summary_table(contents: Contents) -> pd.DataFrame:
         ("Verdict", report.headline),
         *[("Without labels", report.objection)] * bool(report.objection),
         *(("Reason", reason) for reason in report.reasons),
+        ("What changed", str(report.change)),
         ("Next step", report.next_step),
         ("Each row", row_columns(results)),
         *[("What this cannot see", BLIND_SPOT)] * (not report.n_labels),
@@ -164,7 +188,7 @@ def summary_table(contents: Contents) -> pd.DataFrame:
 
 def _losses(report: Report) -> dict[str, Interval]:
     """Each error, under a name that says what it rests on. Estimates that cannot rank the models are left out."""
-    basis = f"Measured on {report.n_labels:,} labelled test rows" if report.n_labels else ASSUMING
+    basis = f"Going by {report.n_labels:,} labelled test rows" if report.n_labels else assumption(report.assessment)
     return {
         f"{basis}, {'your own' if name == OWN else f'the {name}'} model's {in_sentence(report.metric)}": loss.shown(
             report.metric

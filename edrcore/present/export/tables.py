@@ -50,3 +50,11 @@ def importances_table(results: Results) -> pd.DataFrame:
     }
     table = pd.DataFrame(shares).sort_values("importance", ascending=False, kind="stable")
     return table.rename_axis("feature").reset_index()
+
+
+def segments_table(results: Results) -> pd.DataFrame:
+    """The error and the mean by segment, for the columns that matter most here."""
+    parts = {
+        name: results.report.segments(name).rename_axis("segment") for name in results.report.change.telling_columns
+    }
+    return pd.concat(parts, names=["column"]).reset_index()

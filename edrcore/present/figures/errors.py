@@ -6,7 +6,7 @@ from edrcore.assess.estimates import Interval
 from edrcore.assess.metrics import LABELS, as_shown, better_is, in_sentence
 from edrcore.assess.report import Report
 from edrcore.assess.rounding import span
-from edrcore.assess.wording import ASSUMING
+from edrcore.assess.wording import ASSUMING, assumption
 from edrcore.methods.variants import ADAPTED, OWN, REWEIGHTED, UNWEIGHTED
 from edrcore.present.figures.style import MODEL, NEUTRAL, TEST, TEST_SYMBOL, finish, name_rows
 from edrcore.tables.names import number
@@ -24,7 +24,7 @@ def errors_figure(report: Report) -> go.Figure:
         label, n_rows = "Anywhere in here, or worse", len(rows)
         figure.add_bar(base=[low] * n_rows, x=[high - low] * n_rows, y=rows, name=label, showlegend=True, **bars)
     else:
-        label = "Measured on the labels" if report.n_labels else "Expected, if the rule is unchanged"
+        label = "Going by the labels" if report.n_labels else "Expected, " + assumption(report.assessment).lower()
         for name, loss in losses.items():
             figure.add_trace(_estimate(NAMES[name], loss, f"{label} (90%)", advised=name == report.advised))
     if report.n_labels and (foreseen := report.assessment.errors.estimate).can_rank:

@@ -65,7 +65,7 @@ def shift_panels(report: Report) -> tuple[Panel, Panel]:
             balance_figure(report),
         ),
         Panel(
-            "What moved?",
+            "How far did each column move?",
             f"{found} Test rows with a number beyond the training range: {shift.n_out_of_range:,} of {shift.n_test:,}"
             f"{unseen}. That matters if the column is relevant. Relevance is its share of what a random forest learns "
             "about the target.",

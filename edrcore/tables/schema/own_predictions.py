@@ -21,7 +21,7 @@ from edrcore.tables.schema.values import label
 def read_own_predictions(tables: Mapping[str, pd.DataFrame], name: str, target: Target) -> list[pd.Series]:
     """The column of each table: numbers, classes or, as floats, the probability of one of two classes."""
     cells = [table.iloc[:, require_columns([name], table.columns, where)[0]] for where, table in tables.items()]
-    read = [like_target(column, target.y, target.parser)[0] for column in cells]
+    read = [like_target(column, target.y, target.parser, allow_new=False)[0] for column in cells]
     wanted = "a number" if target.task == "regression" else "a class"
     if target.task == "classification" and target.y.nunique() == 2:
         wanted = "a training class, or else a probability from 0 to 1,"
@@ -60,7 +60,9 @@ def with_own_class(problem: Problem, asked: Hashable | None) -> Problem:
     meaning = "a number" if problem.task == "regression" else "a class"
     if problem.task == "classification" and own.dtype.kind == "f":
         described = shown = described_class(own, problem.y)
-        if asked is not None and pd.isna(described := read_labels(pd.Series([asked]), problem)[0].tolist()[0]):
+        if asked is not None and pd.isna(
+            described := read_labels(pd.Series([asked]), problem, allow_new=False)[0].tolist()[0]
+        ):
             classes = listing(problem.written_classes.get(each, each) for each in sorted(problem.y.unique().tolist()))
             raise InputError(f"{quote(own.name)} cannot be the probability of {quote(asked)}. Choose from {classes}.")
         chosen = "as you chose" if described == shown else "as you chose, though the training labels suggest the other"

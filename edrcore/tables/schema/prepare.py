@@ -27,6 +27,7 @@ from edrcore.tables.schema.roles import Roles
 from edrcore.tables.schema.schema import Schema, fit_parsers
 from edrcore.tables.schema.target import Target, read_target, require_variation
 from edrcore.tables.schema.trends import with_trends
+from edrcore.tables.schema.weights import read_weights
 from edrcore.tables.schema.written import ids_as_written, skipped_rows
 
 
@@ -75,7 +76,7 @@ def prepare(train: pd.DataFrame, test: pd.DataFrame, roles: Roles | str) -> Prob
         test_id = id_column
     if id_column is not None and test_id is None:
         notes.append(Note(f"The test table has no {quote(id_column)}, so its rows go by their numbers."))
-    if extra := [name for name in only_in_test if name != test_id]:
+    if extra := [name for name in only_in_test if name not in (test_id, roles.weight_column)]:
         notes.append(Note(f"Left out for being only in the test table: {listing(extra)}."))
     y_test = None
     if problem.target in test.columns:
@@ -108,7 +109,15 @@ class ParsedTables:
         """`train` and `test` hold the cells behind the problem's rows."""
         problem = with_trends(problem, _named(train, test), self.choice.dates, self.roles.gap_codes)
         others = [cells.drop(columns=[*problem.X.columns, problem.target], errors="ignore") for cells in (train, test)]
-        return with_own_class(replace(problem, other_columns=(others[0], others[1])), self.roles.prediction_class)
+        weights = read_weights(self.roles.weight_column, train, test)
+        problem = replace(
+            problem,
+            other_columns=(others[0], others[1]),
+            sample_weight=weights[0],
+            test_weight=weights[1],
+            weight_column=self.roles.weight_column,
+        )
+        return with_own_class(problem, self.roles.prediction_class)
 
 
 def parse_tables(
@@ -121,7 +130,13 @@ def parse_tables(
     require_variation(y, task)
     labelled = train if len(y) == len(train) else train.loc[y.index]
     tables = _named(labelled, test)
-    reserved = (roles.target, roles.prediction_column, *(no_features if roles.features is None else ()))
+    weight_at = find_columns([roles.weight_column or roles.target], train.columns)[0]
+    reserved: tuple = (
+        roles.target,
+        roles.prediction_column,
+        train.columns[weight_at] if weight_at is not None else None,
+    )
+    reserved += tuple(no_features if roles.features is None else ())
     columns = profile(labelled[[name for name in train.columns if name not in reserved]])
     grouping: list[Note] = []
     if roles.group_column is None:

@@ -39,6 +39,8 @@ class Roles:
         Numbers such as -999 that stand for a missing value, in the features and the target.
     prediction_class : optional
         The class whose probability `prediction_column` holds. By default the training labels show which.
+    weight_column : str, optional
+        Survey weights, in either table or in both. It is no feature.
 
     Examples
     --------
@@ -56,6 +58,7 @@ class Roles:
     prediction_column: str | None = None
     gap_codes: tuple[float, ...] = ()
     prediction_class: Hashable | None = None
+    weight_column: str | None = None
 
     def __post_init__(self) -> None:
         # Lists are welcome, but roles are cache keys and must hash.

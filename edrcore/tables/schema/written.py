@@ -44,6 +44,12 @@ def record_written(table: pd.DataFrame, columns: dict[str, WrittenColumn], empty
     record.empty_rows, record.n_rows = tuple(empty_rows), len(table)
 
 
+def record_of(table: pd.DataFrame) -> tuple[dict[str, WrittenColumn], tuple[int, ...]] | None:
+    """What `record_written` would need to give a copy of the table the same record."""
+    record = table.attrs.get(_KEY)
+    return (record.columns, skipped_rows(table)) if isinstance(record, _Record) else None
+
+
 def as_written(column: pd.Series) -> WrittenColumn:
     columns = getattr(column.attrs.get(_KEY), "columns", {})
     return columns.get(column.name) or columns.get(name_key(column.name), WrittenColumn())

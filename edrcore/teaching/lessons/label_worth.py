@@ -7,6 +7,7 @@ import numpy as np
 from edrcore import diagnose
 from edrcore.arrays import Floats
 from edrcore.progress import Progress, silent
+from edrcore.tables.dataset import Dataset
 from edrcore.tables.names import counted
 from edrcore.tables.problem import Problem
 from edrcore.teaching.lessons.mix_or_rule import NOISE, made_up, weighted_line
@@ -55,10 +56,10 @@ def label_one_by_one(seed: int, progress: Progress = silent) -> Ranges:
     problem = draw(seed)
     model, y_test = weighted_line(problem, seed), np.asarray(problem.y_test)
     order, known = model.rows_to_label(problem.X_test, MAX_LABELS), np.full(N_TEST, np.nan)
-    ends = []
+    assessment, ends = diagnose(model, X_test=problem.X_test).assessment, []
     for n_labels in range(MAX_LABELS + 1):
         known[order[:n_labels]] = y_test[order[:n_labels]]
-        error = diagnose(model, X_test=problem.X_test, y_test=known).losses["reweighted"]
+        error = assessment.but(dataset=Dataset(problem.X_test, known)).errors.loss("reweighted", "absolute")
         ends.append((error.low, error.high))
         progress(n_labels / MAX_LABELS)
     low, high = np.transpose(ends)

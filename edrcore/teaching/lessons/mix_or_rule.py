@@ -90,7 +90,7 @@ def try_remedies(shift: str, seed: int, progress: Progress = silent) -> Remedies
 def remedies_for(problem: Problem, seed: int, progress: Progress = silent) -> Remedies:
     X_test, y_test = problem.X_test, np.asarray(problem.y_test)
     model = weighted_line(problem, seed)
-    expected = diagnose(model, X_test=X_test, progress=progress).test_loss
+    expected = diagnose(model, X_test=X_test, progress=progress, same_rule=True).test_loss
     correction = correct(model, problem)
     seen = correction.labelled
     hidden = replace(problem, X_test=X_test[~seen], y_test=pd.Series(y_test[~seen]))

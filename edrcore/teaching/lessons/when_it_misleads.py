@@ -88,7 +88,7 @@ def count_failures(key: str, n_seeds: int, progress: Progress = silent) -> int:
 
 def check_verdict(fit: Fitted, progress: Progress = silent) -> str:
     """What the app's verdict, which sees no test labels, says of this fit, and whether the labels bear it out."""
-    report = diagnose(fit.model, X_test=fit.problem.X_test, progress=progress)
+    report = diagnose(fit.model, X_test=fit.problem.X_test, progress=progress, same_rule=True)
     if report.verdict is Verdict.REWEIGHT:
         remark = "On these rows that is right." if _helped(fit) else "It is fooled too."
     elif _helped(fit):

@@ -11,7 +11,13 @@ from edrcore.tables.schema.roles import Roles
 
 TARGET_NAMES = ("target", "label", "y", "class", "outcome")
 # The roles that one column holds, each with its field in `Roles`. Only ids and groups may share a column.
-FIELDS = {"target": "target", "id": "id_column", "group": "group_column", "predictions": "prediction_column"}
+FIELDS = {
+    "target": "target",
+    "id": "id_column",
+    "group": "group_column",
+    "predictions": "prediction_column",
+    "weights": "weight_column",
+}
 _MAY_SHARE = {"id_column", "group_column"}
 
 
@@ -38,7 +44,9 @@ class Choices:
         roles = replace(roles, types=tuple(pair for pair in roles.types if pair[0] in names))
         if roles.target not in names:
             roles = _changed(replace(roles, gap_codes=()), target=guess.target)
-        offered = {held: [*names, *test_names] if held == "id_column" else names for held in FIELDS.values()}
+        offered = {
+            held: [*names, *test_names] if held in ("id_column", "weight_column") else names for held in FIELDS.values()
+        }
         gone = [held for held in offered if getattr(roles, held) and getattr(roles, held) not in offered[held]]
         return _changed(roles, **dict.fromkeys(gone))
 

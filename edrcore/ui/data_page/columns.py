@@ -44,7 +44,16 @@ def role_inputs(
         later = [name for name in ([] if test is None else test.rows.columns) if name_key(name) not in known]
         text = "Copied into the predictions, so that you can match them to your rows."
         optional("Id column", "id_column", others | {name: f"{name} (test file)" for name in later}, help=text)
-    group, predictions, described = st.columns(3)
+    group, weights, predictions = st.columns(3)
+    with weights:
+        text = "How many of the population each row stands for. The column may be in either file, or in both."
+        optional(
+            "Survey weights",
+            "weight_column",
+            others | {name: f"{name} (test file)" for name in later},
+            unset="None",
+            help=text,
+        )
     with group:
         in_use = choices.default_group if roles.group_column is None else roles.group_column
         optional_select(
@@ -63,7 +72,7 @@ def role_inputs(
         )
         optional("Your own model's predictions", "prediction_column", others, unset="None", help=text)
     if problem is not None and problem.own_class is not None:
-        with described:
+        with predictions:
             classes = {label(each): problem.written_classes.get(each, label(each)) for each in problem.y.unique()}
             bound(
                 st.selectbox,

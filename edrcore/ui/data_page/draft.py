@@ -16,7 +16,7 @@ from edrcore.ui.runtime.links import travels
 from edrcore.ui.runtime.state import current_source, page_link, visit
 from edrcore.ui.shell import as_button, link_to
 
-Origin = Literal["example", "bundled", "two files", "one file"]
+Origin = Literal["example", "bundled", "two files", "one file", "saved"]
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,7 @@ def two_files_panel() -> None:
     with left:
         train = file_input("train", "Training file: rows whose target is known")
     with right:
-        test = file_input("test", "Test file: rows to predict. Any labels are used for scoring only")
+        test = file_input("test", "Test file: rows to predict. Any labels only score the models")
     st.caption(LIMITS)
     if train is not None and test is not None:
         with st.container():

@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from edrcore.methods.registry import LEARNERS
 from edrcore.results import Settings
 from edrcore.ui.controls import bound, limits, seed_input, setting
+from edrcore.ui.panels.analysis import rule_choice
 from edrcore.ui.runtime.links import SETTINGS, as_text
 from edrcore.ui.runtime.state import change_settings, current_problem, current_settings, page_link
 
@@ -44,6 +45,7 @@ def settings_panel() -> Places:
             setting(st.radio, "Final model", "refit", options=FORMS, format_func=FORMS.get, help=text)
     seed_input()
     with st.expander("More settings"):
+        rule_choice()
         text = "Screening tries many cheap guesses first, and prefers projections that use few columns."
         setting(st.radio, "Starts", "starts", options=STARTS, format_func=STARTS.get, help=text)
         if current_problem().task == "regression":

@@ -80,8 +80,6 @@ def _count(desk: Desk) -> str:
     text = f"**{n_listed:,} of these {len(labels.rows):,} rows labelled**"
     if n_others := len(usable) - n_listed:
         text += f", and {counted(n_others, 'other')}"
-    if n_unknown := len(labels.values) - len(usable):
-        text += f". Not used, as training has no such class: {counted(n_unknown, 'label')}"
     return f"{text}. The correction starts at {MIN_LABELS}." if len(usable) < MIN_LABELS else f"{text}."
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from edrcore.analysis import Analysis
-from edrcore.assess.wording import predictions_of
+from edrcore.assess.wording import ASSUMING, predictions_of
 from edrcore.present.export.statements import basis_of_rows, coverage
 from edrcore.present.figures.labels import adaptation_caption, adaptation_figure
 from edrcore.results import as_written
@@ -65,7 +65,11 @@ def _reading(analysis: Analysis) -> str:
     basis = basis_of_rows(analysis)
     if analysis.problem.task == "regression":
         return f"{basis}, the real value lies between **low** and **high** for {coverage(analysis)}."
-    return f"{basis}, **P** is about the chance that a row has that class. The prediction is the likeliest."
+    rule = "is the likeliest" if analysis.decision is None else "follows your threshold"
+    return (
+        f"{ASSUMING if analysis.labels is None else basis}, **P** is about the chance that a row has that "
+        f"class. The prediction {rule}."
+    )
 
 
 def _support(n_flagged: int, n_rows: int) -> str:

@@ -9,7 +9,7 @@ from uuid import uuid4
 import pandas as pd
 
 from edrcore.tables.datasets.sources import NamedTable, OneTable, TwoTables
-from edrcore.tables.labels import read_typed
+from edrcore.tables.labels import read_typed, typed_labels
 from edrcore.tables.note import Note
 from edrcore.tables.problem import Problem
 from edrcore.ui.runtime.kept import Kept
@@ -38,9 +38,7 @@ class Labels:
         return pd.Series(self.values, pd.Index(sorted(self.values), dtype=int))
 
     def usable(self, problem: Problem) -> pd.Series:
-        """Another training file for the same test rows may lack one of the classes."""
-        series = self.series if problem.task == "regression" else self.series[self.series.isin(problem.y.unique())]
-        return series.astype(float if problem.task == "regression" else problem.y.dtype).rename(problem.target)
+        return typed_labels(self.series, problem)
 
     def with_typed(self, cells: Mapping[int, str], problem: Problem) -> "Labels":
         """An emptied cell takes its label away. Undo and Redo never take back what is typed here."""

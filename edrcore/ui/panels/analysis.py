@@ -13,10 +13,11 @@ from edrcore.assess.metrics import LABELS, Metric
 from edrcore.model.adaptation import MIN_LABELS
 from edrcore.results import Fitted
 from edrcore.tables.problem import Task
-from edrcore.ui.controls import bound
+from edrcore.ui.controls import bound, setting
 from edrcore.ui.labelling.store import labels_for
 from edrcore.ui.runtime.links import MEASURES
-from edrcore.ui.runtime.state import Data, change_measure, current_data, current_problem, visit
+from edrcore.ui.runtime.opened import opened_analysis
+from edrcore.ui.runtime.state import Data, change_measure, current_data, current_problem, current_settings, visit
 from edrcore.ui.runtime.waiting import Outcome, background, fit_of_current_data, halted
 
 CHECKING = "Checking the fit"
@@ -43,8 +44,19 @@ def measure_choice(task: Task | None = None, **options: Any) -> Metric:
     return bound(st.selectbox, "Measure", parameter.name, current_measure(task), store, **options)
 
 
+def rule_choice() -> None:
+    text = (
+        "Turn this on if you know that the target depends on the features in the same way in both tables. "
+        "Otherwise the "
+        "ranges allow for as much change as real shifts usually bring."
+    )
+    setting(st.toggle, "The rule is the same", "same_rule", help=text)
+
+
 def current_fit() -> Outcome[Fitted]:
     """The current fit. If its check was cancelled or failed, the last one that was checked takes its place."""
+    if (saved := opened_analysis()) is not None:
+        return Outcome(saved, True, None, current_data())
     fit, last = fit_of_current_data(), st.session_state.get("last checked")
     with st.container():
         if last is None or fit.latest is None or halted(CHECKING) != (fit.latest.settings, fit.data):
@@ -63,16 +75,31 @@ def current_analysis(fitted: Fitted | None = None, data: Data | None = None) -> 
     data, measure = data or current_data(), current_measure(fitted.problem.task)
     with st.container():  # one place, whichever steps are under way
         last = st.session_state.get("last checked")
-        if last is not None and last.fitted is fitted and halted(CHECKING):
+        plain: Analysis | None
+        if isinstance(fitted, Analysis):  # opened from a file
+            plain = _kept("as opened", fitted, None, fitted.without_labels)
+        elif last is not None and last.fitted is fitted and halted(CHECKING):
             plain = last.analysis
         elif (plain := _check(fitted, data)) is None:
             return None
         st.session_state["last checked"] = _Checked(fitted, data, plain)
         analysis, labels = _by(plain, measure), labels_for(fitted.problem, data).usable(fitted.problem)
-        if len(labels) >= MIN_LABELS and (adapted := _adapted(analysis, labels, data)) is not None:
+        if (
+            isinstance(fitted, Analysis)
+            and fitted.labels is not None
+            and len(labels) == len(fitted.labels)
+            and _among(labels, fitted.labels)
+        ):
+            analysis = _by(fitted, measure)
+        elif len(labels) >= MIN_LABELS and (adapted := _adapted(analysis, labels, data)) is not None:
             analysis = _by(adapted, measure)
+    now = current_settings()
+    threshold = None if fitted.problem.task == "regression" else now.threshold
+    settings = replace(analysis.settings, same_rule=now.same_rule, threshold=threshold, flagged_class=now.flagged_class)
     # The workers are never sent the raw tables, which only the downloads need.
-    return _kept("with its source", analysis, data.source, lambda: replace(analysis, source=data.source))
+    return _kept(
+        "as shown", analysis, (data.source, settings), lambda: replace(analysis.read_with(settings), source=data.source)
+    )
 
 
 def awaits_labels(analysis: Analysis, data: Data | None) -> bool:

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from edrcore.assess.metrics import LOSS_LABELS, in_sentence
-from edrcore.assess.wording import ASSUMING
+from edrcore.assess.wording import ASSUMING, assumption
 from edrcore.present.export.spreadsheet import safe_csv
 from edrcore.present.figures.compare import ranking_figure, sorted_weights_figure
 from edrcore.present.figures.sweeps import sweep_figure
@@ -94,7 +94,7 @@ def _show_numbers(comparison: Comparison) -> None:
         table, columns = comparison.effective_sizes().to_frame(), {"ess": columns["ess"]}
         st.markdown("How many training rows each method's weights are worth. That does not say which predicts best.")
     elif scorer.is_estimate:
-        st.markdown(f"{ASSUMING}, these are the errors to expect on the test rows.")
+        st.markdown(f"{assumption(scorer.results.report.assessment)}, these are the errors to expect on the test rows.")
     else:
         st.markdown(f"{comparison.basis}.")
     table = table[list(columns)].rename(index=comparison.label).rename_axis("Method")

@@ -32,6 +32,8 @@ def show_downloads(analysis: Analysis, stale: bool = False) -> None:
             "edr-results.zip",
             "application/zip",
         )
+        _button("Save the analysis (.edr)", analysis.to_bytes, "analysis.edr", "application/zip")
+        st.caption("A saved analysis holds your data. Open it on the Data page, or give it to edr check.")
 
 
 def _predictions(analysis: Analysis, name: str, label: str, file: str, **options: Any) -> None:

@@ -21,6 +21,8 @@ def show_verdict(report: Report) -> None:
         st.success(text, icon=":material/check_circle:")
     for warning in report.warnings:
         show_warning(warning)
+        if warning.endswith("choose a threshold."):
+            link_to("predictions", "Choose a threshold on the Predictions page", ":material/tune:")
 
 
 def show_reasons(report: Report) -> None:

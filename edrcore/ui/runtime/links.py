@@ -14,6 +14,7 @@ from edrcore.results import Settings
 from edrcore.tables.datasets.bundled import BUNDLED
 from edrcore.tables.datasets.examples import EXAMPLES
 from edrcore.tables.datasets.sources import ExampleSource, Induced, OneTable, Source, bundled_source
+from edrcore.tables.limits import MAX_CLASSES
 from edrcore.tables.names import quote
 from edrcore.tables.problem import Task
 
@@ -56,7 +57,7 @@ class Parameter:
 
 
 def as_text(value: object) -> str:
-    return f"{value:.12g}" if isinstance(value, float) else str(value)
+    return f"{value:.12g}" if isinstance(value, float | bool) else str(value)
 
 
 # Each is keyed by the field that it fills.
@@ -78,6 +79,9 @@ SETTINGS = {
     "loss": Parameter("loss", Settings.loss, options=get_args(RegressionLoss)),
     "starts": Parameter("starts", Settings.starts, options=get_args(Starts)),
     "learner": Parameter("learner", Settings.learner, options=tuple(LEARNERS)),
+    "same_rule": Parameter("same_rule", Settings.same_rule, options=(False, True)),
+    "threshold": Parameter("threshold", Settings.threshold, (0.0, 1.0)),
+    "flagged_class": Parameter("flagged_class", Settings.flagged_class, (0, MAX_CLASSES)),
 }
 # Each task has its own parameter, so that a change of data is not taken for a bad link.
 MEASURES: dict[Task, Parameter] = {

@@ -104,6 +104,8 @@ def set_source(source: Source) -> None:
     _draw(source)
     if source.private != current_source().private:
         visit().settings = applicable(replace(current_settings(), learner="flexible" if source.private else "linear"))
+    if source != current_source():
+        visit().settings = replace(current_settings(), threshold=None, flagged_class=None)
     visit().source = source
     if not travels(source):
         visit().own = source

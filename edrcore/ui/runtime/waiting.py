@@ -126,7 +126,7 @@ def background_plan(
 
 
 def fit_of_current_data() -> Outcome[Fitted]:
-    problem, settings = current_problem(), current_settings()
+    problem, settings = current_problem(), current_settings().for_fit
     effort = len(problem.X) * settings.n_restarts * settings.n_components
     quick = settings.lam != "cv" and effort <= QUICK_EFFORT
     return background("Fitting", settings, partial(fit, None, problem, settings), quick=quick)

@@ -169,10 +169,10 @@ def test_a_sheet_for_other_rows_is_refused_and_a_rounded_one_is_not(seed):
         read_sheet(sheet, other)
 
 
-def test_an_unseen_class_is_named_with_the_known_ones():
-    labels, (message,) = read("row,price\n1, LOW\n2,medium\n", problem_with(["low", "high"]))
-    assert labels == {0: "low"}
-    assert all(word in message for word in ("Row 2", '"medium"', '"high", "low"'))
+def test_a_new_class_is_kept_and_a_misspelt_one_is_named_with_the_known_ones():
+    labels, (message,) = read("row,price\n1, LOW\n2,hihg\n3,medium\n", problem_with(["low", "high"]))
+    assert labels == {0: "low", 2: "medium"}
+    assert all(word in message for word in ("Row 2", '"hihg"', '"high", "low"'))
 
 
 @pytest.mark.parametrize(("text", "lacking"), [("row,cost\n1,2\n", '"price"'), ("size,price\n1,2\n", '"id" or "row"')])

@@ -27,7 +27,7 @@ def changed():
 
 def test_real_errors_are_in_the_chosen_measure_and_include_the_users_own_model(changed):
     y = changed.problem.y_test.to_numpy()
-    real = points(errors_figure(changed.by("squared").report), "Measured")
+    real = points(errors_figure(changed.by("squared").report), "Going by")
     assert real["Your own"] == pytest.approx(np.mean((y - 0.5) ** 2))
     assert real["Unweighted"] == pytest.approx(np.mean((y - changed.rows["unweighted"]["prediction"]) ** 2))
     assert set(points(errors_figure(changed.report), "Expected")) == set(real)
@@ -36,7 +36,7 @@ def test_real_errors_are_in_the_chosen_measure_and_include_the_users_own_model(c
 def test_both_pictures_follow_the_labels(changed):
     y = changed.problem.y_test.reset_index(drop=True)
     adapted = changed.with_labels(y[:30])
-    assert points(errors_figure(adapted.report), "Measured")["Adapted"] == adapted.report.labels.after.estimate
+    assert points(errors_figure(adapted.report), "Going by")["Adapted"] == adapted.report.labels.after.estimate
 
     def miss(answer):
         line = next(each for each in projection_figure(answer).data if each.name.endswith("model"))

@@ -181,7 +181,10 @@ def _apart(method: str) -> str:
 
 def _fit_whole(problem: Problem, settings: Settings, lineup: Lineup, given: Mapping[str, Floats]) -> Batch:
     tables = encode(problem, settings.loss, settings.bounds)
-    fitting = Fitting(tables.sample, settings.random_state)
+    fitting, given = (
+        Fitting(tables.sample, settings.random_state),
+        {name: each[tables.origins] for name, each in given.items()},
+    )
     return lineup.run(fitting, tables.target, tables.schema.encode(problem.X_test), given)
 
 

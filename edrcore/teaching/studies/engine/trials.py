@@ -51,7 +51,12 @@ class Design:
         except InputError as error:
             return str(error)
         fitting = Fitting(tables.sample, seed_of(self.seed, repeat))
-        batch = self.lineup.run(fitting, tables.target, scored, subgroup_weights(replicate.problem))
+        batch = self.lineup.run(
+            fitting,
+            tables.target,
+            scored,
+            {name: each[tables.origins] for name, each in subgroup_weights(replicate.problem).items()},
+        )
         return Trial(batch.outcomes, batch.failures, tables.target, replicate.y, replicate.ids)
 
 

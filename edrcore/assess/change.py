@@ -1,0 +1,202 @@
+"""From the training rows to the test rows in steps that add up, and what each column's shift costs.
+
+The steps follow Cai, Namkoong and Yadlowsky's DISDE (2023). They describe the data, and prove no cause.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from edrcore.arrays import Floats, Ints, sample_rows
+from edrcore.assess.assessment import Assessment
+from edrcore.assess.estimates import Interval
+from edrcore.assess.means import columns_of, means, training_means
+from edrcore.assess.metrics import Metric, in_sentence
+from edrcore.assess.rounding import about, rounded
+from edrcore.assess.segments import Place, changed_place
+from edrcore.methods.variants import REWEIGHTED
+from edrcore.model.held_out import loss_features
+from edrcore.tables.names import listing
+
+STEPS = {"mix": "another mix of familiar rows", "unfamiliar": "rows unlike any in training", "rule": "another rule"}
+MAX_COLUMNS, MAX_ROWS = 25, 600
+
+
+@dataclass(frozen=True)
+class Steps:
+    """`training` plus the three steps' estimates is `test`'s."""
+
+    training: float
+    mix: Interval
+    unfamiliar: Interval
+    rule: Interval
+    test: Interval
+    rule_is_known: bool  # without labels it is 0, with the usual change for its range
+
+    @property
+    def largest(self) -> str:
+        return max(STEPS, key=lambda step: abs(getattr(self, step).estimate))
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """What `report.change` is. Each part is worked out when it is first asked for."""
+
+    assessment: Assessment
+    model: str  # before any correction, which would hide the change
+    metric: Metric
+    loss: Interval  # that model's, on all the rows
+
+    @cached_property
+    def error(self) -> Steps:
+        def figure(assessment: Assessment, positions: Ints, use_labels: bool) -> Interval:
+            errors = assessment.errors_within(positions)
+            return (errors if use_labels else errors.without_labels).loss(self.model, self.metric)
+
+        return self._steps(self.assessment.errors.estimate.plain_error(self.model, self.metric), figure, self.loss)
+
+    @cached_property
+    def mean(self) -> Steps:
+        """Of the target or, for classes, the share of `followed_class`."""
+
+        def figure(assessment: Assessment, positions: Ints, use_labels: bool) -> Interval:
+            return means(assessment, positions, use_labels=use_labels)[self.followed_class]
+
+        whole = figure(self.assessment, self.assessment.everyone, True)
+        return self._steps(float(training_means(self.assessment)[self.followed_class]), figure, whole)
+
+    @cached_property
+    def followed_class(self) -> int:
+        """The rarer of two classes, or of more the one whose share moved most."""
+        before = training_means(self.assessment)
+        after = np.array([each.estimate for each in means(self.assessment, self.assessment.everyone)])
+        return int(before.argmin() if len(before) <= 2 else np.abs(after - before).argmax())
+
+    @cached_property
+    def where(self) -> Place | None:
+        fits = self.assessment.model.fits
+        return changed_place(self.assessment, self.model if self.model in fits else REWEIGHTED)
+
+    @cached_property
+    def columns(self) -> pd.DataFrame:
+        """What it would change if one column's values, or how often it is missing, were as in training again.
+
+        `error` is in the size of a residual, `mean` in the target's units, and `cost` is their hypotenuse, by which
+        the table is sorted. A change in how often a column is missing has a row of its own.
+        """
+        assessment, model = self.assessment, self.assessment.model
+        some = assessment.standing_for(assessment.everyone)
+        some = some[sample_rows(len(some), MAX_ROWS, model.rng("costs"))]
+        rows, missing = assessment.rows[some], assessment.table_of_features.isna().iloc[some]
+        (size, mean), found = self._size_and_mean(rows), []
+        shifts = sorted(
+            assessment.shift.columns, key=lambda each: -each.relevance * (abs(each.gap_before) + each.moved)
+        )
+        for shift in shifts[:MAX_COLUMNS]:
+            at, present = model.schema.columns.index(shift.name), np.flatnonzero(~missing[shift.name].to_numpy())
+            encoded, known = np.flatnonzero(model.support.source == at), model.table[shift.name].notna().to_numpy()
+            if len(present) and known.any():
+                # Each row takes the training value of equal rank, so that columns which go together still do.
+                theirs, restored = model.sample.train[np.ix_(known, encoded)], rows.copy()
+                ranks = ((np.arange(len(present)) + 0.5) / len(present) * len(theirs)).astype(int)
+                order = present[np.lexsort(rows[np.ix_(present, encoded)].T[::-1])]
+                restored[np.ix_(order, encoded)] = theirs[np.lexsort(theirs.T[::-1])][ranks]
+                size_then, mean_then = self._size_and_mean(restored)
+                found.append((shift.name, "values", shift.gap_before, size - size_then, mean - mean_then))
+            if abs(more := missing[shift.name].mean() - model.missing_shares[at]) > 0.02:
+                # A missing value takes its column's whole effect out of the prediction.
+                hidden = max(
+                    model.support.column_effect[at],
+                    np.sqrt(shift.relevance * max(model.sample.y.var() - model.support.noise**2, 0)),
+                )
+                cost = np.hypot(size, hidden * model.target.scale) - size
+                found.append((shift.name, "missing", more, more * cost, 0.0))
+        table = pd.DataFrame(found, columns=["column", "what", "shift", "error", "mean"])
+        return table.assign(cost=np.hypot(table["error"], table["mean"])).sort_values(
+            "cost", ascending=False, ignore_index=True
+        )
+
+    @property
+    def telling_columns(self) -> list[str]:
+        """A few to show by segment: where the rule changed, and those whose shift costs most."""
+        place = [] if self.where is None else [self.where.column]
+        return list(dict.fromkeys([*place, *self.columns["column"], *self.assessment.model.schema.columns]))[:3]
+
+    def __str__(self) -> str:
+        """One sentence on the error, and one on the place."""
+        steps, what = self.error, in_sentence(self.metric)
+        before, after = rounded(steps.training, steps.test), about(steps.test)
+        verb = "goes" if steps.rule_is_known else "is expected to go"
+        if (
+            steps.test.low <= steps.training <= steps.test.high
+            and abs(steps.test.estimate - steps.training) <= 0.1 * steps.training
+        ):
+            text = f"The {what} is about the same as in training: {before} there, and {after} on the test rows."
+            if abs(getattr(steps, steps.largest).estimate) > 0.2 * steps.training:
+                text += f" But that hides steps which cancel, and the largest step is {STEPS[steps.largest]}."
+        else:
+            text = (
+                f"The {what} {verb} from {before} in training to {after}, and the largest step is "
+                f"{STEPS[steps.largest]}"
+            )
+            added = self.columns["error"] * np.sign(getattr(steps, steps.largest).estimate)
+            costly = self.columns["column"][
+                added[added > 0.2 * abs(steps.test.estimate - steps.training)].nlargest(3).index
+            ].unique()
+            text += f", above all in {listing(costly)}." if steps.largest != "rule" and len(costly) else "."
+        if self.where is not None:
+            return f"{text} On the labelled rows, {self.where}."
+        return text + " Only labels can show whether the rule has changed too." * (
+            not steps.rule_is_known and not self.assessment.same_rule
+        )
+
+    def _steps(self, training: float, figure: Callable[[Assessment, Ints, bool], Interval], whole: Interval) -> Steps:
+        assessment, everyone = self.assessment, self.assessment.everyone
+        strange = ~assessment.support.supported | assessment.support.outside[
+            :, assessment.model.support.column_effect > 0
+        ].any(axis=1)
+        familiar, others = everyone[~strange[everyone]], everyone[strange[everyone]]
+        share, is_known = (
+            assessment.weights[others].sum() / assessment.weights.sum(),
+            assessment.errors.judge(self.metric) is not None,
+        )
+        if not len(familiar):  # then nothing can tell a new rule from new rows
+            return Steps(training, Interval(0, 0, 0), whole + -training, Interval(0, 0, 0), whole, False)
+        foreseen = figure(self._under_same_rule, familiar, False)
+        real = figure(assessment, familiar, is_known) if len(others) else whole
+        rest = whole.estimate - (real.estimate if is_known else foreseen.estimate)
+        unfamiliar = Interval(rest, rest, rest)
+        if len(others):
+            apart = figure(assessment if is_known else self._under_same_rule, others, is_known)
+            unfamiliar = (apart + -apart.estimate) * share + rest
+        below, above = (np.hypot if is_known else _beyond)(
+            *(np.abs([each.low - each.estimate, each.high - each.estimate]) for each in (real, foreseen))
+        )
+        rule = whole.estimate - foreseen.estimate - rest
+        return Steps(
+            training, foreseen + -training, unfamiliar, Interval(rule, rule - below, rule + above), whole, is_known
+        )
+
+    @cached_property
+    def _under_same_rule(self) -> Assessment:
+        return self.assessment.but(same_rule=True)
+
+    def _size_and_mean(self, rows: Floats) -> tuple[float, float]:
+        model = self.assessment.model
+        predicted, beyond = (
+            model.fits[REWEIGHTED].predict(rows),
+            model.support.check(rows, np.zeros((len(rows), len(model.schema.columns)), bool)),
+        )
+        sizes = model.held_out.loss_forest.forest.predict(loss_features(rows, model.projection, predicted)).mean(axis=1)
+        size = np.hypot(sizes if model.target.classes is None else np.sqrt(sizes), beyond.amount / 2).mean()
+        return float(size * model.target.scale), float(
+            columns_of(model.target, predicted)[:, self.followed_class].mean()
+        )
+
+
+def _beyond(wide: Floats, narrow: Floats) -> Floats:
+    """What a range has beyond a narrower one, in quadrature."""
+    return np.sqrt(np.maximum(wide**2 - narrow**2, 0))

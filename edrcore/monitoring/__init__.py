@@ -1,0 +1,1 @@
+"""Checking later files against an analysis."""

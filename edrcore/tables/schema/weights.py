@@ -1,0 +1,45 @@
+"""Survey weights: how many of the population each row stands for."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from edrcore.arrays import Floats
+from edrcore.errors import InputError
+from edrcore.tables.names import find_columns, quote
+from edrcore.tables.schema.parsers.numbers import NumberParser
+
+
+def checked_weights(weights: ArrayLike | None, n_rows: int, where: str) -> Floats | None:
+    """A row is named by its position from 1 or, in a Series of whole numbers such as `prepare` gives, by its index."""
+    if weights is None:
+        return None
+    weights = weights if isinstance(weights, pd.Series) else np.asarray(weights)
+    if np.ndim(weights) != 1 or len(cells := pd.Series(weights)) != n_rows:
+        raise InputError(
+            f"The {where} has {n_rows:,} rows, and weights of shape {np.shape(weights)}. Give one for each row."
+        )
+    values = pd.to_numeric(cells, errors="coerce").to_numpy(float, na_value=np.nan)
+    if len(wrong := np.flatnonzero(~(np.isfinite(values) & (values >= 0)))):
+        row = 1 + (cells.index[wrong[0]] if cells.index.dtype.kind == "i" else wrong[0])
+        what = "no weight" if np.isnan(values[wrong[0]]) else f"the weight {values[wrong[0]]:g}"
+        raise InputError(f"Row {row:,} of the {where} has {what}. Give every row a number, 0 or more.")
+    if not values.any():
+        raise InputError(f"Every weight in the {where} is zero. Give some rows a weight above zero.")
+    return values
+
+
+def read_weights(name: str | None, train: pd.DataFrame, test: pd.DataFrame) -> tuple[Floats | None, Floats | None]:
+    """The column may be in either table, or in both."""
+    found: list[Floats | None] = []
+    for where, table in (("training table", train), ("test table", test)):
+        at = None if name is None else find_columns([name], table.columns)[0]
+        values = (
+            None
+            if at is None
+            else NumberParser.fit([table.iloc[:, at]]).read(table.iloc[:, at])[0].set_axis(table.index)
+        )
+        found.append(checked_weights(values, len(table), where))
+    if name is not None and found[0] is None and found[1] is None:
+        raise InputError(f"Neither table has a column {quote(name)} to use as the weights.")
+    return found[0], found[1]

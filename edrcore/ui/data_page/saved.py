@@ -1,0 +1,79 @@
+"""Opening a saved analysis: its tables become uploads, with its choices, its settings and its labels."""
+
+from dataclasses import replace
+from io import BytesIO
+
+import pandas as pd
+import streamlit as st
+
+from edrcore.analysis import Analysis, load
+from edrcore.errors import InputError
+from edrcore.tables.datasets.sources import NamedTable, OneTable, TwoTables
+from edrcore.tables.schema.roles import Roles
+from edrcore.tables.schema.written import ids_as_written, skipped_rows, with_empty_rows
+from edrcore.ui.data_page.choices import Choices
+from edrcore.ui.data_page.draft import CHOICES, Upload, draft
+from edrcore.ui.labelling.store import keep_labels, labels_for
+from edrcore.ui.runtime.opened import OPENED, Opened, opened_analysis
+from edrcore.ui.runtime.state import change_measure, change_settings, current_data, set_source
+from edrcore.ui.shell import as_button, link_to
+from edrcore.ui.text import plain, show_error
+
+
+def saved_panel() -> None:
+    def take() -> None:
+        st.session_state["refused analysis"] = ""
+        if (file := st.session_state["saved file"]) is not None:
+            try:
+                _open(file.getvalue())
+            except InputError as error:
+                st.session_state["refused analysis"] = f"{file.name}: {error}"
+
+    st.file_uploader(
+        "A saved analysis: an .edr file from More files, or from edr fit --save", key="saved file", on_change=take
+    )
+    if refused := st.session_state.get("refused analysis"):
+        show_error(refused)
+    elif (analysis := opened_analysis()) is not None:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            with as_button("fit", primary=True):
+                link_to("fit", "See the fit", ":material/arrow_forward:")
+            st.markdown(f"Opened: {plain(analysis.title)}, with the model as it was saved.")
+            link_to("later", "Check a later file", ":material/event_repeat:")
+    st.caption(
+        "It takes the place of the files that you uploaded before. Changing its data or its settings fits a new model."
+    )
+
+
+def _open(content: bytes) -> None:
+    analysis, entered = load(BytesIO(content)), draft()
+    saved = analysis.source if isinstance(analysis.source, TwoTables | OneTable) else _as_two_tables(analysis)
+    uploads = {slot: _upload(table) for slot, table in vars(saved).items() if isinstance(table, NamedTable)}
+    if refused := [each.reading.error for each in uploads.values() if each.reading.table is None]:
+        raise InputError(refused[0])
+    source = replace(saved, **{slot: each.reading.table for slot, each in uploads.items()})  # type: ignore[arg-type]
+    set_source(source)
+    change_settings(**vars(analysis.settings))
+    change_measure(analysis.problem.task, analysis.report.metric)
+    choices = Choices(source.roles)
+    if isinstance(source, OneTable):
+        choices.way, choices.splits = type(source.split), {type(source.split): source.split}
+    entered.uploads.update(uploads)
+    CHOICES.get()["one file" if isinstance(source, OneTable) else "two files"], entered.seen = choices, source
+    OPENED.set(opened := Opened(content, source))
+    vars(opened)["analysis"] = analysis
+    if analysis.labels is not None:
+        earlier = labels_for(analysis.problem, current_data())
+        keep_labels(earlier.with_given(analysis.labels), analysis.problem, current_data())
+
+
+def _as_two_tables(analysis: Analysis) -> TwoTables:
+    problem = analysis.problem
+    test = problem.X_test if problem.y_test is None else problem.X_test.assign(**{problem.target: problem.y_test})
+    tables = NamedTable("train.csv", "", problem.X.join(problem.y)), NamedTable("test.csv", "", test)
+    return TwoTables(*tables, Roles(problem.target, problem.task))
+
+
+def _upload(table: NamedTable) -> Upload:
+    cells = pd.DataFrame({name: ids_as_written(table.rows, name) for name in table.rows.columns})
+    return Upload(table.name, with_empty_rows(cells, skipped_rows(table.rows)).to_csv(index=False).encode(), "saved")

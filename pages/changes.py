@@ -1,0 +1,3 @@
+from edrcore.ui.panels.changes import show_changes_page
+
+show_changes_page()
