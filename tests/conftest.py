@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
@@ -13,3 +15,8 @@ def _store_away_from_home(tmp_path_factory):
         patch.setenv("EDR_STORE", str(tmp_path_factory.mktemp("store")))
         patch.delenv("EDR_KEEP_HOURS", raising=False)
         yield
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, as page and browser tests spend much of their time waiting."""
+    return min((os.cpu_count() or 1) + 1, 8)

@@ -134,8 +134,9 @@ class ExpectedErrors(Errors):
         elif metric == "zero_one":  # a count's variance follows its mean, as the likelihood's does
             error = max(self.estimate.error(self._estimated(name), metric), 1e-3)
             usual = seen = max(usual, 0.5 / error)
+        more = 1 + (MORE_VARIED - 1) * min(N_TO_LABEL / n_labels, 1)  # further labels show it for themselves
         worth = TRAINING_WORTH * float(np.clip(usual, 0.5, 5))  # the heavier the tail, the less a few labels show of it
-        variation = max((worth * MORE_VARIED * usual + n_labels * seen) / (worth + n_labels), 0.05)
+        variation = max((worth * more * usual + n_labels * seen) / (worth + n_labels), 0.05)
         return variation * (1 / n_labels + 1 / measured.n_test)
 
     def _estimated(self, name: str) -> str:

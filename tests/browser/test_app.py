@@ -49,6 +49,7 @@ def test_the_first_screen_holds_the_answer_and_back_undoes_a_change(page, server
     expect(page.get_by_role("radio", name="Automatic")).to_be_checked()
 
 
+@pytest.mark.thorough
 def test_holding_an_arrow_key_on_a_slider_gives_no_error(page, server):
     page.goto(f"{server.url}/?example=1&lam=0&seed=11")
     expect(picture(page)).to_be_visible()

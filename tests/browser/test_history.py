@@ -3,6 +3,7 @@
 import re
 from urllib.parse import urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from edrcore.tables.datasets.bundled import sample_files
@@ -58,6 +59,7 @@ def test_play_is_one_entry_and_back_stops_it_where_it_began(page, server):
         expect(page.get_by_role("button", name="Pause")).to_have_count(0)
 
 
+@pytest.mark.thorough
 def test_a_link_in_a_new_tab_opens_its_page_with_the_same_settings(page, server):
     page.goto(f"{server.url}/method?seed=7&k=2")
     pages = {"Lesson": ("why_weight", "high_dim", "find_pro", "when_it"), "Diagnostics": ("diagnostics",), "Fit": ()}

@@ -54,7 +54,7 @@ def test_nothing_typed_is_lost_to_background_work_or_a_change_of_page(page, serv
     for at, text in enumerate(typed):
         boxes.nth(at).press_sequentially(text, delay=100)
     expect(page.get_by_text('has the label "ten"')).to_be_visible()
-    expect(page.get_by_text("Going by 10 labelled test rows")).to_be_visible()  # the last is still being typed
+    expect(page.get_by_text("Going by your 10 labels")).to_be_visible()  # the last is still being typed
     go_to(page, "Method")
     expect(boxes).to_have_count(0)
     go_to(page, "Predictions")

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from edrcore.ui.lesson import STEP_SECONDS
@@ -47,6 +48,7 @@ SLOW_NETWORK = """delay => {
 }"""
 
 
+@pytest.mark.thorough
 def test_play_reaches_the_end_on_a_network_slower_than_its_steps(page, server):
     page.add_init_script(f"({SLOW_NETWORK})({2000 * STEP_SECONDS})")
     page.goto(f"{server.url}/find_projection?search=solver")

@@ -59,6 +59,7 @@ def test_the_class_plan_visits_every_lesson():
     assert {link[1:].partition("?")[0] for link in PLAN} >= set(PAGES["The lessons"])
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("theme", ["light", "dark"])
 @pytest.mark.parametrize("screen", SCREENS)
 def test_the_whole_class_plan_is_legible_with_control_picture_and_reading_together(browser, server, screen, theme):

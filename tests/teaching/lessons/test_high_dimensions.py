@@ -24,6 +24,7 @@ def test_the_curve_is_what_the_true_ratio_leaves_of_a_large_draw(count):
     assert curves(0)["All features"][COUNTS.index(count)] == pytest.approx(N_ROWS / mean_square, rel=0.02)
 
 
+@pytest.mark.thorough
 def test_on_thirty_seeds_the_curve_falls_and_the_single_draw_stands_beside_it():
     drawn = []
     for seed in range(30):
@@ -36,6 +37,7 @@ def test_on_thirty_seeds_the_curve_falls_and_the_single_draw_stands_beside_it():
     assert (np.diff(np.median(drawn, axis=0)) < 0).all()
 
 
+@pytest.mark.thorough
 def test_irrelevant_features_ruin_full_weights_but_not_projected_ones_on_thirty_seeds(agrees):
     draws = [(widths(seed)[0], widths(seed)[-1]) for seed in range(30)]
     for narrow, wide in draws:

@@ -27,6 +27,7 @@ def row_errors(seed):
     return np.abs(weighted_line(problem, seed).predict(problem.X_test) - problem.y_test)
 
 
+@pytest.mark.thorough
 def test_on_thirty_seeds_the_range_closes_on_the_real_error_as_the_formula_says():
     low, high, real = np.transpose([[drawn(seed, n) for n in (12, 30, 48)] for seed in range(30)])
     assert real.mean() == pytest.approx(ONE_ROW.mean(), rel=0.1)
@@ -37,6 +38,7 @@ def test_on_thirty_seeds_the_range_closes_on_the_real_error_as_the_formula_says(
     assert widths[2].mean() == pytest.approx(2 * 1.64 * deviation / np.sqrt(48), rel=0.2)
 
 
+@pytest.mark.thorough
 def test_thirty_readings_say_what_is_drawn_at_every_count():
     n_misses = 0
     for seed in range(30):

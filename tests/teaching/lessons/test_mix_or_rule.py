@@ -30,6 +30,7 @@ def a_class(shift):
     return conclusions, *np.transpose(errors)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("shift", "weights", "labels"),
     [
@@ -52,6 +53,7 @@ def test_on_thirty_seeds_weights_mend_the_mix_and_only_labels_the_rule(shift, we
         assert (corrected < weighted / 1.5).all()
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("same", "changed"), [("nothing", "rule"), ("mix", "both")])
 def test_without_labels_nothing_moves_with_the_rule(same, changed):
     n_held = 0
@@ -65,6 +67,7 @@ def test_without_labels_nothing_moves_with_the_rule(same, changed):
     assert n_held >= 24
 
 
+@pytest.mark.thorough
 def test_the_real_patients_rule_differs_and_most_of_a_class_sees_it():
     table = load_diabetes(as_frame=True, scaled=False).frame.query("age < 40 or age >= 55")
     older = LinearRegression().fit(np.c_[table["bmi"], table["age"] >= 55], table["bp"]).coef_[1]

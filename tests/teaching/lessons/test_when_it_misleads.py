@@ -34,6 +34,7 @@ SHOWS = {
 }
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("key", CASES)
 def test_each_of_thirty_seeds_opens_on_a_draw_of_its_own_that_shows_the_failure(key, monkeypatch):
     monkeypatch.setattr(when_it_misleads, "run_case", outcome)
@@ -114,6 +115,7 @@ def test_thirty_labels_catch_the_changed_rule_and_no_other_label_reaches_the_cor
     np.testing.assert_array_equal(thirty_labels.reveal(spoiled).after, found.after)
 
 
+@pytest.mark.thorough
 def test_thirty_labels_mend_the_predictions_on_thirty_seeds(agrees, monkeypatch):
     nothing_seen = SimpleNamespace(labels=SimpleNamespace(how=()))  # the diagnosis takes a second for each seed
     monkeypatch.setattr(thirty_labels, "diagnose", lambda *_, **__: nothing_seen)

@@ -76,16 +76,16 @@ def test_a_flexible_analysis_is_measured_against_its_own_unweighted_model(flexib
     assert set(ranking.index) == {*METHODS, "own"}
     assert ranking.loc["flexible", "difference"] == pytest.approx(score.reweighted - score.unweighted)
     assert ranking.loc["unweighted", "loss"] == pytest.approx(analysis.scores.iloc[0].unweighted)
-    assert ranking.loc["own", "loss"] == pytest.approx(0.25)
+    assert ranking.loc["own", "difference"] == pytest.approx(0.25 - score.unweighted)
     assert comparison.coefficients("flexible") is None
 
 
 def test_test_labels_score_the_whole_fits(analysis, parts):
     comparison = compared(OnTheseRows(analysis), parts[:1])
     score, losses = analysis.scores.iloc[0], comparison.ranking["loss"]
-    assert list(losses[["default", "jp", "unweighted"]]) == pytest.approx(
-        [score.reweighted, score.projected, score.unweighted]
-    )
+    assert losses["jp"] == pytest.approx(score.projected)
+    assert losses["default"] == analysis.report.losses["reweighted"].estimate
+    assert comparison.ranking.loc["default", "difference"] == pytest.approx(score.reweighted - score.unweighted)
     model = analysis.core
     boosted = (
         HistGradientBoostingRegressor().fit(model.encode(PROBLEM.X), PROBLEM.y).predict(model.encode(PROBLEM.X_test))
