@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 import plotly.graph_objects as go
 import streamlit as st
 
+from edrcore.ui.runtime.reruns import wait
 from edrcore.ui.runtime.state import visit
 
 MAX_RESULTS = 100  # whose figures are kept
@@ -40,4 +41,4 @@ def end_first_screen() -> None:
     if not st.get_option("global.appTest"):
         now = time.monotonic()
         drawn = st.session_state.setdefault("first screen drawn", max(visit().began + LOADING, now) + DRAWING)
-        time.sleep(max(0, drawn - now))
+        wait(drawn - now)

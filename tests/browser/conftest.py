@@ -43,10 +43,3 @@ def page(browser):
     yield context.new_page()
     context.close()
     assert outside == []
-
-
-def pytest_collection_modifyitems(items):
-    """On a starved machine a browser test can fail on timing alone, so each gets a second try."""
-    for item in items:
-        if "browser" in item.fixturenames:
-            item.add_marker(pytest.mark.flaky(reruns=1))

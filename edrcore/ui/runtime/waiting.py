@@ -1,6 +1,5 @@
 """Background work as a page sees it: progress, Cancel, and whatever result there is so far."""
 
-import logging
 import threading
 import time
 from collections.abc import Callable, Hashable
@@ -17,6 +16,7 @@ from edrcore.tables.names import counted
 from edrcore.teaching.studies.engine.plan import Plan
 from edrcore.ui.runtime.job import Job, Visitor
 from edrcore.ui.runtime.jobs import server_queue
+from edrcore.ui.runtime.reruns import wait
 from edrcore.ui.runtime.state import Data, current_data, current_problem, current_settings
 from edrcore.ui.runtime.visitors import this_visitor
 from edrcore.ui.text import show_error
@@ -28,9 +28,6 @@ FIRST_WAIT = 0.8  # seconds; work that ends within it is drawn without a progres
 POLL_EVERY = 1.0
 REDRAW_EVERY = 2.0  # for partial results
 QUICK_EFFORT = 20_000  # rows × restarts × K; a larger fit must not hold up a class
-
-# A poll that arrives just after its job has ended is harmless, but Streamlit logs it, and a class sends thousands.
-logging.getLogger("streamlit.runtime.app_session").addFilter(lambda record: "not exist anymore" not in str(record.msg))
 
 
 @dataclass(frozen=True)
@@ -162,7 +159,7 @@ def _follow(
                 st.info(f"{label} was cancelled.")
                 st.button("Start again", key=f"restart {label}", on_click=slot.release)
             return job
-        job.ended.wait(FIRST_WAIT if started and quick else 0)
+        wait(FIRST_WAIT if started and quick else 0, job.ended)
         n_parts, outcome = len(job.parts), slot.outcome(job, data)
     except InputError as error:
         with status:
@@ -194,5 +191,5 @@ def _progress(label: str, job: Job, n_drawn: int, drawn_at: float) -> None:
     if age < POLL_EVERY / 2:  # the page itself is still being drawn
         return
     # Waiting here shows a result the moment that it comes, without more frequent polls.
-    if job.ended.wait(0.8 * POLL_EVERY) or (len(job.parts) > n_drawn and age > REDRAW_EVERY):
+    if wait(0.8 * POLL_EVERY, job.ended) or (len(job.parts) > n_drawn and age > REDRAW_EVERY):
         st.rerun()
