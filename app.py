@@ -1,15 +1,15 @@
 """The app: `streamlit run app.py`. Each page is a file in pages/."""
 
-from pathlib import Path
-
 import streamlit as st
+from starlette.middleware import Middleware
 
-# The browser needs a second to load Plotly, and Streamlit starts that only when the first chart arrives. Starting it
-# here lets it overlap with the import below, and with the first fit.
-plotly = [path.name for path in Path(st.__file__).parent.glob("static/static/js/PlotlyChart.*.js")]
-load = "file => import(new URL(file, document.querySelector('script[type=module]').src))"
-st.html(f"<span id='preload'></span><script>{plotly}.forEach({load})</script>", unsafe_allow_javascript=True)
+from edrcore.ui.runtime.serve import lifespan, with_page_headers
+from edrcore.ui.shell import show_page
 
-from edrcore.ui.shell import run  # noqa: E402
 
-run()
+def main() -> None:
+    """Streamlit looks for the pages beside the file that defines this function."""
+    show_page()
+
+
+app = st.App(main, lifespan=lifespan, middleware=[Middleware(with_page_headers)])

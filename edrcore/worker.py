@@ -1,8 +1,8 @@
 """A process that runs the app's background tasks. It lies outside `ui`, so that it need not import Streamlit.
 
 Fits hold Python's lock, so threads would neither use a second core nor leave the pages responsive. The process is
-loky's, as shipped with joblib: multiprocessing and pebble would run Streamlit's `__main__`, which is app.py, in each
-child. Each worker is a pool of one, because loky fails every task in a pool when one process dies or is killed.
+loky's, as shipped with joblib: multiprocessing and pebble would run the server's main script again in each child.
+Each worker is a pool of one, because loky fails every task in a pool when one process dies or is killed.
 loky cannot report progress, stop a task gently or notice that the server was killed, so a pipe does those.
 """
 

@@ -17,7 +17,7 @@ from edrcore import EDRRegressor, analyse, diagnose, read_table
 from edrcore.assess.rounding import about
 from edrcore.cli import main
 from edrcore.ui.text import plain
-from tests.pages.conftest import open_page, settle  # noqa: F401
+from tests.pages.conftest import open_page, settle, visit  # noqa: F401
 
 
 def write_tables(folder, n_people):

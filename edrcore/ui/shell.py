@@ -7,15 +7,13 @@ from urllib.parse import urlencode
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
-from streamlit.navigation.page import StreamlitPage
 
 from edrcore.errors import InputError
 from edrcore.present.figures.style import TEST, TRAIN
 from edrcore.results import Settings
 from edrcore.tables.datasets.sources import Source
 from edrcore.tables.problem import Problem
-from edrcore.ui.runtime.jobs import server_queue
-from edrcore.ui.runtime.keeping import cookie_script, keep_work
+from edrcore.ui.runtime.keeping import keep_work
 from edrcore.ui.runtime.kept import browser
 from edrcore.ui.runtime.links import SHARED_NAMES, as_text, write_link
 from edrcore.ui.runtime.state import (
@@ -66,7 +64,8 @@ def _file(page: str) -> str:
     return f"pages/{page}.py"
 
 
-def _navigation() -> StreamlitPage:
+def show_page() -> None:
+    """The page that the address names, with the navigation and all else that every page has."""
     st.set_page_config(page_icon=FAVICON, layout="wide", initial_sidebar_state=220)
     groups = {
         group: [
@@ -75,13 +74,11 @@ def _navigation() -> StreamlitPage:
         ]
         for group, pages in PAGES.items()
     }
-    return st.navigation(groups, expanded=True)
-
-
-def run() -> None:
-    page = _navigation()
-    st.session_state["routed_to"] = page.url_path
+    page = st.navigation(groups, expanded=True)
+    st.html(STYLE)
     try:
+        keep_work(page.url_path or "fit")
+        _masthead()
         page.run()
         browser().save()
     except InputError as error:
@@ -95,17 +92,9 @@ def run() -> None:
 
 def begin(title: str) -> None:
     """The first call of every page."""
-    server_queue()
-    path = st.session_state.pop("routed_to", None)
-    if path is None:
-        # Until st.navigation has been called once, Streamlit runs a file in pages/ by itself, without app.py.
-        path = _navigation().url_path
-    st.html(STYLE)
-    warnings = keep_work(path or "fit")
-    _masthead()
     st.title(title, anchor=False)
     with st.container():
-        for notice in (*visit().notices, *warnings):
+        for notice in visit().notices:
             show_warning(notice)
 
 
@@ -116,7 +105,6 @@ def _masthead() -> None:
     """
     link = json.dumps(f"?{urlencode(current_link())}")
     script = f"if (!location.search) history.replaceState(null, '', {link});\n({NEW_TABS})({sorted(SHARED_NAMES)})"
-    script += f";\n{cookie_script()}"
     st.html(
         f'<p id="masthead" data-page="{visit().page}"><b>edrcore</b> {PURPOSE}</p><script>{script}</script>',
         unsafe_allow_javascript=True,

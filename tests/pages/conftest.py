@@ -2,17 +2,24 @@ import time
 from pathlib import Path
 
 import pytest
+import streamlit as st
+from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 
 APP = Path(__file__).parents[2] / "app.py"
 
 
+def _is_working(app, label):
+    return any(str(button.key).startswith(f"cancel {label}") for button in app.button)
+
+
 def _settle(app, timeout=120, label=""):
     deadline = time.monotonic() + timeout
     app.run()
-    while not app.exception and any(str(button.key).startswith(f"cancel {label}") for button in app.button):
-        assert time.monotonic() < deadline, "the page's background work did not end"
-        time.sleep(0.3)
+    while not app.exception and _is_working(app, label):
+        slots = {name: app.session_state[name] for name in app.session_state if name.startswith(f"slot {label}")}
+        jobs = [slot.job for slot in slots.values() if slot.job and not slot.cancelled]
+        assert all(job.ended.wait(deadline - time.monotonic()) for job in jobs), "the background work did not end"
         app.run()
     assert not app.exception
     return app
@@ -20,17 +27,25 @@ def _settle(app, timeout=120, label=""):
 
 @pytest.fixture
 def settle():
-    """`settle(app)` reruns until background work has ended, as a browser's polls would."""
+    """`settle(app)` reruns whenever background work ends, as a browser's polls would, until there is none."""
     return _settle
 
 
 @pytest.fixture
-def open_page():
-    """`open_page("compare", example="2")` is a new visitor who follows that link and waits for the results."""
+def visit(monkeypatch):
+    """`visit("compare", example="2")` is a new visitor who follows that link. AppTest has no server for `st.App`."""
+    monkeypatch.setattr(st, "App", lambda main, **_: main())
+    monkeypatch.setattr(PagesManager, "is_pages_directory_enabled", False)
 
-    def open_page(page="fit", **link):
+    def visit(page="fit", **link):
         app = AppTest.from_file(APP, default_timeout=60)
         app.query_params.update({name: str(value) for name, value in link.items()})
-        return _settle(app.switch_page(f"pages/{page}.py"))
+        return app.switch_page(f"pages/{page}.py")
 
-    return open_page
+    return visit
+
+
+@pytest.fixture
+def open_page(visit):
+    """The same, once the page has its results."""
+    return lambda page="fit", **link: _settle(visit(page, **link))

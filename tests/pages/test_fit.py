@@ -1,15 +1,11 @@
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from edrcore import analyse
 from edrcore.assess.rounding import about
 from edrcore.tables.datasets.examples import make_example
 from edrcore.tables.datasets.sources import ExampleSource
-
-APP = Path(__file__).parents[2] / "app.py"
 
 
 def texts(elements):
@@ -28,8 +24,8 @@ def is_stale(app):
     return "Stale" in texts(app.warning)
 
 
-def test_the_app_opens_on_example_1_already_fitted(settle):
-    app = settle(AppTest.from_file(APP, default_timeout=60))
+def test_the_app_opens_on_example_1_already_fitted(open_page):
+    app = open_page()
     report = analyse(make_example(), learner="linear").report
     assert headline(app) == float(about(report.expected_loss))
     assert about(report.losses["unweighted"]) in app.metric[0].delta

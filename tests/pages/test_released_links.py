@@ -1,10 +1,8 @@
 """Links that release 0.1.0 wrote. Each opens its page with every parameter taken as given."""
 
-from pathlib import Path
 from urllib.parse import parse_qsl
 
 import pytest
-from streamlit.testing.v1 import AppTest
 
 LINKS = (
     "fit?example=2&size=60&noise=0.2&seed=3&k=2&lam=0.3&restarts=2&refit=all&loss=huber&starts=random",
@@ -22,11 +20,9 @@ LINKS = (
 
 
 @pytest.mark.parametrize("link", LINKS)
-def test_a_released_link_opens_as_written(link):
+def test_a_released_link_opens_as_written(visit, link):
     page, _, query = link.partition("?")
-    app = AppTest.from_file(Path(__file__).parents[2] / "app.py", default_timeout=60)
-    app.query_params.update(parse_qsl(query))
-    app.switch_page(f"pages/{page}.py").run()
+    app = visit(page, **dict(parse_qsl(query))).run()
     assert not app.exception
     assert not [each.value for each in (*app.warning, *app.info) if "The link gives" in each.value]
     kept = {name: value if isinstance(value, str) else value[0] for name, value in app.query_params.items()}

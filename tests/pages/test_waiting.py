@@ -1,9 +1,6 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from edrcore.ui.runtime.job import Job
-from edrcore.ui.runtime.waiting import _Slot
-
 
 def page():
     from functools import partial
@@ -37,19 +34,3 @@ def test_cancelling_keeps_the_last_result_with_its_data_and_what_was_built_on_it
     fit, check_after = app.session_state["outcomes"]
     assert (fit.latest, fit.stale, fit.data.source.name) == ("open", True, "1")
     assert check_after.value == check.value
-
-
-def test_a_run_survives_the_run_that_replaces_it(app, tmp_path, monkeypatch):
-    """As when an arrow key is held on a slider: the next run drops the job for which this one is waiting."""
-    take = _Slot.take
-
-    def overtaken(slot, *arguments):
-        job, started = take(slot, *arguments)
-        if started and isinstance(job, Job):
-            slot.release()
-        return job, started
-
-    monkeypatch.setattr(_Slot, "take", overtaken)
-    app.session_state["gate"] = tmp_path / "shut"
-    assert not app.run().exception
-    assert app.session_state["outcomes"][0].latest == "open"

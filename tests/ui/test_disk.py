@@ -5,7 +5,7 @@ import time
 import pytest
 
 from edrcore.ui.runtime import disk
-from edrcore.ui.runtime.disk import Folder, keep_swept, sweep
+from edrcore.ui.runtime.disk import Folder, sweep
 
 HOUR = 3600
 
@@ -61,20 +61,10 @@ def test_a_folder_expires_after_its_last_use_and_nothing_else_is_swept(store, mo
     monkeypatch.setattr(disk.time, "time", lambda: later)
     used.write({}, HOUR)
     later += 0.2 * HOUR
-    sweep(store)
+    sweep()
     assert {path for path in store.iterdir() if path.is_dir()} == {used.path, own.path, store / "notes"}
     idle.write({"uploads": {"file": b"rows"}}, HOUR)  # its tab was open all along
     assert Folder("idle").read("uploads") == {"file": b"rows"}
-
-
-def test_a_server_sweeps_when_it_starts_and_then_by_itself(store, monkeypatch):
-    timers = []
-    monkeypatch.setattr(disk.threading.Timer, "start", lambda timer: timers.append(timer))
-    for step in lambda: keep_swept(store), lambda: timers[0].function():
-        expired = stored("a", seconds=-1)
-        step()
-        assert not expired.path.exists()
-    assert len(timers) == 2
 
 
 def test_a_full_store_drops_what_would_expire_first_and_refuses_what_could_never_fit(monkeypatch):

@@ -1,5 +1,4 @@
 import os
-from unittest.mock import Mock
 
 import pytest
 from streamlit import net_util
@@ -8,11 +7,15 @@ from edrcore.cli import main
 from edrcore.ui.runtime import serve
 
 
+@pytest.fixture(autouse=True)
+def _leave_this_process_as_it_is(monkeypatch):
+    monkeypatch.setattr(net_util, "get_external_ip", net_util.get_external_ip)
+    monkeypatch.setattr(serve.signal, "signal", lambda *_: None)
+
+
 def test_edr_app_passes_flags_on_and_never_looks_up_its_public_address(monkeypatch):
     launched, requests = [], []
     monkeypatch.setattr(net_util, "_make_blocking_http_get", lambda url, timeout: requests.append(url))
-    monkeypatch.setattr(net_util, "get_external_ip", net_util.get_external_ip)  # restored afterwards
-    monkeypatch.setattr(serve, "server_queue", Mock)
     monkeypatch.setattr(serve.cli, "main", lambda args, prog_name: launched.append(args))
     assert main(["app", "--server.port", "8600"]) == 0
     assert launched == [["run", str(serve.app_file()), "--server.port", "8600"]]
@@ -32,8 +35,6 @@ def test_edr_app_passes_flags_on_and_never_looks_up_its_public_address(monkeypat
 )
 def test_serving_a_network_lifts_the_limit_on_host_names(monkeypatch, flags, hosts):
     monkeypatch.setattr(os, "environ", {})
-    monkeypatch.setattr(net_util, "get_external_ip", net_util.get_external_ip)
-    monkeypatch.setattr(serve, "server_queue", Mock)
     monkeypatch.setattr(serve.cli, "main", lambda args, prog_name: None)
     serve.serve(flags)
     assert os.environ.get("STREAMLIT_SERVER_ALLOWED_HOSTS") == hosts

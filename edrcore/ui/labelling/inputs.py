@@ -67,12 +67,8 @@ def label_inputs(desk: Desk) -> None:
                 st.text(f"{name}{known_as}\n{details}", width="stretch")
             if entered == text:
                 box.text = text
-                continue
-            is_outdated = True
-            if box.text not in (None, entered):
-                _take(desk, row, box, key)  # the next rerun cut the callback short
             else:
-                boxes[row] = _Box(box.version + 1)
+                boxes[row], is_outdated = _Box(box.version + 1), True
         if is_outdated:
             st.rerun()
         arguments = json.dumps([classes, LINE_END, received]).replace("<", "\\u003c")

@@ -6,10 +6,8 @@ import logging
 import os
 import re
 import shutil
-import threading
 import time
 from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
@@ -19,8 +17,7 @@ from filelock import FileLock
 from platformdirs import user_state_path
 
 MAX_BYTES = 2_000_000_000
-SWEEP_EVERY = 60.0  # seconds
-DIGEST = re.compile("[0-9a-f]{64}")  # the name of a browser's folder, and of a file in it
+DIGEST = re.compile("[0-9a-f]{64}")  # a browser's secret, the name of its folder, and of a file in it
 FILE = "$file"  # the key by which a document refers to a file
 REFERENCE = re.compile(rb'"\$file": "(\w+)"')
 EXPIRY = "expiry"  # an empty file, dated when its folder is to go
@@ -126,26 +123,13 @@ class Folder:
                 path.unlink()
 
 
-def sweep(store: Path) -> None:
-    if store.exists():
-        with _lock(store):
-            _trim(store)
-
-
-@cache
-def keep_swept(store: Path) -> None:
-    """Sweep now, and then for as long as the server runs."""
-
-    def again() -> None:
-        try:
-            sweep(store)
-        except OSError:
-            logging.getLogger(__name__).exception("The store could not be swept")
-        timer = threading.Timer(SWEEP_EVERY, again)
-        timer.daemon = True
-        timer.start()
-
-    again()
+def sweep() -> None:
+    try:
+        if (store := store_path()).exists():
+            with _lock(store):
+                _trim(store)
+    except OSError:
+        logging.getLogger(__name__).exception("The store could not be swept")
 
 
 def _lock(store: Path) -> FileLock:

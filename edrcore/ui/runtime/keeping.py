@@ -1,30 +1,23 @@
-"""What every page does so that work is not lost: saving it, the cookie that claims it, and Forget my data."""
-
-import json
-from pathlib import Path
+"""What every page does so that work is not lost: saving it, and Forget my data."""
 
 import streamlit as st
 
 from edrcore.tables.names import counted
-from edrcore.ui.runtime.disk import keep_swept, store_path
-from edrcore.ui.runtime.kept import browser, browser_of, cookie_name, hours_kept, serves_others
+from edrcore.ui.runtime.kept import browser, hours_kept, serves_others
 from edrcore.ui.runtime.state import follow_address, visit
-from edrcore.ui.runtime.visitors import clear_session, forget_after_visit
+from edrcore.ui.runtime.visitors import clear_session
 from edrcore.ui.runtime.waiting import leave_all_work
 
-SET_COOKIE = Path(__file__).with_name("cookie.js").read_text()
 NOT_SAVED = (
     "The server could not save your work to its disk, so a reload may lose it. Download your labels and results. "
     "The server's log has the cause."
 )
 
 
-def keep_work(page: str) -> list[str]:
-    """Take up the browser's work and the address, and save what has changed. Gives the warnings to show."""
-    keep_swept(store_path())
+def keep_work(page: str) -> None:
+    """Take up the browser's work and the address, and save what has changed."""
     if browser().is_forgotten:  # here, or in another tab
         _start_afresh()
-    forget_after_visit()
     follow_address(page)
     while browser().notices:
         visit().notices.append(browser().notices.pop())
@@ -33,7 +26,8 @@ def keep_work(page: str) -> list[str]:
             st.markdown(f"{how_long_kept()} Deleting them cannot be undone.")
             st.button("Delete them now", key="forget", on_click=browser().forget)
         _rerun_on_reconnecting()
-    return [] if browser().save() else [NOT_SAVED]
+    if not browser().save() and NOT_SAVED not in visit().notices:
+        visit().notices.append(NOT_SAVED)
 
 
 def how_long_kept() -> str:
@@ -46,12 +40,6 @@ def how_long_kept() -> str:
     return f"{opening} on this computer, until {span} after you last use them."
 
 
-def cookie_script() -> str:
-    """Streamlit lets an app read cookies, but only the page can set one."""
-    lifetime = "" if serves_others() else "; Max-Age=34560000"  # the 400 days that browsers allow
-    return f"({SET_COOKIE})(...{json.dumps([cookie_name(), browser().secret, lifetime])})"
-
-
 @st.fragment(run_every=7 * 24 * 3600)
 def _rerun_on_reconnecting() -> None:
     """Streamlit's page reruns on reconnecting only if it has a timer. Otherwise a new session would know none of the
@@ -60,10 +48,8 @@ def _rerun_on_reconnecting() -> None:
 
 def _start_afresh() -> None:
     """A page with no controls, so that the browser drops what they held as well."""
-    secret = browser().secret
     leave_all_work()
     clear_session()
-    st.session_state["browser"] = browser_of(secret)
     st.title("Your data is forgotten", anchor=False)
     st.markdown("This browser's uploads, choices and labels have been deleted from the server.")
     st.button("Start again", type="primary")

@@ -24,11 +24,10 @@ from edrcore.errors import InputError
 from edrcore.tables.datasets.sources import NamedTable, bundled_table
 from edrcore.tables.names import quote
 from edrcore.tables.reading.table import read_table_with_notes
-from edrcore.ui.runtime.disk import Folder
+from edrcore.ui.runtime.disk import DIGEST, Folder
 
 T = TypeVar("T")
 
-SECRET = re.compile("[0-9a-f]{64}")
 OWN_HOURS, CLASS_HOURS = 30 * 24, 2
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
@@ -55,7 +54,7 @@ class Browser:
     """One browser's things, each read from its folder on first use."""
 
     def __init__(self, secret: str) -> None:
-        self.secret, self.folder = secret, Folder(secret)
+        self.folder = Folder(secret)
         self.values: dict[Kept, Any] = {}
         self.notices: list[str] = []
         self.is_forgotten = False
@@ -103,14 +102,17 @@ _arriving = threading.Lock()
 
 def browser() -> Browser:
     if "browser" not in st.session_state:
-        st.session_state["browser"] = browser_of(st.context.cookies.get(cookie_name()))
+        st.session_state["browser"] = browser_of(secret_in(st.context.cookies))
     return st.session_state["browser"]
 
 
-def browser_of(secret: str | None) -> Browser:
-    """A browser that shows no secret is given one."""
-    if not isinstance(secret, str) or not SECRET.fullmatch(secret):
-        secret = secrets.token_hex(32)
+def secret_in(cookies: Mapping[str, str]) -> str:
+    """A browser that shows none is given a new one."""
+    secret = str(cookies.get(cookie_name()))
+    return secret if DIGEST.fullmatch(secret) else secrets.token_hex(32)
+
+
+def browser_of(secret: str) -> Browser:
     with _arriving:
         if (known := _browsers.get(secret)) is None or known.is_forgotten:
             known = _browsers[secret] = Browser(secret)

@@ -86,10 +86,9 @@ def _data_of(source: Source) -> Data:
 
 def _draw(source: Source) -> Problem:
     here, data = visit(), _data_of(source)
-    drawn = here.drawn  # an interrupted run of the page may still replace it
-    if drawn is None or drawn[0] != data:
-        drawn = here.drawn = data, source.draw(here.settings.random_state)
-    return drawn[1]
+    if here.drawn is None or here.drawn[0] != data:
+        here.drawn = data, source.draw(here.settings.random_state)
+    return here.drawn[1]
 
 
 def current_problem() -> Problem:

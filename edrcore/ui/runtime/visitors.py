@@ -1,19 +1,22 @@
 """Telling when a visitor has gone, and freeing the memory that their uploads took."""
 
+import asyncio
 import gc
-from asyncio import Future
+import time
 from functools import partial
-from typing import cast
+from weakref import WeakKeyDictionary
 
 import streamlit as st
 from streamlit import runtime
+from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
 from streamlit.runtime.state import SessionState
 
 from edrcore.ui.runtime.job import Visitor
 
-CHECK_EVERY = 10.0  # seconds
-CHECKS_AWAY = 9  # long enough for a dropped connection to come back, and within Streamlit's own two minutes
+AWAY = 90.0  # seconds; long enough for a dropped connection to come back, and within Streamlit's own two minutes
+
+_last_seen: WeakKeyDictionary[AppSession, float] = WeakKeyDictionary()
 
 
 def _context() -> ScriptRunContext:
@@ -32,23 +35,14 @@ def clear_session() -> None:
     _context().uploaded_file_mgr.remove_session_files(_context().session_id)
 
 
-def forget_after_visit() -> None:
-    """Streamlit keeps a closed tab's session, uploads included, until some other tab closes. This ends it on time."""
-    if st.session_state.get("watched"):
-        return
-    st.session_state["watched"] = True
-    server, session_id, state = runtime.get_instance(), _context().session_id, _context().session_state
-    loop = cast(Future, server.stopped).get_loop()  # sessions may be closed only on the server's event loop
-
-    def check(n_away: int) -> None:
-        if n_away < CHECKS_AWAY:
-            loop.call_later(CHECK_EVERY, check, 0 if server.is_active_session(session_id) else n_away + 1)
-        elif server.is_active_session(session_id):
-            check(0)
-        else:
-            server.close_session(session_id)
+def end_abandoned_sessions() -> None:
+    """Streamlit keeps a closed tab's session, uploads included, until some other tab closes. Call it on the loop."""
+    server, now = runtime.get_instance(), time.monotonic()
+    for session in [each.session for each in server._session_mgr.list_sessions()]:
+        if server.is_active_session(session.id):
+            _last_seen[session] = now
+        elif now - _last_seen.setdefault(session, now) > AWAY:
+            server.close_session(session.id)
             # Streamlit still holds its latest session, where widgets' callbacks outlive a plain `clear`.
-            SessionState.__init__(state._state)
-            loop.call_later(CHECK_EVERY, gc.collect)
-
-    loop.call_soon_threadsafe(check, 0)
+            SessionState.__init__(session.session_state)
+            asyncio.get_running_loop().call_later(1, gc.collect)

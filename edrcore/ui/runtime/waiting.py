@@ -1,9 +1,8 @@
 """Background work as a page sees it: progress, Cancel, and whatever result there is so far."""
 
-import threading
 import time
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, TypeVar
 
@@ -49,48 +48,33 @@ class Outcome(Generic[T]):
 
 @dataclass(eq=False)
 class _Slot:
-    """One visitor's work under one label. An interrupted run of the page may use it beside the run that replaced it."""
+    """One visitor's work under one label."""
 
     visitor: Visitor
     key: Hashable = None
     data: Data | None = None
     job: Job | None = None
-    stopped: Outcome | None = None  # what there was when the visitor cancelled
+    cancelled: bool = False
     previous: tuple[Any, Data | None] = (None, None)
-    lock: threading.RLock = field(default_factory=threading.RLock)
 
-    def take(self, key: Hashable, data: Data | None, start: Callable[[], Job]) -> tuple[Job | Outcome, bool]:
-        """The job under this key, or what there was when it was cancelled; and whether this call started it."""
-        with self.lock:
-            if self.key != key or (self.job is not None and self.job.abandoned):  # the connection had dropped
-                self.release()
-                self.key, self.data = key, data
-            if under_way := self.stopped or self.job:
-                return under_way, False
-            self.job = start()
-            return self.job, True
-
-    def outcome(self, job: Job | None, data: Data | None) -> Outcome:
-        if job is not None and job.complete:
-            self.previous = job.result(), data
-            return Outcome(job.result(), True, None, data)
-        value, (previous, its_data) = None if job is None else job.result(), self.previous
-        return Outcome(value, False, previous, its_data if value is None and previous is not None else data)
+    def outcome(self) -> Outcome:
+        if self.job is not None and self.job.complete:
+            return Outcome(self.job.result(), True, None, self.data)
+        value, (previous, its_data) = None if self.job is None else self.job.result(), self.previous
+        return Outcome(value, False, previous, its_data if value is None and previous is not None else self.data)
 
     def release(self) -> None:
-        with self.lock:
-            if self.job is not None:
-                if self.job.complete:
-                    self.previous = self.job.result(), self.data
-                server_queue().leave(self.visitor, self.job)
-            self.job = self.stopped = None
+        if self.job is not None:
+            if self.job.complete:
+                self.previous = self.job.result(), self.data
+            server_queue().leave(self.visitor, self.job)
+        self.job, self.cancelled = None, False
 
     def cancel(self) -> None:
-        with self.lock:
-            if self.job is not None and not self.job.ended.is_set():
-                so_far = self.outcome(self.job, self.data)
-                self.release()
-                self.stopped = so_far
+        """The job stays, for what it has done so far."""
+        if self.job is not None and not self.job.ended.is_set():
+            server_queue().leave(self.visitor, self.job)
+            self.cancelled = True
 
 
 def background(
@@ -132,7 +116,7 @@ def fit_of_current_data() -> Outcome[Fitted]:
 def halted(label: str) -> tuple[Hashable, Data | None] | None:
     """The key and the data of the latest work under this label, if it was cancelled or failed."""
     slot = st.session_state.get(f"slot {label}")
-    return slot.key[1:] if slot and (slot.stopped or (slot.job and slot.job.error is not None)) else None
+    return slot.key[1:] if slot and (slot.cancelled or (slot.job and slot.job.error is not None)) else None
 
 
 def leave_all_work() -> None:
@@ -147,33 +131,32 @@ def _follow(
     status = st.container()  # always there, so that what follows keeps its place
     slot = st.session_state.setdefault(f"slot {label}", _Slot(this_visitor()))
     key = label, key, data
-
-    def start() -> Job:
-        queue, shared_key = server_queue(), None if private or (data is not None and data.source.private) else key
-        return queue.join(slot.visitor, shared_key) or queue.submit(slot.visitor, make(), key=shared_key, quick=quick)
-
-    try:
-        job, started = slot.take(key, data, start)
-        if isinstance(job, Outcome):
-            with status.container(horizontal=True, vertical_alignment="center"):
-                st.info(f"{label} was cancelled.")
-                st.button("Start again", key=f"restart {label}", on_click=slot.release)
-            return job
-        wait(FIRST_WAIT if started and quick else 0, job.ended)
-        n_parts, outcome = len(job.parts), slot.outcome(job, data)
-    except InputError as error:
-        with status:
-            show_error(error)
-        return slot.outcome(None, data)
+    was_dropped = slot.job is not None and slot.job.abandoned and not slot.cancelled  # with the connection
+    if slot.key != key or was_dropped:
+        slot.release()
+        slot.key, slot.data = key, data
+    if slot.job is None:
+        queue, shared = server_queue(), None if private or (data is not None and data.source.private) else key
+        try:
+            slot.job = queue.join(slot.visitor, shared) or queue.submit(slot.visitor, make(), key=shared, quick=quick)
+        except InputError as error:
+            with status:
+                show_error(error)
+            return slot.outcome()
+        wait(FIRST_WAIT if quick else 0, slot.job.ended)
+    n_parts, outcome = len(slot.job.parts), slot.outcome()
     if outcome.complete:
         return outcome
     with status.container(horizontal=True, vertical_alignment="center"):
-        if job.error is not None:
-            show_error(job.error)
+        if slot.cancelled:
+            st.info(f"{label} was cancelled.")
+            st.button("Start again", key=f"restart {label}", on_click=slot.release)
+        elif slot.job.error is not None:
+            show_error(slot.job.error)
             st.button("Try again", key=f"restart {label}", on_click=slot.release)
         else:
             with st.container():
-                _progress(label, job, n_parts, time.monotonic())
+                _progress(label, slot.job, n_parts, time.monotonic())
             st.button("Cancel", key=f"cancel {label}", on_click=slot.cancel)
     return outcome
 
