@@ -81,7 +81,7 @@ def measure(title, n_rows, args, *, n_classes=None, check=False):
         if args.baseline and (n_classes or "numbers" in args.cases):
             runs["baseline"] = (installed(args.baseline, Path(folder, "theirs")), [*FIT[:-1], "baseline"])
         if check:
-            runs |= {"fit": (ours, [*FIT, "--save", "work.edr"]), "check": (ours, CHECK)}
+            runs |= {"fit --save": (ours, [*FIT, "--save", "work.edr"]), "check": (ours, CHECK)}
         # A child's peak memory starts from its parent's, so the tables are made in another process.
         with ProcessPoolExecutor(1) as pool:
             pool.submit(write_tables, folder, n_rows, n_classes).result()

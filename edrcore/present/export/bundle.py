@@ -40,25 +40,23 @@ def result_files(
     folder: Path | None = None,
 ) -> dict[str, bytes]:
     """`notes` join the results' own. `renamed` has the name of each file of labels, by its usual one."""
-    frames = {file_of(name): results.predictions_of(name) for name in results.models}
-    frames |= {"weights.csv": tables.weights_table(results), "loadings.csv": tables.loadings_table(results)}
-    frames["segments.csv"] = tables.segments_table(results)
-    if tables.is_linear(results):
-        frames[COEFFICIENTS] = tables.coefficients_table(results)
-    else:
-        frames[IMPORTANCES] = tables.importances_table(results)
-    files = {name: safe_csv(frame) for name, frame in frames.items()}
-    files = {PREDICTIONS: files.get(file_of(results.report.advised)) or safe_csv(results.predictions)} | files
-
     sheets = label_files(results)
     names = renamed or {name: name for name in sheets}
-    files |= {names[usual]: content for usual, content in sheets.items()}
     contents = Contents(results, notes, names[TO_LABEL], names.get(LABELS))
+    frames = {file_of(name): results.predictions_of(name) for name in results.models} | {
+        "weights.csv": tables.weights_table(results),
+        "loadings.csv": tables.loadings_table(results),
+        "segments.csv": tables.segments_table(results),
+        COEFFICIENTS if tables.is_linear(results) else IMPORTANCES: contents.columns,
+    }
+    files = {name: safe_csv(frame) for name, frame in frames.items()}
+    files = {PREDICTIONS: files.get(file_of(results.report.advised)) or safe_csv(results.predictions)} | files
+    files |= {names[usual]: content for usual, content in sheets.items()}
     book = result_sheets(results) if full_workbook else quick_sheets(result_sheets(results))
     files["results.xlsx"] = workbook(book | {"Summary": summary_table(contents)})
     files["report.html"] = report_html(contents).encode()
     files |= reproduction(contents, folder, beside=files)
-    return files | {SUMMARY: summary_json(contents, files).encode()}
+    return files | {SUMMARY: summary_json(contents, files)}
 
 
 def readable_files(results: Results) -> dict[str, bytes]:

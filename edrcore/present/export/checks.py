@@ -1,19 +1,18 @@
 """The files of `edr check`."""
 
-import json
 from collections.abc import Sequence
-from dataclasses import asdict
 
 import pandas as pd
 
 from edrcore.monitoring.check import Check
 from edrcore.present.export.contents import PREDICTIONS, SUMMARY
 from edrcore.present.export.spreadsheet import safe_csv
-from edrcore.present.export.summary import checksum, undefined_as_null, versions
+from edrcore.present.export.summary import signed_json
 from edrcore.present.figures.history import history_figure, history_table
 
 FORMAT = 1
 WORDS = ("fine", "drifted", "broken")
+_IN_SUMMARY = ("name", "word", "reasons", "broken", "model", "expected_loss", "real_loss")
 
 
 def worst(checks: Sequence[Check]) -> str:
@@ -36,25 +35,6 @@ def all_predictions(checks: Sequence[Check]) -> pd.DataFrame:
 def check_files(checks: Sequence[Check]) -> dict[str, bytes]:
     files = {PREDICTIONS: safe_csv(all_predictions(checks)), "history.csv": safe_csv(history_table(checks))}
     files["history.html"] = history_figure(checks).to_html(div_id="history", config={"displayModeBar": False}).encode()
-    batches = [
-        {
-            "name": each.name,
-            "word": each.word,
-            "reasons": each.reasons,
-            "broken": each.broken,
-            "model": each.model,
-            "expected_loss": asdict(each.expected_loss),
-            "real_loss": each.real_loss and asdict(each.real_loss),
-        }
-        for each in checks
-    ]
-    summary = {
-        "kind": "check",
-        "format": FORMAT,
-        "word": worst(checks),
-        "metric": checks[0].metric,
-        "batches": batches,
-        "versions": versions(),
-    }
-    summary["sha256"] = {name: checksum(content) for name, content in files.items()}
-    return files | {SUMMARY: json.dumps(undefined_as_null(summary), indent=2).encode()}
+    batches = [{name: getattr(check, name) for name in _IN_SUMMARY} for check in checks]
+    summary = {"kind": "check", "format": FORMAT, "word": worst(checks), "metric": checks[0].metric, "batches": batches}
+    return files | {SUMMARY: signed_json(summary, files)}

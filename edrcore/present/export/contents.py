@@ -1,7 +1,11 @@
 """The result files' names, and what the summary, the workbook and the report are made from."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
+import pandas as pd
+
+from edrcore.present.export.tables import coefficients_table, importances_table, is_linear
 from edrcore.results import Results
 from edrcore.tables.note import Note
 
@@ -24,3 +28,8 @@ class Contents:
     @property
     def notes(self) -> tuple[Note, ...]:
         return tuple(dict.fromkeys((*self.results.notes, *self.other_notes)))
+
+    @cached_property
+    def columns(self) -> pd.DataFrame:
+        """What each model makes of each column. Importances take many predictions, so they are worked out once."""
+        return (coefficients_table if is_linear(self.results) else importances_table)(self.results)

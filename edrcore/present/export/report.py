@@ -13,7 +13,7 @@ from edrcore.methods.variants import REWEIGHTED
 from edrcore.present.export.contents import PREDICTIONS, Contents
 from edrcore.present.export.statements import PURPOSE_OF_WEIGHTS, row_columns
 from edrcore.present.export.summary import versions
-from edrcore.present.export.tables import coefficients_table, importances_table, is_linear
+from edrcore.present.export.tables import is_linear
 from edrcore.present.figures.change import change_panels
 from edrcore.present.figures.evidence import Panel, bias_panels, loss_panel, shift_panels, variance_panels
 from edrcore.present.figures.labels import adaptation_caption, adaptation_figure
@@ -35,7 +35,7 @@ def report_html(contents: Contents) -> str:
         "The model": [
             Panel("The projection", projection_caption(results), projection_figure(results)),
             Panel("What the projection uses", loadings_caption(results), loadings_figure(results)),
-            _columns_panel(results),
+            _columns_panel(contents),
         ],
         "The shift": shift_panels(report),
         "What the weights cost": variance_panels(results),
@@ -73,16 +73,15 @@ def _labels_panel(results: Results) -> Panel:
     return Panel("Before and after the correction", adaptation_caption(results), adaptation_figure(results))
 
 
-def _columns_panel(results: Results) -> Panel:
-    if is_linear(results):
-        what = "the target" if results.problem.task == "regression" else "the class's log-odds"
-        table = coefficients_table(results).rename(columns={"coefficient": REWEIGHTED})
+def _columns_panel(contents: Contents) -> Panel:
+    table = contents.columns.rename(columns={"coefficient": REWEIGHTED, "importance": REWEIGHTED})
+    if is_linear(contents.results):
+        what = "the target" if contents.results.problem.task == "regression" else "the class's log-odds"
         return Panel("Coefficients", f"Change in {what} for one unit of each column.", table=table)
-    shares = importances_table(results).rename(columns={"importance": REWEIGHTED}).set_index("feature")
     return Panel(
         "What the predictions rely on",
         "Each column's share of how far the predictions move when one column is shuffled.",
-        table=shares.map("{:.0%}".format).reset_index(),
+        table=table.set_index("feature").map("{:.0%}".format).reset_index(),
     )
 
 

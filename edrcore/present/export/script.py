@@ -129,7 +129,7 @@ def _route(folder: Path | None, path: str | None) -> str | None:
         return None
 
 
-def _escaped_classes(results: Results) -> dict[str, object]:
+def _escaped_classes(results: Results) -> dict[str, str]:
     """The classes that get an apostrophe in a CSV file, so that a spreadsheet cannot run them."""
     texts = [] if results.target.classes is None else written_classes(results.problem)
     return {text: inert(text) for text in texts if inert(text) != text}

@@ -12,10 +12,7 @@ PURPOSE_OF_WEIGHTS = (
 
 def row_columns(results: Results) -> str:
     """How to read the columns that follow the advised model's prediction."""
-    support = (
-        'Where "in support" is false, a prediction rests on values that training cannot vouch for, in the '
-        '"column at fault".'
-    )
+    support = 'Where "in support" is false, a prediction is extrapolated in the "column at fault".'
     if "low" not in results.advised:
         return support
     return f'{basis_of_rows(results)}, the real value lies between "low" and "high" for {coverage(results)}. {support}'
@@ -23,11 +20,8 @@ def row_columns(results: Results) -> str:
 
 def basis_of_rows(results: Results) -> str:
     """What the rows' intervals and probabilities rest on, as the opening of a sentence."""
-    return (
-        assumption(results.report.assessment)
-        if results.labels is None
-        else f"Going by your {len(results.labels):,} labels"
-    )
+    labels = results.labels
+    return assumption(results.report.assessment) if labels is None else f"Going by your {len(labels):,} labels"
 
 
 def coverage(results: Results) -> str:

@@ -4,7 +4,7 @@ import json
 import math
 import platform
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, fields, is_dataclass, replace
 from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
@@ -36,8 +36,24 @@ def checksum(content: bytes) -> str:
     return sha256(content).hexdigest()
 
 
-def summary_json(contents: Contents, files: Mapping[str, bytes]) -> str:
-    """`files` are the other result files. Their checksums let a later run tell them from the user's own."""
+def signed_json(summary: dict[str, object], files: Mapping[str, bytes]) -> bytes:
+    """With the other result files' checksums, which let a later run tell them from the user's own."""
+    summary = summary | {"versions": versions(), "sha256": {name: checksum(content) for name, content in files.items()}}
+    return (json.dumps(_plain(summary), indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()
+
+
+def _plain(value: Any) -> object:
+    """As JSON can hold it, with null for a number that is not defined."""
+    if is_dataclass(value):
+        value = {each.name: getattr(value, each.name) for each in fields(value)}
+    if isinstance(value, dict):
+        return {str(key): _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def summary_json(contents: Contents, files: Mapping[str, bytes]) -> bytes:
     results = contents.results
     problem, report = results.problem, results.report
     summary = {
@@ -59,18 +75,16 @@ def summary_json(contents: Contents, files: Mapping[str, bytes]) -> str:
             "training_rows_without_target": problem.n_dropped,
             "test_rows": len(problem.X_test),
         },
-        "settings": asdict(results.settings),
+        "settings": results.settings,
         "seed": results.settings.random_state,
         "figures": _figures(results),
         "change": _change(report.change),
         "without_labels": _without_labels(report),
         "labels": None if report.labels is None else {"file": contents.labels, **asdict(report.labels)},
         "scored_on_test_labels": _scores(results),
-        "notes": [asdict(note) for note in contents.notes],
-        "versions": versions(),
-        "sha256": {name: checksum(content) for name, content in files.items()},
+        "notes": contents.notes,
     }
-    return json.dumps(undefined_as_null(summary), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+    return signed_json(summary, files)
 
 
 def _figures(results: Results) -> dict[str, object]:
@@ -85,26 +99,24 @@ def _figures(results: Results) -> dict[str, object]:
         basis += " These data cannot say which model is better, so do not compare the estimates."
     # Labels can settle the verdict, but the split of the gain is estimated without them.
     is_sound, is_auc = report.assessment.errors.estimate.can_rank, report.metric == "auc"
-    own = report.losses.get(OWN)
+    own, decision = report.losses.get(OWN), results.decision
     return {
         "metric": report.metric,
         "assumption": basis,
         "can_rank": report.can_rank,
         "test_loss_is_for": report.advised,
-        "test_loss": asdict(report.expected_loss),
-        "losses": {name: asdict(loss) for name, loss in report.losses.items()},
-        "unweighted_loss": asdict(report.losses[UNWEIGHTED]),
-        "difference": asdict(report.contrast[1]),
+        "test_loss": report.expected_loss,
+        "losses": dict(report.losses),
+        "unweighted_loss": report.losses[UNWEIGHTED],
+        "difference": report.contrast[1],
         "own_loss": None if own is None else asdict(own) | ({} if report.can_rank else {"estimate": None}),
-        "roc_auc": asdict(report.expected_loss.shown("auc")) if is_auc else None,
-        "unweighted_roc_auc": asdict(report.losses[UNWEIGHTED].shown("auc")) if is_auc else None,
-        "trivial_loss": asdict(report.trivial_loss),
-        "mean": _by_class(report.mean),
-        "total": _by_class(report.total),
-        "training_mean": _by_class(report.training_mean),
-        "decision": None
-        if (decision := results.decision) is None
-        else asdict(decision) | {"event": str(decision.event)},
+        "roc_auc": report.expected_loss.shown("auc") if is_auc else None,
+        "unweighted_roc_auc": report.losses[UNWEIGHTED].shown("auc") if is_auc else None,
+        "trivial_loss": report.trivial_loss,
+        "mean": report.mean,
+        "total": report.total,
+        "training_mean": report.training_mean,
+        "decision": decision and replace(decision, event=str(decision.event)),
         "gain_from_weights": report.gain_from_weights if is_sound else None,
         "gain_from_imputation": report.gain_from_imputation if is_sound else None,
         "shift_p_value": report.shift.p_value,
@@ -119,21 +131,14 @@ def _figures(results: Results) -> dict[str, object]:
     }
 
 
-def _by_class(figure: Any) -> object:
-    if isinstance(figure, dict):
-        return {str(name): _by_class(each) for name, each in figure.items()}
-    return asdict(figure) if isinstance(figure, Interval) else figure
-
-
 def _change(change: Change) -> dict[str, object]:
-    steps = {"metric": change.metric, "model": change.model, "error": asdict(change.error), "mean": asdict(change.mean)}
-    where = None if change.where is None else asdict(change.where)
-    return {"summary": str(change), **steps, "columns": change.columns.to_dict("records"), "where": where}
+    steps = {name: getattr(change, name) for name in ("metric", "model", "error", "mean", "where")}
+    return {"summary": str(change), **steps, "columns": change.columns.to_dict("records")}
 
 
 def _without_labels(report: Report) -> dict[str, object]:
     errors, verdict = report.assessment.errors.without_labels, report.verdict_without_labels
-    losses = {name: asdict(errors.loss(name, report.metric)) for name in (REWEIGHTED, UNWEIGHTED)}
+    losses = {name: errors.loss(name, report.metric) for name in (REWEIGHTED, UNWEIGHTED)}
     return {"verdict": verdict.value, "use": verdict.variant, "losses": losses}
 
 
@@ -150,14 +155,6 @@ def _scores(results: Results) -> list[dict[str, Any]]:
         for metric, row in scores.to_dict("index").items()
         for name in ((metric, "roc_auc") if metric == "auc" else (metric,))
     ]
-
-
-def undefined_as_null(value: object) -> object:
-    if isinstance(value, dict):
-        return {key: undefined_as_null(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [undefined_as_null(each) for each in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def summary_table(contents: Contents) -> pd.DataFrame:
@@ -189,10 +186,8 @@ def summary_table(contents: Contents) -> pd.DataFrame:
 def _losses(report: Report) -> dict[str, Interval]:
     """Each error, under a name that says what it rests on. Estimates that cannot rank the models are left out."""
     basis = f"Going by {report.n_labels:,} labelled test rows" if report.n_labels else assumption(report.assessment)
+    owners = {name: "your own" if name == OWN else f"the {name}" for name in report.losses if report.can_rank}
     return {
-        f"{basis}, {'your own' if name == OWN else f'the {name}'} model's {in_sentence(report.metric)}": loss.shown(
-            report.metric
-        )
-        for name, loss in report.losses.items()
-        if report.can_rank
+        f"{basis}, {owner} model's {in_sentence(report.metric)}": report.losses[name].shown(report.metric)
+        for name, owner in owners.items()
     }
