@@ -2,10 +2,9 @@
 
 import json
 import os
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -75,35 +74,24 @@ def unpacked(file: Path | IO[bytes], name: str) -> Iterator[dict[str, Any]]:
             tree = json.loads(archive.read("analysis.json"))
             for earlier in range(manifest["format"], FORMAT):
                 tree = MIGRATIONS[earlier](tree)
-            reader = Reader(
-                cache(lambda number: np.load(BytesIO(archive.read(f"arrays/{number}.npy")), allow_pickle=False))
-            )
+            reader = Reader(cache(partial(_array, archive)))
             for record in tree["records"]:
                 reader.add(record)
             yield {key: reader.decode(value) for key, value in tree["contents"].items()}
     except InputError:
         raise
-    except (
-        BadZipFile,
-        zlib.error,
-        EOFError,
-        ValueError,
-        TypeError,
-        LookupError,
-        AttributeError,
-        AssertionError,
-        RuntimeError,
-        MemoryError,
-    ) as error:
-        raise InputError(
-            f"{name} is damaged, and cannot be opened ({type(error).__name__}: {str(error)[:100]})."
-        ) from None
+    except Exception as error:  # damage can show in the ZIP, JSON or NumPy layer, or in any record
+        cause = f"{type(error).__name__}: {str(error)[:100]}"
+        raise InputError(f"{name} is damaged, and cannot be opened ({cause}).") from None
+
+
+def _array(archive: ZipFile, number: int) -> np.ndarray:
+    return np.load(BytesIO(archive.read(f"arrays/{number}.npy")), allow_pickle=False)
 
 
 def _check_size(archive: ZipFile, opening: str) -> None:
-    size, texts = (
-        sum(each.file_size for each in archive.infolist() if each.filename.endswith(end)) for end in ("", ".json")
-    )
+    size = sum(part.file_size for part in archive.infolist())
+    texts = sum(part.file_size for part in archive.infolist() if part.filename.endswith(".json"))
     if size > MAX_BYTES or texts > MAX_JSON_BYTES:
         raise InputError(
             f"{opening}: unpacked, it has {size / 2**20:,.0f} MB. The limit is {MAX_BYTES // 2**20:,} MB, of "

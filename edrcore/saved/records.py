@@ -7,10 +7,12 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from datetime import date
+from hashlib import sha256
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from edrcore.errors import InputError
 from edrcore.methods import curves, losses, target
@@ -44,23 +46,12 @@ _KINDS: tuple[type, ...] = (
     *(sources.ByColumn, sources.ForSubgroup, sources.Induced, written.WrittenColumn, Roles, Note, Problem, Settings),
     *(Schema, NumberParser, CategoryParser, DateParser, encoding.Encoder, Levels, target.Target, target.Predicted),
     *(losses.Squared, losses.Huber, losses.Absolute, losses.Logistic, losses.Multinomial, Sample, RowIdentities),
-    *(
-        search.SearchSettings,
-        search.Search,
-        descent.Restart,
-        objective.ScoredProjection,
-        objective.Tuning,
-        objective.Objective,
-    ),
+    *(search.SearchSettings, search.Search, descent.Restart),
+    *(objective.ScoredProjection, objective.Tuning, objective.Objective),
     *(Model, Fit, LinearModel, curves.Additive, curves.Curve, trees.Forest, trees.Boosting, Support, HeldOut),
     *(flexible.Blend, flexible.Members, flexible.Boosted, flexible.Remoteness),
-    *(
-        residual_forest.LossForest,
-        residual_forest.ResidualScale,
-        correction.Correction,
-        correction.Axes,
-        correction.Tails,
-    ),
+    *(residual_forest.LossForest, residual_forest.ResidualScale),
+    *(correction.Correction, correction.Axes, correction.Tails),
     *(adaptation.Adaptation, adaptation.LabelledRows, adaptation.Mixture),
 )
 RECORDS = {kind.__name__: kind for kind in _KINDS}
@@ -84,6 +75,7 @@ class Writer:
     arrays: list[np.ndarray] = field(default_factory=list)
     records: list[dict[str, Any]] = field(default_factory=list)
     _seen: dict[int, tuple[object, Any]] = field(default_factory=dict)
+    _by_content: dict[tuple, int] = field(default_factory=dict)
 
     def encode(self, value: Any) -> Any:
         if isinstance(value, np.generic) and not isinstance(value, np.datetime64):
@@ -107,18 +99,13 @@ class Writer:
         if isinstance(value, np.ndarray):
             if value.dtype == object:
                 return {"objects": encode(value.tolist())}
-            self.arrays.append(value)
-            return {"array": len(self.arrays) - 1}
+            key = value.dtype, value.shape, value.strides, sha256(value.tobytes()).digest()
+            if (number := self._by_content.setdefault(key, len(self.arrays))) == len(self.arrays):
+                self.arrays.append(value)
+            return {"array": number}
         if isinstance(value, pd.DataFrame):
-            columns = [self._cells(column) for _, column in value.items()]
-            return {
-                "table": [
-                    encode(list(value.columns)),
-                    self._cells(value.index),
-                    columns,
-                    encode(written.record_of(value)),
-                ]
-            }
+            names, columns = encode(list(value.columns)), [self._cells(column) for _, column in value.items()]
+            return {"table": [names, self._cells(value.index), columns, encode(written.record_of(value))]}
         if isinstance(value, pd.Series):
             return {"column": [encode(value.name), self._cells(value.index), self._cells(value)]}
         if isinstance(value, date | np.datetime64) or value is pd.NA:
@@ -132,12 +119,8 @@ class Writer:
                 f"An analysis that holds a {type(value).__name__} cannot be saved, as the file holds only "
                 "plain data. Use one of our learners, and plain numbers, text and dates."
             )
-        self.records.append(
-            {
-                "kind": type(value).__name__,
-                "fields": {name: encode(getattr(value, name)) for name in stored_names(type(value))},
-            }
-        )
+        values = {name: encode(getattr(value, name)) for name in stored_names(type(value))}
+        self.records.append({"kind": type(value).__name__, "fields": values})
         return {"record": len(self.records) - 1}
 
     def _cells(self, cells: pd.Series | pd.Index) -> Any:
@@ -146,9 +129,10 @@ class Writer:
         if isinstance(cells.dtype, pd.CategoricalDtype):
             return {"categories": [self.encode(pd.Categorical(cells).codes), self._cells(cells.dtype.categories)]}
         (codes, values), kind = pd.factorize(cells), str(cells.dtype)
-        return {
-            "coded": [self.encode(codes), self.encode(values.tolist()), kind if kind in _PANDAS_TYPES else "object"]
-        }
+        if kind == "str":  # a large table's ids would be slow as JSON
+            _, offsets, content = pa.array(values.tolist(), pa.large_string()).buffers()
+            return {"texts": self.encode((codes, np.frombuffer(offsets, np.int64), np.frombuffer(content, np.uint8)))}
+        return {"coded": self.encode((codes, values.tolist(), kind if kind in _PANDAS_TYPES else "object"))}
 
 
 @dataclass
@@ -182,12 +166,16 @@ class Reader:
                 return np.fromiter(content, object, len(content))
             case "coded" if content[2] in _PANDAS_TYPES:
                 return pd.Series(np.fromiter((*content[1], None), object)[content[0]], dtype=content[2])
+            case "texts":
+                texts = pa.LargeStringArray.from_buffers(len(content[1]) - 1, *map(pa.py_buffer, content[1:]))
+                texts.validate(full=True)
+                return pd.Series(pd.array(texts, "str").take(content[0], allow_fill=True))
             case "categories":
                 return pd.Categorical.from_codes(content[0], pd.Index(content[1]))
             case "column":
                 return pd.Series(content[2], name=content[0]).set_axis(pd.Index(content[1]))
             case "table":
-                table = pd.DataFrame(dict(enumerate(content[2])), pd.RangeIndex(len(content[1])))
+                table = pd.DataFrame(dict(enumerate(content[2])), pd.RangeIndex(len(content[1])), copy=False)
                 table = table.set_axis(list(content[0]), axis=1).set_axis(pd.Index(content[1]))
                 if content[3] is not None:
                     written.record_written(table, *content[3])
