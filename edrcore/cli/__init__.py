@@ -11,8 +11,9 @@ import re
 import signal
 import sys
 import threading
+import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any, NoReturn
 
 from edrcore import __version__
@@ -62,7 +63,9 @@ def _run(argv: Sequence[str] | None) -> int:
         parser.error(f"unrecognised arguments: {' '.join(extra)}")
     # One thread is faster on matrices this small, and gives the same digits as the app.
     threadpool_limits(1)
-    return args.run(args) or 0
+    # Doubts about the data come back as notes. A dependency's warning would give the user nothing to act on.
+    with nullcontext() if args.command == "app" else warnings.catch_warnings(record=True):
+        return args.run(args) or 0
 
 
 @contextmanager

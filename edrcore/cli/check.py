@@ -1,7 +1,6 @@
 """`edr check FILE NEW.csv --out DIR`: predict later files with a saved analysis, and say what state they are in."""
 
 import argparse
-import warnings
 from pathlib import Path
 
 from edrcore.analysis import load
@@ -23,14 +22,7 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     add("--out", type=Path, required=True, metavar="DIR", help="for the predictions and the history")
     add("--by", metavar="COLUMN", help="a date, by which to cut the rows into batches")
     add("--period", choices=PERIODS, default="month", help="(default: %(default)s)")
-    add(
-        "--labels",
-        type=Path,
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="late labels, with the id and the target",
-    )
+    add("--labels", type=Path, action="append", default=[], metavar="FILE", help="late ones, with the rows' ids")
     add_reading_flags(parser)
 
 
@@ -40,9 +32,8 @@ def run(args: argparse.Namespace) -> int:
     from edrcore.present.export.folder import write_checks
 
     check_writable(args.out)
-    with warnings.catch_warnings(record=True):
-        reading = {name: getattr(args, name) for name in READING}
-        checks = load(args.saved).history(args.new, by=args.by, period=args.period, labels=args.labels, **reading)
+    reading = {name: getattr(args, name) for name in READING}
+    checks = load(args.saved).history(args.new, by=args.by, period=args.period, labels=args.labels, **reading)
     files = check_files(checks)
     notes = write_checks(files, args.out, (args.saved, *args.new, *args.labels))
     print_notes([*(note for check in checks for note in check.notes), *notes])

@@ -2,7 +2,6 @@
 
 import argparse
 import math
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -31,21 +30,17 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     about = "predict a test file from a training file, and judge the result"
     parser = subparsers.add_parser("fit", help=about, description=f"{about.capitalize()}.")
     parser.set_defaults(run=run)
-    parser.add_argument("train", type=Path, metavar="TRAIN", help="labelled rows: CSV, .xlsx or .xls")
-    parser.add_argument(
-        "test", type=Path, metavar="TEST", help="rows to predict; any labels score the models, and fit none"
-    )
-    parser.add_argument("--target", required=True, metavar="COLUMN", help="the column to predict")
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the predictions and the report")
-    about_labels = f"{TO_LABEL} filled in, as CSV, .xlsx or .xls: measures the error and corrects the model"
-    parser.add_argument("--labels", type=Path, metavar="FILE", help=about_labels)
+    add = parser.add_argument
+    add("train", type=Path, metavar="TRAIN", help="labelled rows: CSV, .xlsx, .xls or Parquet")
+    add("test", type=Path, metavar="TEST", help="rows to predict; any labels score the models, and fit none")
+    add("--target", required=True, metavar="COLUMN", help="the column to predict")
+    add("--out", type=Path, required=True, metavar="DIR", help="for the predictions and the report")
+    add("--labels", type=Path, metavar="FILE", help=f"{TO_LABEL} filled in: measures the error and corrects the model")
     numbers, classes = (", ".join(METRICS[task]) for task in get_args(Task))
-    about_metric = f"{numbers}; for classes {classes} (default: the first)"
-    parser.add_argument("--metric", metavar="NAME", help=about_metric)
-    parser.add_argument("--save", type=Path, metavar="FILE", help="the whole analysis, data included, for edr check")
-    about_rule = "you know that the target follows the same rule in both files, so the ranges are narrower"
-    parser.add_argument("--same-rule", action="store_true", help=about_rule)
-    parser.add_argument("--full-workbook", action="store_true", help="put even a large table in results.xlsx (slow)")
+    add("--metric", metavar="NAME", help=f"{numbers}; for classes {classes} (default: the first)")
+    add("--save", type=Path, metavar="FILE", help="the whole analysis, data included, for edr check")
+    add("--same-rule", action="store_true", help="narrower ranges, if you know that y given x has not changed")
+    add("--full-workbook", action="store_true", help="put even a large table in results.xlsx (slow)")
 
     add = parser.add_argument_group("columns").add_argument
     add("--task", choices=get_args(Task), help="(default: told from the target)")
@@ -111,12 +106,6 @@ def finite_number(text: str) -> float:
 
 
 def run(args: argparse.Namespace) -> None:
-    # Doubts about the data come back as notes. A dependency's warning would give the user nothing to act on.
-    with warnings.catch_warnings(record=True):
-        _fit(args)
-
-
-def _fit(args: argparse.Namespace) -> None:
     choices = _choices(args)
     settings = settings_from(choices)
     if unusable := inapplicable(settings.learner, settings.refit, settings.loss):
@@ -126,9 +115,7 @@ def _fit(args: argparse.Namespace) -> None:
     if args.save is not None:
         check_writable(args.save.parent)
         if args.save.exists() and args.save.suffix != ".edr":
-            raise InputError(
-                f"--save would replace {quote(args.save, 200)}. Give a new name, or one that ends in .edr."
-            )
+            raise InputError(f"--save would replace {quote(args.save, 200)}. Give a new name, or one ending in .edr.")
     source = source_from(args.train, args.test, args.target, choices)
     problem = source.draw(settings.random_state)
     metric = metric_for(problem.task, args.metric)
@@ -143,11 +130,9 @@ def _fit(args: argparse.Namespace) -> None:
     if labels is not None:
         with _bar("Adapting") as progress:
             analysis = analysis.with_labels(labels, progress)
-
-    if (args.chance, args.sensitivity, args.costs, args.event) != (None,) * 4:
-        analysis = analysis.with_threshold(
-            args.chance, sensitivity=args.sensitivity, costs=args.costs, event=args.event
-        )
+    flagging = {name: getattr(args, name) for name in ("sensitivity", "costs", "event")}
+    if any(choice is not None for choice in (args.chance, *flagging.values())):
+        analysis = analysis.with_threshold(args.chance, **flagging)
 
     inputs = [] if args.labels is None else [args.labels.expanduser()]
     written = analysis.write(args.out, full_workbook=args.full_workbook, notes=label_notes, inputs=inputs)
@@ -165,10 +150,8 @@ def _print_advice(analysis: Analysis, sheet: Path) -> None:
 
     report, problem = analysis.report, analysis.problem
     overruled = report.labels is None and report.use != report.verdict.variant
-    print(
-        f"Verdict: {report.verdict}{', until the test labels overruled it' * overruled}\n{report}\nWhat "
-        f"changed: {report.change}"
-    )
+    print(f"Verdict: {report.verdict}{', until the test labels overruled it' * overruled}")
+    print(f"{report}\nWhat changed: {report.change}")
     print(f"File to use: {sheet.with_name(PREDICTIONS)}")
     if analysis.labels is None or len(analysis.labels) < len(problem.X_test):
         target = quote(problem.target)

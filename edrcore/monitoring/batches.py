@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,8 @@ import pandas as pd
 from edrcore.errors import InputError
 from edrcore.tables.datasets.sources import NamedTable
 from edrcore.tables.labels import read_sheet
-from edrcore.tables.names import counted, find_columns, listing, quote
+from edrcore.tables.limits import MIN_TEST_ROWS
+from edrcore.tables.names import counted, find_column, find_columns, listing, quote
 from edrcore.tables.note import Note
 from edrcore.tables.problem import Problem
 from edrcore.tables.schema.frames import with_plain_axes
@@ -20,7 +22,8 @@ from edrcore.tables.schema.weights import read_weights
 from edrcore.tables.schema.written import ids_as_written, skipped_rows
 
 PERIODS = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
-MIN_ROWS, MAX_BATCHES = 5, 120
+MAX_BATCHES = 120
+UNREADABLE = 0.3  # the share of a column's values past which it is broken, and not just untidy
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,72 +41,55 @@ def batches_of(
         raise InputError(f"There is no period {quote(period)}. Choose one of: {', '.join(PERIODS)}.")
     if not tables:
         raise InputError("There is no table to check. Give one or more.")
-    batches = _with_late_labels([_whole(problem, table) for table in tables], late)
+    batches = [_whole(problem, table) for table in tables]
+    if late:
+        batches = _with_late_labels(batches, late)
     if by is not None:
-        cut = (_cut(batch, by, PERIODS[period], len(batches) > 1) for batch in batches)
-        batches = [part for _, part in sorted((each for parts in cut for each in parts), key=lambda each: each[0])]
+        parts = [part for batch in batches for part in _cut(batch, by, PERIODS[period], len(batches) > 1)]
+        batches = [batch for _, batch in sorted(parts, key=itemgetter(0))]
     if len(batches) > MAX_BATCHES:
-        raise InputError(
-            f"That makes {len(batches):,} batches, and the limit is {MAX_BATCHES}. Choose a longer period."
-        )
+        raise InputError(f"That makes {len(batches):,} batches, of at most {MAX_BATCHES}. Choose a longer period.")
     return batches
 
 
 def _whole(problem: Problem, table: NamedTable) -> Batch:
     cells, features = with_plain_axes(table.rows), list(problem.X.columns)
-    if len(cells) < MIN_ROWS:
-        raise InputError(f"{table.name} has {counted(len(cells), 'row')}. A check needs at least {MIN_ROWS}.")
+    if len(cells) < MIN_TEST_ROWS:
+        raise InputError(f"{table.name} has {counted(len(cells), 'row')}. A check needs at least {MIN_TEST_ROWS}.")
     absent = [name for name, at in zip(features, find_columns(features, cells.columns), strict=True) if at is None]
     if len(absent) > max(len(features) / 2, 1) or len(absent) == len(features):
-        raise InputError(
-            f"{table.name} is not a file of this kind: it lacks {listing(absent)}, and has {listing(cells.columns)}."
-        )
-
-    def named(name: object) -> str | None:
-        at = None if name is None else find_columns([str(name)], cells.columns)[0]
-        return None if at is None else cells.columns[at]
-
-    faults, features_only = (
-        dict.fromkeys(absent, "is missing from the file"),
-        cells.assign(**dict.fromkeys(absent, np.nan)),
-    )
-    for name, n_misfits in (problem.schema or Schema.fit(problem.X)).count_misfits(features_only).items():
-        if n_misfits > 0.3 * features_only[column := named(name) or name].count():
-            faults[name], features_only[column] = (
-                f"is no longer written as it was: {n_misfits:,} of its values cannot be read",
-                np.nan,
-            )
-
-    y_test, notes = None, list(table.notes)
-    if (target := named(problem.target)) is not None:
+        raise InputError(f"{table.name} is another kind of file. It lacks {listing(absent)}, and has {listing(cells)}.")
+    faults, usable = dict.fromkeys(absent, "is missing from the file"), cells.assign(**dict.fromkeys(absent, np.nan))
+    for name, n_misfits in (problem.schema or Schema.fit(problem.X)).count_misfits(usable).items():
+        if n_misfits and n_misfits > UNREADABLE * usable[column := find_column(name, usable)].count():
+            faults[name] = f"is no longer written as it was: {n_misfits:,} of its values cannot be read"
+            usable[column] = np.nan
+    y_test, notes = None, table.notes
+    if target := find_column(problem.target, cells):
         y_test, unusable = read_labels(cells[target], problem)
-        notes += [Note(f"{counted(int(unusable.sum()), 'label')} could not be read.", warning=True)] * bool(
-            unusable.any()
-        )
+        if unusable.any():
+            notes += (Note(f"{counted(int(unusable.sum()), 'label')} could not be read.", warning=True),)
     ids = problem.train_ids if problem.test_ids is None else problem.test_ids
     later = replace(
         problem,
-        X_test=features_only,
+        X_test=usable,
         y_test=y_test,
-        test_ids=ids_as_written(cells, named(None if ids is None else ids.name)),
+        test_ids=ids_as_written(cells, find_column(None if ids is None else ids.name, cells)),
         empty_test_rows=skipped_rows(table.rows),
-        test_weight=read_weights(named(problem.weight_column), cells.iloc[:0, :0], cells)[1],
+        test_weight=read_weights(find_column(problem.weight_column, cells), cells.iloc[:0, :0], cells)[1],
         other_columns=None,
     )
-    return Batch(table.name, later, faults, tuple(notes))
+    return Batch(table.name, later, faults, notes)
 
 
 def _with_late_labels(batches: list[Batch], late: Sequence[NamedTable]) -> list[Batch]:
     """They match by id or, if there is one file, by row number."""
-    if not late:
-        return batches
-    problems = [batch.problem for batch in batches]
-    if len(batches) > 1 and any(each.test_ids is None for each in problems):
-        raise InputError("Late labels for several files need an id column. Or fill in each file's own target column.")
-    joined, n_rows = problems[0], [len(each.X_test) for each in problems]
+    joined, n_rows = batches[0].problem, [len(batch.problem.X_test) for batch in batches]
     if len(batches) > 1:
-        ids = pd.concat([each.test_ids for each in problems if each.test_ids is not None], ignore_index=True)
-        joined = replace(joined, test_ids=ids, empty_test_rows=())
+        ids = [batch.problem.test_ids for batch in batches if batch.problem.test_ids is not None]
+        if len(ids) < len(batches):
+            raise InputError("Late labels for several files need an id column. Or put them in each file's own target.")
+        joined = replace(joined, test_ids=pd.concat(ids, ignore_index=True), empty_test_rows=())
     joined, notes = replace(joined, X_test=pd.DataFrame(index=range(sum(n_rows)))), list(batches[0].notes)
     given = pd.Series(np.nan, range(sum(n_rows)), object)
     for table in late:
@@ -119,22 +105,17 @@ def _with_late_labels(batches: list[Batch], late: Sequence[NamedTable]) -> list[
 
 def _cut(batch: Batch, by: str, period: str, name_the_file: bool) -> list[tuple[pd.Period, Batch]]:
     """A period with too few rows to check joins the next, or the last."""
-    problem = batch.problem
-    if (at := find_columns([by], problem.X_test.columns)[0]) is None or not are_dates(
-        cells := problem.X_test.iloc[:, at]
-    ):
-        raise InputError(
-            f"{batch.name} has no column of dates named {quote(by)}. It has {listing(problem.X_test.columns)}."
-        )
-    periods = DateParser.fit([cells]).read(cells)[0].dt.to_period(period)
+    problem, cells = batch.problem, batch.problem.X_test
+    if (column := find_column(by, cells)) is None or not are_dates(cells[column]):
+        raise InputError(f"{batch.name} has no column of dates named {quote(by)}. It has {listing(cells)}.")
+    periods = DateParser.fit([cells[column]]).read(cells[column])[0].dt.to_period(period)
     if periods.hasnans:
-        raise InputError(
-            f"Row {periods.isna().argmax() + 1:,} of {batch.name} has no date in {quote(by)}. Give every row one."
-        )
+        row = periods.isna().argmax() + 1
+        raise InputError(f"Row {row:,} of {batch.name} has no date in {quote(by)}. Give every row one.")
     parts: list[list[pd.Period]] = [[]]
     for each in sorted(periods.unique()):
         parts[-1].append(each)
-        if periods.isin(parts[-1]).sum() >= MIN_ROWS <= (periods > each).sum():
+        if periods.isin(parts[-1]).sum() >= MIN_TEST_ROWS <= (periods > each).sum():
             parts.append([])
     found: list[tuple[pd.Period, Batch]] = []
     for part in parts:
@@ -142,15 +123,6 @@ def _cut(batch: Batch, by: str, period: str, name_the_file: bool) -> list[tuple[
         some = {name: getattr(problem, name) for name in ("X_test", "y_test", "test_ids", "test_weight")}
         some = {name: None if each is None else each[rows] for name, each in some.items()}
         name = " to ".join(dict.fromkeys(map(str, (part[0], part[-1])))) + f" of {batch.name}" * name_the_file
-        found.append(
-            (
-                part[0],
-                replace(
-                    batch,
-                    name=name,
-                    problem=replace(problem, **some, empty_test_rows=()),
-                    notes=batch.notes * (not found),
-                ),
-            )
-        )
+        within = replace(problem, **some, empty_test_rows=())
+        found.append((part[0], Batch(name, within, batch.faults, () if found else batch.notes)))
     return found

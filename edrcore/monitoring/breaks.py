@@ -1,6 +1,7 @@
 """Columns of a later file that are missing, empty, stuck, or in other units or codes."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,8 @@ HUGE_FACTOR = 8  # which no drift explains
 SIGNIFICANCE = 1e-5
 MAX_ROWS = 2000
 
+_ks = partial(ks_2samp, method="asymp")
+
 
 def broken_columns(first: Assessment, later: Assessment, faults: Mapping[str, str]) -> dict[str, str]:
     """A sentence for each. What was already so in the first test rows is no break."""
@@ -29,11 +32,9 @@ def broken_columns(first: Assessment, later: Assessment, faults: Mapping[str, st
     some = sample_rows(len(new), MAX_ROWS, model.rng("check"))
     for name in (name for name in model.schema.columns if name not in (*found, *known)):
         seen, values = pd.concat([model.table[name], old[name].head(2 * MAX_ROWS)]), new[name].iloc[some]
-        usual_missing = max(model.table[name].isna().mean(), old[name].isna().mean())
-        if values.isna().mean() > max(0.6 + usual_missing / 2, usual_missing + 3 / np.sqrt(len(values))):
-            found[name] = (
-                f"{quote(name)} is empty in {values.isna().mean():.0%} of the rows, against {usual_missing:.0%} before."
-            )
+        usual = max(model.table[name].isna().mean(), old[name].isna().mean())
+        if (missing := values.isna().mean()) > max(0.6 + usual / 2, usual + 3 / np.sqrt(len(values))):
+            found[name] = f"{quote(name)} is empty in {missing:.0%} of the rows, against {usual:.0%} before."
         elif tells_time(seen) or first.support.outside[:, model.schema.columns.index(name)].mean() > 0.5:
             continue  # it moves on by its nature
         elif text := _other_codes(seen.dropna(), values.dropna()) or _other_units(first, later, name, some):
@@ -50,45 +51,31 @@ def _other_codes(seen: pd.Series, values: pd.Series) -> str:
     by_chance = (shares * len(seen) < 1.5).sum() / len(seen)  # Good and Turing's share of values not yet seen
     if is_new.mean() < 0.08 + 3 * by_chance or gone < 0.5 * is_new.mean() or (1 - gone) ** len(values) > 1e-3:
         return ""
-    new = listing(map(label, values[is_new].value_counts().index), 3)
-    return (
-        f"seems to be in other codes: it has {new}, where it had "
-        f"{listing(map(label, shares.index[~shares.index.isin(values)]), 3)}"
-    )
+    new, old = values[is_new].value_counts().index, shares.index[~shares.index.isin(values)]
+    new_codes, old_codes = (listing(map(label, codes), 3) for codes in (new, old))
+    return f"seems to be in other codes: it has {new_codes}, where it had {old_codes}"
 
 
 def _other_units(first: Assessment, later: Assessment, name: str, some: np.ndarray) -> str:
     """The numbers are a multiple of the earlier ones, or far from them, and the other columns do not explain it."""
-    tables = (
-        first.model.table[name],
-        first.table_of_features[name].head(2 * MAX_ROWS),
-        later.table_of_features[name].iloc[some],
-    )
-    if tables[0].dtype.kind != "f":
+    if first.model.table[name].dtype.kind != "f":
         return ""
-    train, old, new = (each[each != 0].dropna().to_numpy() for each in tables)  # zero is zero in any unit
-    if (
-        min(len(train), len(old), len(new)) < 5
-        or max(ks_2samp(each, new, method="asymp").pvalue for each in (train, old)) > SIGNIFICANCE
-    ):
+    tables = (first.model.table, first.table_of_features.head(2 * MAX_ROWS), later.table_of_features.iloc[some])
+    train, old, new = (table[name].replace(0, np.nan).dropna().to_numpy() for table in tables)  # 0 is 0 in any unit
+    if min(map(len, (train, old, new))) < 5 or max(_ks(train, new).pvalue, _ks(old, new).pvalue) > SIGNIFICANCE:
         return ""
     factor = np.median(np.abs(new)) / np.median(np.abs(old))
-    is_multiple = max(factor, 1 / factor) >= LEAST_FACTOR and ks_2samp(
-        old, new / factor, method="asymp"
-    ).statistic < 0.2 + 1.5 / np.sqrt(min(len(old), len(new)))
+    size, noise = max(factor, 1 / factor), 1.5 / np.sqrt(min(len(old), len(new)))
+    is_multiple = size >= LEAST_FACTOR and _ks(old, new / factor).statistic < 0.2 + noise
     # A column that already differed between the first two tables moves by its nature.
-    is_multiple = is_multiple and (
-        max(factor, 1 / factor) >= HUGE_FACTOR or ks_2samp(train, old, method="asymp").statistic < 0.25
-    )
+    is_steady = size >= HUGE_FACTOR or _ks(train, old).statistic < 0.25
     is_far = np.mean((new < min(train.min(), old.min())) | (new > max(train.max(), old.max()))) > 0.5
-    if not (is_multiple or is_far) or (
-        max(factor, 1 / factor) < HUGE_FACTOR and _is_explained(first, later.rows[some], name)
-    ):
+    if not ((is_multiple and is_steady) or is_far):
         return ""
-    return (
-        f"seems to be in other units: its usual value is {number(np.median(new))}, where it was "
-        f"{number(np.median(old))}"
-    )
+    if size < HUGE_FACTOR and _is_explained(first, later.rows[some], name):
+        return ""
+    now, then = (number(np.median(values)) for values in (new, old))
+    return f"seems to be in other units: its usual value is {now}, where it was {then}"
 
 
 def _is_explained(first: Assessment, rows: Floats, name: str) -> bool:
@@ -97,6 +84,6 @@ def _is_explained(first: Assessment, rows: Floats, name: str) -> bool:
     at, others = first.model.schema.encoder.sources.index(name), np.array(first.model.schema.encoder.sources) != name
     if not others.any():
         return False
-    line, before = Ridge(10).fit(known[:, others], known[:, at]), first.rows[: 2 * MAX_ROWS]
-    foretold = line.predict(rows[:, others]).mean() - line.predict(before[:, others]).mean()
+    linear, before = Ridge(10).fit(known[:, others], known[:, at]), first.rows[: 2 * MAX_ROWS]
+    foretold = linear.predict(rows[:, others]).mean() - linear.predict(before[:, others]).mean()
     return bool(foretold / (rows[:, at].mean() - before[:, at].mean() or np.inf) > 0.3)

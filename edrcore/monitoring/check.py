@@ -31,6 +31,9 @@ from edrcore.tables.note import Note
 
 MATTERS = 0.1  # a rise in the error, or in the share of rows that are extrapolated
 RECENT_LABELS = 300  # that correct the model. Older ones describe a rule that may have changed again
+_MEND = "Mend the file and check it again. Until then, do not use these predictions."
+_LABEL = "Label about 30 of its rows at random, or fit again with it as the test file."
+_CORRECT = "These labels correct the batches that follow. To correct this one, fit again with it and its labels."
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,91 +81,72 @@ def _check(
     earlier: Evaluation | None,
 ) -> Check:
     """`earlier` holds the labels of earlier rows, each scored by a model that had not seen it."""
-    first, metric, model = results.report.assessment, results.report.metric, later.model
-    broken, rng = broken_columns(first, later, batch.faults), model.rng("check")
-    old, new = (each.rows[sample_rows(len(each.rows), 4000, rng)] for each in (first, later))
-    # The calendar always moves, so it is named only if nothing else has.
-    is_time = np.array([tells_time(model.table[name]) for name in model.schema.encoder.sources])
-    found = (
-        clearest_difference(old * kept, new * kept, min_distance=0.1, significance=0.01) for kept in (~is_time, is_time)
-    )
-    moved = next((column for column in found if column is not None), None)
+    first, metric = results.report.assessment, results.report.metric
+    broken, moved = broken_columns(first, later, batch.faults), _moved_column(first, later)
     if moved is not None and name != ADAPTED:  # weights that suited the first rows may not suit these
         name = advise(later, metric).without_labels.variant
 
     errors = replace(later.errors, stand_in=name if adaptation is None else adaptation.base)
-    from_earlier = replace(
-        errors, measured=earlier and earlier.leaving(len(later.rows) + 30), unlabelled_noise=later.noise
-    )
-    steady = replace(from_earlier, change=first.change if earlier else 0).loss(name, metric)
+    measured = earlier and earlier.leaving(len(later.rows) + 30)
+    change = first.change if earlier else 0
+    steady = replace(errors, measured=measured, unlabelled_noise=later.noise, change=change).loss(name, metric)
     expected, real = with_change(steady, metric, later.change), None
-    if (measured := errors.judge(metric)) is not None:
+    if (judged := errors.judge(metric)) is not None:
         if name == ADAPTED and adaptation is not None:
             errors = errors.including({}, {ADAPTED: adaptation.fit.predicted(later.rows[later.labels.positions])})
         real = errors.loss(name, metric)
 
-    what, before = in_sentence(metric), results.report.losses.get(results.report.use, steady)
     then, now = (each.errors.estimate.error(errors.stand_in, metric) for each in (first, later))
     beyond = later.shift.n_unsupported / later.shift.n_test - first.shift.n_unsupported / first.shift.n_test
-    costs = moved is not None and (now > (1 + MATTERS) * then or beyond > MATTERS)
+    is_harder = moved is not None and (now > (1 + MATTERS) * then or beyond > MATTERS)
     has_risen = real is not None and real.estimate > (1 + MATTERS) * steady.estimate and _is_above(real, steady)
-    reasons = [*broken.values(), "Mend the file and check it again. Until then, do not use these predictions."] * bool(
-        broken
-    )
-    reasons.append(
-        f"{assumption(later)}, expect the {what} to be about {span(expected.shown(metric))}, with the {name} model."
-    )
-    if real is not None and measured is not None:
-        reasons.append(
-            f"Going by {counted(len(measured.y), 'label')}, it is "
-            f"{span(real.shown(metric))}{', so it has risen' * has_risen}."
-        )
-    if not broken:
-        differs = (
-            ""
-            if moved is None
-            else (
-                "The rows differ from the first test rows, most clearly in "
-                f"{quote(model.schema.encoder.sources[moved])}"
-            )
-        )
-        if costs:
-            reasons.append(f"{differs}, for which it was {about(before.shown(metric))}.")
-            reasons += unsupported(later.shift) * (beyond > MATTERS)
-        else:
-            reasons.append(
-                f"{differs}, but are as safe to predict." if differs else "The rows are like the first test rows."
-            )
-        if has_risen:
-            reasons.append(
-                "These labels correct the model for the batches that follow. To correct this one, fit again "
-                "with it as the test file and hand them over."
-            )
-        elif costs:
-            reasons.append("Label about 30 of its rows at random, or fit again with it as the test file.")
-    word: Literal["fine", "drifted", "broken"] = "broken" if broken else "drifted" if costs or has_risen else "fine"
+
+    to_expect = f"the {in_sentence(metric)} to be about {span(expected.shown(metric))}"
+    reasons = [f"{assumption(later)}, expect {to_expect}, with the {name} model."]
+    if real is not None and judged is not None:
+        found = f"{span(real.shown(metric))}{', so it has risen' * has_risen}"
+        reasons.append(f"Going by {counted(len(judged.y), 'label')}, it is {found}.")
+    differs = f"The rows differ from the first test rows, most clearly in {quote(moved)}"
+    if broken:
+        reasons = [*broken.values(), _MEND, *reasons]
+    elif is_harder:
+        before = results.report.losses.get(results.report.use, steady)
+        reasons.append(f"{differs}, for which it was {about(before.shown(metric))}.")
+        reasons += [*unsupported(later.shift) * (beyond > MATTERS), _CORRECT if has_risen else _LABEL]
+    else:
+        reasons.append(f"{differs}, but are as safe to predict." if moved else "The rows are like the first test rows.")
+        reasons += [_CORRECT] * has_risen
     rows = (later.but(adaptation=adaptation) if name == ADAPTED else later).table(name)
-    n_labels, positions = errors.n_labels * (errors.n_labels >= MIN_LABELS), batch.problem.X_test.index.to_numpy()
     return Check(
         batch.name,
-        word,
+        "broken" if broken else "drifted" if is_harder or has_risen else "fine",
         tuple(reasons),
         tuple(broken),
         name,
         metric,
         expected,
         real,
-        n_labels,
+        errors.n_labels if errors.n_labels >= MIN_LABELS else 0,
         for_test_file(rows, batch.problem),
-        positions,
+        batch.problem.X_test.index.to_numpy(),
         batch.notes,
     )
 
 
+def _moved_column(first: Assessment, later: Assessment) -> str | None:
+    """The column that differs most clearly, if any does. The calendar always moves, so it comes last."""
+    sources, rng = first.model.schema.encoder.sources, first.model.rng("check")
+    old, new = (each.rows[sample_rows(len(each.rows), 4000, rng)] for each in (first, later))
+    is_time = np.array([tells_time(first.model.table[name]) for name in sources])
+    for kept in (~is_time, is_time):
+        if (at := clearest_difference(old * kept, new * kept, min_distance=0.1, significance=0.01)) is not None:
+            return sources[at]
+    return None
+
+
 def _is_above(real: Interval, expected: Interval) -> bool:
-    return bool(
-        real.estimate - expected.estimate > np.hypot(real.estimate - real.low, expected.high - expected.estimate)
-    )
+    margin = np.hypot(real.estimate - real.low, expected.high - expected.estimate)
+    return bool(real.estimate - expected.estimate > margin)
 
 
 def _with_labels_of(later: Assessment, adaptation: Adaptation | None) -> LabelledRows:

@@ -3,6 +3,8 @@
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+import pandas as pd
+
 from edrcore.errors import InputError
 
 
@@ -50,6 +52,12 @@ def find_columns(wanted: Sequence[str], available: Iterable[object]) -> list[int
             raise InputError(f"More than one column could be {quote(name)}. Rename or remove all but one.")
         found.append(matches[0] if matches else None)
     return found
+
+
+def find_column(name: object, table: pd.DataFrame) -> str | None:
+    """The table's own spelling of a name, or None if it has no such column, or no name is given."""
+    at = None if name is None else find_columns([str(name)], table.columns)[0]
+    return None if at is None else table.columns[at]
 
 
 def require_columns(wanted: Sequence[str], available: Iterable[object], table: str = "table") -> list[int]:

@@ -27,10 +27,10 @@ def _cells(column: pd.Series) -> pd.Series:
         texts = pd.Series(pa.array(column).cast(pa.string()), column.index, "str")
         # Arrow and Python differ in how they write whole numbers, and those with an exponent.
         differs = (column == np.floor(column)) | (column.abs() < 1e-4) | (column.abs() >= 1e10)
-        texts[differs] = list(map(str, column[differs]))
+        texts[differs] = column[differs].astype("str").to_numpy()
         return texts.fillna("")
     texts = column.astype("str").fillna("")
     starts_oddly = texts.str.match(r"\W")
-    texts[starts_oddly] = list(map(inert, texts[starts_oddly]))
+    texts[starts_oddly] = texts[starts_oddly].map(inert).to_numpy()
     # Some spreadsheets would start a new cell at a semicolon or a tab.
     return texts.mask(texts.str.contains('[,;\t"\r\n]'), '"' + texts.str.replace('"', '""') + '"')

@@ -36,9 +36,10 @@ def checksum(content: bytes) -> str:
     return sha256(content).hexdigest()
 
 
-def signed_json(summary: dict[str, object], files: Mapping[str, bytes]) -> bytes:
+def signed_json(summary: Mapping[str, object], files: Mapping[str, bytes]) -> bytes:
     """With the other result files' checksums, which let a later run tell them from the user's own."""
-    summary = summary | {"versions": versions(), "sha256": {name: checksum(content) for name, content in files.items()}}
+    checksums = {name: checksum(content) for name, content in files.items()}
+    summary = {**summary, "versions": versions(), "sha256": checksums}
     return (json.dumps(_plain(summary), indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()
 
 
