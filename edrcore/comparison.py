@@ -14,14 +14,12 @@ from edrcore.choices import TableOrPath
 from edrcore.errors import InputError
 from edrcore.present.figures.compare import ranking_figure
 from edrcore.progress import Progress, part_of, silent
-from edrcore.tables.names import listing
+from edrcore.tables.names import listing, quote
 from edrcore.tables.problem import Problem
 from edrcore.tables.schema.roles import Roles
-from edrcore.teaching.studies.compare import RIVALS, compared, comparison_plan
+from edrcore.teaching.studies.compare import RIVALS, Comparison, comparison_plan
 from edrcore.teaching.studies.engine.methods import LABELS, Lineup, WeightFunction
 from edrcore.teaching.studies.engine.scorers import OnTheseRows
-
-COLUMNS = ["loss", "loss_low", "loss_high", "difference", "low", "high", "ess"]
 
 
 class Compared(NamedTuple):
@@ -52,7 +50,8 @@ def compare(
         By name: a weight for each training row, or a function from the encoded training and test rows to such weights,
         which is called afresh in each fold. Each is given to the ridge model on every feature, as IW's weights are.
     estimators : dict, optional
-        By name: a scikit-learn estimator, fitted to the encoded training rows without weights.
+        By name: a scikit-learn estimator, fitted to the encoded training rows without weights. If its `fit` takes
+        `X_test`, as `EDRRegressor`'s does, it is given the encoded test rows too.
     methods : list of str, optional
         Which of our own rivals to run, such as "jp", "ulsif", "sir" or "boosting". By default, all.
     progress : callable, optional
@@ -75,47 +74,57 @@ def compare(
     >>> sorted(table.index)
     ['default', 'jp', 'right half', 'unweighted']
     """
-    weights, estimators = dict(weights or {}), dict(estimators or {})
+    weights, estimators = _checked({} if weights is None else weights, {} if estimators is None else estimators)
+    methods = [methods] if isinstance(methods, str) else methods
     if unknown := [name for name in methods if name not in (*RIVALS, "all", "recipe")]:
         raise InputError(f"There is no method {listing(unknown)}. Choose among: {', '.join(RIVALS)}, all, recipe.")
-    if taken := [
-        name for name in (*weights, *estimators) if name in LABELS or (name in weights and name in estimators)
-    ]:
-        raise InputError(f"The name {listing(taken)} is taken. Give each of your methods a name of its own.")
     if not isinstance(train, Analysis):
         train = analyse(train, test, target, progress=part_of(progress, 0, 0.2), **choices)
     elif test is not None or target is not None or choices:
         raise InputError("An Analysis has its tables and its settings. Give it without them.")
 
-    given = {name: _by_row(name, each, train.problem) for name, each in weights.items() if not callable(each)}
-    brought = {name: each for name, each in weights.items() if callable(each)} | estimators
-    scorer = OnTheseRows(train, given=given)
+    scorer = OnTheseRows(train, by_labels=bool(train.report.n_labels))
     if not scorer.can_rank:
         raise InputError("These data cannot rank methods without test labels. Give some, with `with_labels`.")
-    plan = comparison_plan(scorer, Lineup((*methods, *weights, *estimators), train.core.settings, brought=brought))
-    parts = plan.run(lambda done, total: progress(0.2 + 0.8 * done / total))
-    for _, run in parts:
-        for name, reason in getattr(run, "failures", {}).items():
-            if name not in LABELS:
-                raise InputError(f"Your method {listing([name])} failed: {reason}")
-    comparison = compared(scorer, parts)
-    table = comparison.ranking[COLUMNS].copy()
-    table.insert(0, "label", [comparison.label(name) for name in table.index])
-    table.attrs = {
-        "metric": comparison.metric,
-        "basis": comparison.basis,
-        "notes": [each.text for each in comparison.notes],
-    }
-    return Compared(table, ranking_figure(comparison, comparison.advised))
+    given = {name: _by_row(name, each, train.problem) for name, each in weights.items() if not callable(each)}
+    brought = {name: each for name, each in weights.items() if callable(each)} | estimators
+    lineup = Lineup((*weights, *estimators, *methods), train.core.settings, brought=brought, given=given)
+    parts = comparison_plan(train, scorer, lineup).run(lambda done, total: progress(0.2 + 0.8 * done / total))
+    for _, batch in parts:
+        for name in batch.failures.keys() - LABELS.keys():
+            raise InputError(f"Your method {quote(name)} failed: {batch.failures[name]}")
+    comparison = Comparison(train, scorer, parts)
+    table = comparison.ranking.copy()
+    table.insert(0, "label", table.index.map(comparison.label))
+    notes = [note.text for note in comparison.notes]
+    table.attrs = {"metric": comparison.metric, "basis": comparison.scores.basis, "notes": notes}
+    return Compared(table, ranking_figure(comparison).update_layout(template="plotly_white"))
+
+
+def _checked(weights: object, estimators: object) -> tuple[dict[str, Any], dict[str, Any]]:
+    if not isinstance(weights, Mapping) or not isinstance(estimators, Mapping):
+        raise InputError('Give each of your methods a name, as in weights={"mine": ...} or estimators={"mine": ...}.')
+    names = [*weights, *estimators]
+    if taken := [name for name in names if not isinstance(name, str) or name in LABELS or names.count(name) > 1]:
+        raise InputError(f"The name {quote(taken[0])} is taken, or is not text. Give each method a name of its own.")
+    for name, each in estimators.items():
+        if not isinstance(each, BaseEstimator):
+            raise InputError(f"{quote(name)} is not a scikit-learn estimator. Give one, such as Ridge(alpha=1).")
+    return dict(weights), dict(estimators)
 
 
 def _by_row(name: str, weights: ArrayLike, problem: Problem) -> np.ndarray:
     """Training rows that have no target take no part, so they may have a weight or not."""
-    values = np.asarray(weights, float)
-    if problem.n_dropped and values.shape == (len(problem.X) + problem.n_dropped,):
-        return values[problem.X.index]
-    if values.shape != (len(problem.X),):
+    try:
+        values = np.asarray(weights, float).ravel()
+    except (TypeError, ValueError):
         raise InputError(
-            f"{listing([name])} has {values.size:,} weights. Give one for each of {len(problem.X):,} training rows."
+            f"{quote(name)} is neither numbers nor a function. Give one or the other as weights."
+        ) from None
+    if problem.n_dropped and len(values) == len(problem.X) + problem.n_dropped:
+        return values[problem.X.index]
+    if len(values) != len(problem.X):
+        raise InputError(
+            f"{quote(name)} has {len(values):,} weights. Give one for each of {len(problem.X):,} training rows."
         )
     return values

@@ -1,25 +1,17 @@
 from functools import partial
+from typing import cast
 
 import streamlit as st
 
 from edrcore import ui
-from edrcore.teaching.studies.compare import compared, comparison_plan
-from edrcore.teaching.studies.engine.scorers import DEFAULT_REPEATS, OnFreshDraws, OnTheseRows, Scorer
-from edrcore.teaching.studies.sweeps import Swept, sweep, sweep_plan
+from edrcore.teaching.studies.compare import Comparison, comparison_plan
+from edrcore.teaching.studies.engine.draws import MAX_ROWS, OnFreshDraws
+from edrcore.teaching.studies.engine.scorers import OnTheseRows, Scorer
+from edrcore.teaching.studies.engine.study import study_plan
+from edrcore.teaching.studies.sweeps import Sweep, Swept
 from edrcore.ui.panels.comparison import show_comparison, show_sweep
 
-SWEEP_REPEATS = 5
-VIEWS = {
-    "methods": "Methods",
-    "k": "Vary directions (K)",
-    "lam": "Vary the price (λ)",
-    "n": "Vary sample size",
-}
-LESSONS: dict[Swept, str] = {
-    "k": "Fewer directions can give steadier weights, but can miss what matters. This is the paper's Figure 4.",
-    "lam": "A higher price on uneven weights can keep more effective rows, but may settle on a less useful direction.",
-    "n": "Weights cost effective rows, which can matter most when rows are scarce.",
-}
+VIEWS = {"methods": "Methods", "k": "Vary directions (K)", "lam": "Vary the price (λ)", "n": "Vary sample size"}
 
 ui.begin("Which method should I use?")
 ui.data_line()
@@ -41,23 +33,24 @@ if analysis is not None:
     if source.random:
         scorings["draws"] = "The labels of fresh draws of these data"
     scoring, repeats = next(iter(scorings)), 0
+    scorer: Scorer
     with choices:
         if len(scorings) > 1:
             scoring = ui.linked_choice("score", "Score by", list(scorings), scoring, format_func=scorings.get)
         if scoring == "draws":
-            name, usual = ("repeats", DEFAULT_REPEATS) if view == "methods" else ("sweep_repeats", SWEEP_REPEATS)
-            repeats = ui.linked_slider(name, "Fresh draws", 5, 50, usual, step=5)
-    scorer: Scorer = (
-        OnFreshDraws(analysis, source.draw, repeats) if repeats else OnTheseRows(analysis, scoring == "labels")
-    )
-    key = analysis.settings, scoring, scorer.can_rank, repeats
+            name, usual = ("repeats", 10) if view == "methods" else ("sweep_repeats", 5)
+            repeats = ui.linked_slider(name, f"Fresh draws, of up to {MAX_ROWS:,} rows a table", 5, 50, usual, step=5)
+            scorer = OnFreshDraws(source.draw, repeats, analysis.settings.random_state, analysis.settings.loss)
+        else:
+            scorer = OnTheseRows(analysis, by_labels=scoring == "labels")
+    key = view, analysis.settings.for_fit, scoring, scorer.can_rank, repeats
 
     if view == "methods":
-        outcome = ui.background_plan("Comparing", key, partial(comparison_plan, scorer))
+        outcome = ui.background_plan("Comparing", key, partial(comparison_plan, analysis, scorer))
         if outcome.value is not None:
-            show_comparison(compared(scorer, outcome.value, outcome.complete))
-    for swept, lesson in LESSONS.items():
-        if view == swept:
-            swept_so_far = ui.background_plan("Sweeping", (swept, key), partial(sweep_plan, scorer, swept))
-            if swept_so_far.value is not None:
-                show_sweep(scorer, sweep(scorer, swept, swept_so_far.value), swept, lesson, swept_so_far.complete)
+            show_comparison(Comparison(analysis, scorer, outcome.value), outcome.complete)
+    else:
+        sweep = Sweep(analysis, scorer, cast(Swept, view))
+        outcome = ui.background_plan("Sweeping", key, partial(study_plan, sweep.conditions))
+        if outcome.value is not None:
+            show_sweep(sweep, outcome.value, outcome.complete)

@@ -19,7 +19,8 @@ seed = begin_lesson(
 def add_features(found: tuple[Width, ...]) -> None:
     count = ui.linked_choice("irrelevant", "**Add irrelevant features**", COUNTS, 5, st.select_slider)
     width = found[COUNTS.index(count)]
-    show_picture([collapse_figure(found, count), panels_figure(width.panels)], width.reading, (2, 3))
+    figures = [collapse_figure(found, count), panels_figure("all-features-or-one-direction", width.panels)]
+    show_picture(figures, width.reading, (2, 3))
     if width.reason:
         st.markdown(f"**Why?** {width.reason}")
 

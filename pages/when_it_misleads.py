@@ -124,7 +124,7 @@ with switch:
 with above:
     work = partial(find_failure if failing else run_case, key, seed)
     if outcome := ui.background("Fitting the case", (key, seed, failing), work, uses_data=False).value:
-        show_picture([panels_figure(outcome.panels)], outcome.reading)
+        show_picture([panels_figure(key, outcome.panels)], outcome.reading)
         how_often(key, seed, outcome.fit.settings.random_state)
 if outcome:
     with below:

@@ -4,9 +4,9 @@ import argparse
 import html
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -14,85 +14,81 @@ import plotly.graph_objects as go
 from joblib import parallel_config
 from tqdm import tqdm
 
-from edrcore.assess.metrics import LABELS, Metric
+from edrcore.assess.metrics import LOSS_LABELS
 from edrcore.cli.output import check_writable, print_notes
 from edrcore.errors import InputError
 from edrcore.present.export.spreadsheet import safe_csv
 from edrcore.present.export.swap import sole_writer, swap_files
+from edrcore.present.figures.chart import toolbar
 from edrcore.present.figures.cv_shift import study_figure
-from edrcore.present.figures.sweeps import examples_figure, subgroup_figure, sweep_figure
+from edrcore.present.figures.sweeps import examples_figure, subgroup_figure, subgroup_metric, sweep_figure
 from edrcore.tables.datasets.bundled import BUNDLED
 from edrcore.tables.datasets.sources import ForSubgroup
 from edrcore.tables.names import find_columns, quote
 from edrcore.tables.note import Note
 from edrcore.tables.reading.table import read_table_with_notes
 from edrcore.tables.schema.roles import Roles
-from edrcore.teaching.studies.engine.grid import StudyResults, check_repeats
 from edrcore.teaching.studies.engine.plan import Plan
+from edrcore.teaching.studies.engine.study import StudyResults
 from edrcore.teaching.studies.papers import wang_rudin
-from edrcore.teaching.studies.papers.cv_shift import CvShiftResult, cv_shift_plan
-from edrcore.teaching.studies.papers.runs import result_tables
+from edrcore.teaching.studies.papers.cv_shift import cv_shift_plan
 from edrcore.teaching.studies.sweeps import DIMENSIONS
 
 CONNECT_SECONDS = 10
-# The buttons are listed because Plotly's own set has one that uploads the chart to its cloud.
-TOOLBAR = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
-
-
-@dataclass(frozen=True, eq=False)
-class Output:
-    tables: dict[str, pd.DataFrame]  # by file name
-    heading: str
-    figure: go.Figure
-    summary: pd.DataFrame  # for the terminal
-    measure: str  # what the summary's numbers are
-
-
-Study = tuple[Plan, Callable[[Any], Output]]
+# Each study's heading and figure.
+OUTPUTS = {
+    "examples": ("Wang & Rudin, Tables 1 and 2", examples_figure),
+    "dimensions": ("Wang & Rudin, Figure 4", lambda results: sweep_figure(results.table, "k")),
+    "subgroup": ("Wang & Rudin, Figure 5", subgroup_figure),
+    "cv-shift": ("Kouw & Loog", study_figure),
+}
 
 
 def run(args: argparse.Namespace) -> None:
-    check_repeats(args.repeats, args.seed)
-    plan, present = STUDIES[args.study](args)
+    plan = _plan(args)
     check_writable(args.out)
     with _workers(args.jobs, args.scheduler), tqdm(total=len(plan.tasks), desc=args.study, unit="task") as bar:
-        result = plan.run(lambda done, total: bar.update())
-    if isinstance(result, StudyResults):
-        if result.table.empty:
-            raise InputError(result.notes[0].text)
-        print_notes(result.notes)
-    output = present(result)
-    files = {name: safe_csv(table) for name, table in output.tables.items()}
-    files["figure.html"] = _page(output).encode()
+        results = plan.run(lambda done, total: bar.update())
+    if results.table.empty:
+        raise InputError(results.notes[0].text)
+    print_notes(results.notes)
+    heading, draw = OUTPUTS[args.study]
+    files = {f"{name}.csv": safe_csv(table) for name, table in {"results": results.table, **results.more}.items()}
+    files["figure.html"] = _page(heading, draw(results)).encode()
     with sole_writer(args.out):
         swap_files(args.out, files, [name for name in files if os.path.lexists(args.out / name)], {})
-    print(f"{output.measure}:\n{output.summary.to_string(float_format='{:.4g}'.format)}")
+    measure, summary = _summary(args.study, results)
+    print(f"{measure}:\n{summary.to_string(float_format='{:.4g}'.format)}")
     print(f"Wrote {', '.join(files)} in {args.out}")
 
 
-def _examples(args: argparse.Namespace) -> Study:
-    def present(results: StudyResults) -> Output:
-        return _output(results, "Wang & Rudin, Tables 1 and 2", examples_figure(results), "absolute", ["example", "n"])
-
-    return wang_rudin.examples_plan(args.repeats, args.seed, args.sizes or wang_rudin.EXAMPLE_SIZES), present
-
-
-def _dimensions(args: argparse.Namespace) -> Study:
-    def present(results: StudyResults) -> Output:
-        metric = results.headline
-        return _output(results, "Wang & Rudin, Figure 4", sweep_figure(results, "k", metric), metric, ["k"])
-
-    shift = {"n_train": args.size, "position": args.position, "strength": args.strength}
-    plan = wang_rudin.dimensions_plan(*_table(args), args.repeats, args.seed, dimensions=args.k or DIMENSIONS, **shift)
-    return plan, present
-
-
-def _subgroup(args: argparse.Namespace) -> Study:
-    def present(results: StudyResults) -> Output:
-        metric: Metric = "auc" if results.table["metric"].eq("auc").any() else results.headline
-        return _output(results, "Wang & Rudin, Figure 5", subgroup_figure(results, metric), metric, ["split", "n"])
-
+def _plan(args: argparse.Namespace) -> Plan[Any, StudyResults]:
+    if args.repeats < 1:
+        raise InputError(f"The number of repeats is {args.repeats}. Give 1 or more.")
+    if args.seed < 0:
+        raise InputError(f"The seed is {args.seed}. Give a whole number, 0 or more.")
+    if args.study == "cv-shift":
+        return cv_shift_plan(args.repeats, args.seed)
+    if args.study == "examples":
+        return wang_rudin.examples_plan(args.repeats, args.seed, args.sizes or wang_rudin.EXAMPLE_SIZES)
     table, roles = _table(args)
+    if args.study == "subgroup":
+        return wang_rudin.subgroup_plan(table, roles, _subgroup(args, table), args.repeats, args.seed, sizes=args.sizes)
+    shift = {"n_train": args.size, "position": args.position, "strength": args.strength}
+    return wang_rudin.dimensions_plan(table, roles, args.repeats, args.seed, dimensions=args.k or DIMENSIONS, **shift)
+
+
+def _summary(study: str, results: StudyResults) -> tuple[str, pd.DataFrame]:
+    """For the terminal: what the numbers are, and the numbers."""
+    table = results.table
+    if study == "cv-shift":
+        return "Mean chosen ridge penalty", table.pivot_table("mean_lambda", "selector", "target_sd", sort=False)
+    metric = subgroup_metric(results) if study == "subgroup" else table["metric"].iloc[0]
+    conditions = list(table.loc[:, :"metric"].columns[:-1])
+    return LOSS_LABELS[metric], table[table["metric"] == metric].pivot_table("loss", conditions, "method", sort=False)
+
+
+def _subgroup(args: argparse.Namespace, table: pd.DataFrame) -> ForSubgroup:
     has_marker, has_id = (at is not None for at in find_columns(["age_18_24", "ID"], table.columns))
     if args.subgroup is not None or has_marker:
         subgroup = _parse_subgroup(args.subgroup or "age_18_24=1")
@@ -100,24 +96,7 @@ def _subgroup(args: argparse.Namespace) -> Study:
         subgroup = wang_rudin.STAND_IN_SUBGROUP
     else:
         raise InputError("Say which rows are the subgroup, as in --subgroup region=north or --subgroup age=18..24.")
-    subgroup = replace(subgroup, group_column=args.id or ("ID" if has_id else None))
-    return wang_rudin.subgroup_plan(table, roles, subgroup, args.repeats, args.seed, sizes=args.sizes), present
-
-
-def _cv_shift(args: argparse.Namespace) -> Study:
-    def present(result: CvShiftResult) -> Output:
-        summary = result.table.pivot_table("mean_lambda", "selector", "target_sd", sort=False)
-        return Output(result_tables(result), "Kouw & Loog", study_figure(result), summary, "Mean chosen ridge penalty")
-
-    return cv_shift_plan(args.repeats, random_state=args.seed), present
-
-
-STUDIES = {"examples": _examples, "dimensions": _dimensions, "subgroup": _subgroup, "cv-shift": _cv_shift}
-
-
-def _output(results: StudyResults, heading: str, figure: go.Figure, metric: Metric, levels: list[str]) -> Output:
-    summary = results.table[results.table["metric"] == metric].pivot_table("loss", levels, "method", sort=False)
-    return Output(result_tables(results), heading, figure, summary, LABELS[metric])
+    return replace(subgroup, group_column=args.id or ("ID" if has_id else None))
 
 
 def _table(args: argparse.Namespace) -> tuple[pd.DataFrame, Roles]:
@@ -173,11 +152,11 @@ def _workers(jobs: int, scheduler: str | None) -> Iterator[None]:
             yield
 
 
-def _page(output: Output) -> str:
+def _page(heading: str, figure: go.Figure) -> str:
     """Plotly's script is included, so that the page works offline."""
-    figure = output.figure.update_layout(template="plotly_white")
-    chart = figure.to_html(full_html=False, include_plotlyjs=True, div_id="figure", config=TOOLBAR)
-    heading = html.escape(output.heading)
+    figure.update_layout(template="plotly_white")
+    chart = figure.to_html(full_html=False, include_plotlyjs=True, div_id="figure", config=toolbar(figure))
+    heading = html.escape(heading)
     return (
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{heading}</title>'
         f'<body style="font-family: sans-serif; max-width: 70rem; margin: auto"><h2>{heading}</h2>{chart}</body></html>'

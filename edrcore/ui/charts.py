@@ -3,15 +3,21 @@
 import threading
 import time
 from collections.abc import Callable, Hashable
+from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from edrcore.present.export.spreadsheet import safe_csv
+from edrcore.present.figures.chart import toolbar
+from edrcore.present.figures.numbers import numbers_of
 from edrcore.ui.runtime.reruns import wait
 from edrcore.ui.runtime.state import visit
 
+STYLE = f"<style>{Path(__file__).with_name('charts.css').read_text()}</style><span></span>"
 MAX_RESULTS = 100  # whose figures are kept
 LOADING = 2.5  # seconds from a visit's start; about what a browser takes to load Plotly
 DRAWING = 1.0  # and then to draw the first screen
@@ -21,8 +27,17 @@ _building = threading.Lock()
 
 
 def show_chart(figure: go.Figure, key: str | None = None) -> None:
-    """Plotly's toolbar keeps only "save as picture" and "reset", since the rest covers the legend or leaves the app."""
-    st.plotly_chart(figure, key=key, config={"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]})
+    """Its toolbar downloads it as SVG, and its numbers as CSV. Neither is made until it is asked for."""
+    key, name = key or figure.layout.meta, figure.layout.meta
+    with st.container(key=f"chart-{key}", gap=None):
+        st.plotly_chart(figure, key=f"chart {key}", config=toolbar(figure))
+        download_table("CSV", lambda: numbers_of(figure), name, key=f"numbers {key}", type="tertiary", icon=None)
+        st.html(STYLE)
+
+
+def download_table(label: str, make: Callable[[], pd.DataFrame], name: str, **options: Any) -> None:
+    options = {"on_click": "ignore", "icon": ":material/download:"} | options
+    st.download_button(label, lambda: safe_csv(make()), f"{name}.csv", "text/csv", **options)
 
 
 def show_chart_of(build: Callable[..., go.Figure], result: Hashable, *options: Hashable) -> None:
@@ -33,7 +48,7 @@ def show_chart_of(build: Callable[..., go.Figure], result: Hashable, *options: H
             del _figures[oldest]
         if (build, options) not in figures:
             figures[build, options] = build(result, *options)
-    show_chart(figures[build, options], build.__name__)
+    show_chart(figures[build, options])
 
 
 def end_first_screen() -> None:

@@ -1,5 +1,8 @@
 """What changed: the steps from training to the test rows, each column's cost, the segments, and the calibration."""
 
+import re
+from dataclasses import astuple
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -9,23 +12,24 @@ from edrcore.assess.estimates import Interval
 from edrcore.assess.metrics import LABELS
 from edrcore.assess.report import Report
 from edrcore.assess.rounding import about, rounded, span
-from edrcore.present.figures.evidence import Panel
-from edrcore.present.figures.style import (
-    MODEL,
-    NEUTRAL,
-    SERIES,
-    TEST,
-    TEST_SYMBOL,
-    TRAIN,
-    finish,
-    literal,
-    name_rows,
-    short,
+from edrcore.present.figures.chart import (
+    DASH,
+    axis,
+    bars,
+    chart,
+    dots,
+    marked_line,
+    named_rows,
+    segment,
+    upright,
+    whiskers,
 )
+from edrcore.present.figures.evidence import Panel
+from edrcore.present.figures.style import AMBER, MODEL, NEUTRAL, TEST, TEST_SYMBOL, TRAIN, literal, short
 from edrcore.tables.names import number, quote
 
 NO_CAUSE = "These figures describe the data, and prove no cause."
-STEP_NAMES = ("Another mix of<br>familiar rows", "Rows unlike any<br>in training", "Another<br>rule")
+STEP_NAMES = ("Another mix of<br>familiar rows", "Rows unlike any<br>in training", "Another<br>rule", "Test<br>rows")
 MAX_BARS = 8
 
 
@@ -36,53 +40,22 @@ def mean_title(change: Change, target: str) -> str:
 
 def steps_figure(steps: Steps, title: str) -> go.Figure:
     """A waterfall, with each step's 90% range at its end."""
-    parts = [getattr(steps, name) for name in STEPS]
-    starts = steps.training + np.cumsum([0, *(part.estimate for part in parts)])
-    least = 0.02 * (steps.test.high - steps.test.low)
-    sizes = [rounded(abs(part.estimate), steps.test) if abs(part.estimate) > least else "" for part in parts]
+    parts, least = [getattr(steps, name) for name in STEPS], 0.02 * (steps.test.high - steps.test.low)
+    sizes = [part.estimate for part in parts]
     texts = [
-        f"{'−' if part.estimate < 0 else '+'}{size}" if size else "0" for part, size in zip(parts, sizes, strict=True)
+        ("−" if size < 0 else "+") + rounded(abs(size), steps.test) if abs(size) > least else "0" for size in sizes
     ]
     texts[-1] = texts[-1] if steps.rule_is_known else "unknown"
-    bars = [Interval(*[steps.training] * 3), *parts, steps.test]
-    names = [
-        f"{name}<br><b>{text}</b>"
-        for name, text in zip(
-            ("Training<br>rows", *STEP_NAMES, "Test<br>rows"),
-            (rounded(steps.training, steps.test), *texts, about(steps.test)),
-            strict=True,
-        )
-    ]
-    bases, heights = np.r_[0, starts[:-1], 0], np.array([bar.estimate for bar in bars])
-    figure = go.Figure(
-        go.Bar(
-            x=names, y=heights, base=bases, marker_color=[TRAIN, *[SERIES[1]] * 3, TEST], hoverinfo="skip", width=0.6
-        )
-    )
-    figure.add_scatter(
-        x=names[1:],
-        y=(bases + heights)[1:],
-        mode="markers",
-        marker={"color": NEUTRAL, "size": 7},
-        error_y={
-            "array": [bar.high - bar.estimate for bar in bars[1:]],
-            "arrayminus": [bar.estimate - bar.low for bar in bars[1:]],
-            "thickness": 2,
-            "width": 8,
-        },
-        hovertext=[span(bar) for bar in bars[1:]],
-        hoverinfo="text",
-    )
-    for at, level in enumerate(starts):
-        figure.add_shape(
-            type="line",
-            x0=at + 0.3,
-            x1=at + 0.7,
-            y0=level,
-            y1=level,
-            line={"color": NEUTRAL, "width": 1, "dash": "dot"},
-        )
-    return finish(figure, y=literal(title), height=330).update_layout(showlegend=False).update_xaxes(tickangle=0)
+    texts = [rounded(steps.training, steps.test), *texts, about(steps.test)]
+    names = [f"{name}<br><b>{text}</b>" for name, text in zip(("Training<br>rows", *STEP_NAMES), texts, strict=True)]
+    levels, ranges = steps.training + np.cumsum([0, *sizes]), [*parts, steps.test]
+    trace = {"type": "bar", "name": "Step", "x": names, "width": 0.6, "marker_color": [TRAIN, *[AMBER] * 3, TEST]}
+    trace |= {"y": [steps.training, *sizes, steps.test.estimate], "base": [0, *levels[:-1], 0], "hoverinfo": "skip"}
+    ends = dots("Level after it (90%)", names[1:], [*levels[1:], steps.test.estimate], NEUTRAL, 7, hoverinfo="text")
+    ends |= {"error_y": whiskers(*np.transpose(list(map(astuple, ranges)))), "hovertext": list(map(span, ranges))}
+    links = [segment((at + 0.3, at + 0.7), (level, level), line_width=1) for at, level in enumerate(levels)]
+    name = "steps-" + re.sub(r"\W+", "-", title.lower()).strip("-")
+    return chart(name, [trace, ends], axis("", tickangle=0), literal(title), 330, shapes=links, showlegend=False)
 
 
 def steps_reading(change: Change) -> str:
@@ -97,24 +70,15 @@ def steps_reading(change: Change) -> str:
 
 def columns_panel(change: Change, target: str) -> Panel:
     table = change.columns.head(MAX_BARS)
-    keys = [str(at) for at in table.index]
-    figure = go.Figure()
-    for column, name, colour in (
-        ("error", "Size of the errors", SERIES[1]),
-        ("mean", mean_title(change, target), MODEL),
-    ):
-        figure.add_bar(
-            x=table[column], y=keys, orientation="h", name=literal(name), marker_color=colour, hovertemplate="%{x:+.3g}"
-        )
-    name_rows(
-        figure,
-        keys,
-        [
-            short(name) + ", how often missing" * (what == "missing")
-            for name, what in zip(table["column"], table["what"], strict=True)
-        ],
-    )
-    finish(figure, x="What its shift adds", height=130 + 40 * len(table))
+    remarks = np.where(table["what"] == "missing", ", how often missing", "")
+    rows = [f"{name}{remark}" for name, remark in zip(table["column"], remarks, strict=True)]
+    labels = [short(name) + remark for name, remark in zip(table["column"], remarks, strict=True)]
+    traces = [
+        bars("Size of the errors", table["error"], rows, AMBER),
+        bars(literal(mean_title(change, target)), table["mean"], rows, MODEL),
+    ]
+    x = axis("What its shift adds", zeroline=True)
+    figure = chart("cost-of-each-column", traces, x, named_rows(rows, labels), 130 + 40 * len(table))
     reading = (
         "Each bar is what would go if that one column were as in training again. A column can move far and "
         "cost nothing."
@@ -168,20 +132,10 @@ def change_panels(report: Report, target: str) -> list[Panel]:
 
 def calibration_figure(curve: pd.DataFrame, threshold: float | None = None) -> go.Figure:
     top = min(1.0, 1.1 * float(max(curve["high"].max(), curve["predicted"].max(), threshold or 0)))
-    figure = go.Figure(
-        go.Scatter(x=[0, top], y=[0, top], mode="lines", line={"color": NEUTRAL, "dash": "dash"}, hoverinfo="skip")
-    )
-    reach = {"array": curve["high"] - curve["real"], "arrayminus": curve["real"] - curve["low"], "thickness": 1.5}
-    marker = {"color": TEST, "symbol": TEST_SYMBOL, "size": 9}
-    figure.add_scatter(
-        x=curve["predicted"],
-        y=curve["real"],
-        mode="lines+markers",
-        marker=marker,
-        error_y=reach,
-        hovertemplate="%{y:.0%}<extra></extra>",
-    )
+    interval = whiskers(curve["real"], curve["low"], curve["high"])
+    trace = marked_line("Calibration", curve["predicted"], curve["real"], TEST, 9, TEST_SYMBOL, error_y=interval)
+    shapes = [segment((0, top), (0, top), dash=DASH)]
     if threshold is not None:
-        figure.add_vline(threshold, line={"color": MODEL, "width": 2}, annotation_text="Threshold")
-    figure.update_xaxes(tickformat=".0%").update_yaxes(tickformat=".0%")
-    return finish(figure, x="Predicted chance", y="Real share to expect", height=280).update_layout(showlegend=False)
+        shapes.append(upright(threshold, "Threshold", MODEL, "solid"))
+    x, y = (axis(title, tickformat=".0%") for title in ("Predicted chance", "Real share to expect"))
+    return chart("calibration", [trace], x, y, 280, shapes=shapes)

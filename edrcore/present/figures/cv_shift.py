@@ -1,23 +1,33 @@
 """Figures for cross-validation under shift: the two domains, the error curves and the chosen ridge penalties."""
 
-from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from plotly.subplots import make_subplots
 
-from edrcore.present.figures.style import (
-    METHOD_COLOURS,
-    NEUTRAL,
-    TEST,
-    TEST_SYMBOL,
-    TRAIN,
-    TRAIN_SYMBOL,
-    finish,
+from edrcore.present.figures.chart import (
+    BELOW,
+    DASH,
+    Spec,
+    axis,
+    boxes,
+    chart,
+    grid,
+    line,
+    marked_line,
+    named_rows,
+    padded,
+    rows_to_predict,
+    segment,
+    training_rows,
+    upright,
+    whiskers,
 )
-from edrcore.teaching.studies.papers.cv_shift import PENALTIES, CvShiftResult, CvShiftSample
-from edrcore.teaching.studies.papers.cv_shift_curves import SELECTORS, Curves, penalty_text
+from edrcore.present.figures.style import METHOD_COLOURS, MODEL, NEUTRAL, TEST, TEST_SYMBOL, TRAIN_SYMBOL
+from edrcore.teaching.studies.engine.study import StudyResults
+from edrcore.teaching.studies.papers.cv_shift import PENALTIES, Case, positive_chance
+from edrcore.teaching.studies.papers.penalties import SELECTORS, choices_of, penalty_text
 
 # The weight estimators' colours are close kin, so each selector has its own marker too.
 SYMBOLS = {
@@ -32,129 +42,72 @@ SYMBOLS = {
     "imputed": "circle-open",
 }
 HEADLINE = ("unweighted", "true", "target", "imputed")
+HEIGHT = 390
 
 
-def domains_figure(sample: CvShiftSample) -> go.Figure:
+def domains_figure(case: Case) -> go.Figure:
     """Where each domain's rows lie and, beneath, their classes with the true and the imputed chance of class +1."""
-    figure = make_subplots(rows=2, shared_xaxes=True, vertical_spacing=0.06)
-    reach = np.ceil(np.abs(np.append(sample.source_x, sample.target_x)).max())
-    bins = {"start": -reach, "end": reach, "size": reach / 16}
-    domains = (
-        ("Training", sample.source_x, sample.source_y, TRAIN, TRAIN_SYMBOL, 0.56),
-        ("Test", sample.target_x, sample.target_y, TEST, TEST_SYMBOL, 0.64),
-    )
-    for name, x, y, colour, symbol, offset in domains:
-        shared = {"x": x, "name": name, "legendgroup": name, "opacity": 0.6}
-        figure.add_histogram(histnorm="percent", xbins=bins, marker_color=colour, row=1, col=1, **shared)
-        marker = {"color": colour, "symbol": symbol}
-        figure.add_scatter(
-            y=0.5 + offset * y, mode="markers", marker=marker, showlegend=False, hoverinfo="x", row=2, col=1, **shared
-        )
-    grid = np.linspace(-reach, reach, 401)
-    for name, chance, line in (
-        ("True chance", sample.true_chance(grid), {"color": NEUTRAL, "width": 4}),
-        ("Imputed chance", sample.imputed_chance(grid), _line("imputed")),
-    ):
-        figure.add_scatter(x=grid, y=chance, mode="lines", name=name, line=line, row=2, col=1)
-    figure.update_layout(barmode="overlay")
-    figure.update_yaxes(title_text="Share of rows", ticksuffix="%", row=1)
-    figure.update_yaxes(title_text="Chance of class +1", tickvals=[0, 0.5, 1], tickformat=".0%", row=2)
-    figure.update_xaxes(title_text="The one feature", row=2)
-    return _legend_below(finish(figure, height=420))
+    reach = np.ceil(np.abs(case.x).max())
+    edges, x = np.linspace(-reach, reach, 33), np.linspace(-reach, reach, 401)
+    train = training_rows(case.x[:2].ravel(), 0.5 + 0.56 * case.y[:2].ravel())
+    test = rows_to_predict(case.x[2], 0.5 + 0.64 * case.y[2])
+    histograms = [
+        {"type": "bar", "name": rows["name"], "marker_color": rows["marker"]["color"], "opacity": 0.6}
+        | {"x": (edges[1:] + edges[:-1]) / 2, "y": np.histogram(rows["x"], edges)[0] / len(rows["x"])}
+        for rows in (train, test)
+    ]
+    chances = [
+        line("True chance", x, positive_chance(x, case.wrong_model), NEUTRAL, 4),
+        line("Imputed chance", x, case.imputer.predict_proba(x[:, None])[:, 1], MODEL, dash=DASH),
+    ]
+    ys = [axis("Share of rows", tickformat=".0%"), axis("Chance of class +1", tickvals=[0, 0.5, 1], tickformat=".0%")]
+    cells = [[histograms], [[train, test, *chances]]]
+    return grid("validation-domains", cells, ["The one feature"], ys, HEIGHT, barmode="overlay", bargap=0, legend=BELOW)
 
 
-def curves_figure(curves: Curves, selectors: Collection[str] = SELECTORS) -> go.Figure:
+def curves_figure(curves: pd.DataFrame) -> go.Figure:
     """Error against the ridge penalty, with a marker on each curve's minimum."""
-    figure = go.Figure()
-    shown = curves.errors[[name for name in curves.errors.columns if name in selectors]]
-    hover = "Ridge penalty %{x:,.3~r}<br>Error %{y:.4~r}"
-    styles = {name: {"line": _line(name), "legendgroup": name, "hovertemplate": hover} for name in shown.columns}
-    for name, style in styles.items():
-        figure.add_scatter(x=shown.index, y=shown[name], mode="lines", name=SELECTORS[name], showlegend=False, **style)
-    for name, style in styles.items():  # after every line, so that none covers a marker
-        penalty = shown.index[int(shown[name].argmin())]
-        at_end = penalty in (shown.index[0], shown.index[-1])
-        label = f"{SELECTORS[name]}: {penalty_text(penalty)}" + " (grid’s end)" * at_end
-        marker = _marker(name, size=13)
-        figure.add_scatter(x=[penalty], y=[shown[name].min()], mode="lines+markers", name=label, marker=marker, **style)
-    if curves.log_spaced:
-        figure.update_xaxes(type="log", dtick=1, tickformat=",~r")
+    traces, choices = [], choices_of([curves])
+    for name, penalty, limit in choices[["selector", "penalty", "limit"]].to_numpy():
+        sizes = np.where(curves.index == penalty, 19 if name == "imputed" else 13, 0)  # a ring around the optimum
+        traces.append(_selector(name, curves.index, curves[name], sizes, f": {penalty_text(limit)}"))
     # A curve can start many times above the rest, which would flatten every minimum.
-    low, high = shown.min().min(), min(shown.max().max(), 3 * shown.min().max())
-    figure.update_yaxes(range=[low - 0.06 * (high - low), high + 0.03 * (high - low)])
-    return _legend_below(
-        finish(figure, x="Ridge penalty (markers show each choice)", y="Mean squared error", height=460)
-    )
+    y = axis("Mean squared error", range=padded(curves.min().min(), min(curves.max().max(), 3 * curves.min().max())))
+    near = np.clip([choices["penalty"].min() / 30, choices["penalty"].max() * 30], *curves.index[[0, -1]])
+    x = _penalties("Ridge penalty") | {"range": padded(np.log10(near))}
+    return chart("validation-curves", traces, x, y, HEIGHT, legend=BELOW)
 
 
-def choices_figure(choices: pd.DataFrame, log_spaced: bool = False) -> go.Figure:
-    """Each repeat's chosen penalty, from `CvShiftResult.choices_at` or `OwnCvShiftResult.choices`."""
-    figure = go.Figure()
-    for name, rows in choices.groupby("selector", sort=False):
-        colour = METHOD_COLOURS[str(name)]
-        figure.add_box(
-            x=rows["penalty"],
-            name=SELECTORS[str(name)].replace(" (", "<br>("),
-            boxpoints="all",
-            pointpos=0,
-            jitter=0.6,
-            marker={"color": colour, "size": 5, "opacity": 0.6},
-            line_color=colour,
-        )
-    optimum = choices.loc[choices["selector"] == "target", "penalty"]
-    if len(optimum):
-        figure.add_vline(optimum.median(), line={"color": METHOD_COLOURS["target"], "dash": "dot"})
-    if log_spaced:
-        figure.update_xaxes(type="log", dtick=1, tickformat=",~r")
-    figure.update_yaxes(autorange="reversed")
-    figure.update_layout(showlegend=False)
-    return finish(figure, x="Chosen ridge penalty (one dot per repeat)", height=460)
+def choices_figure(choices: pd.DataFrame) -> go.Figure:
+    """Each repeat's chosen penalty."""
+    groups = {str(name): rows["penalty"] for name, rows in choices.groupby("selector", sort=False)}
+    traces = [boxes(SELECTORS[name], METHOD_COLOURS[name], x=penalties) for name, penalties in groups.items()]
+    names = [SELECTORS[name] for name in groups]
+    y = named_rows(names, [name.replace(" (", "<br>(") for name in names])
+    shapes = [upright(groups["target"].quantile(0.5, "lower"), colour=TEST)] if "target" in groups else []
+    x = _penalties("Chosen ridge penalty (one dot per repeat)")
+    return chart("validation-choices", traces, x, y, HEIGHT, shapes=shapes, showlegend=False)
 
 
-def study_figure(result: CvShiftResult) -> go.Figure:
+def study_figure(results: StudyResults) -> go.Figure:
     """The mean chosen penalty and its cost against the target's spread, where the imputing model is right and wrong."""
-    titles = ["The paper's<br>set-up", "The imputing<br>model is wrong", "", ""]
-    figure = make_subplots(2, 2, shared_xaxes=True, shared_yaxes=True, subplot_titles=titles, vertical_spacing=0.05)
-    for column, table in enumerate((result.table, result.wrong_model_table), start=1):
-        for selector, rows in table.sort_values("target_sd", kind="stable").groupby("selector", sort=False):
-            name = str(selector)
-            shared = {
-                "x": rows["target_sd"],
-                "mode": "lines+markers",
-                "name": SELECTORS[name],
-                "legendgroup": name,
-                "line": _line(name),
-                "marker": _marker(name),
-                "col": column,
-            }
-            error = {"array": rows["se_lambda"], "thickness": 1, "width": 0}
-            figure.add_scatter(y=rows["mean_lambda"], error_y=error, showlegend=False, row=1, **shared)
-            figure.add_scatter(y=rows["excess_mse"], showlegend=column == 1, row=2, **shared)
-    figure.add_hline(
-        PENALTIES[-1],
-        line={"color": NEUTRAL, "dash": "dot", "width": 1},
-        annotation_text="largest tried",
-        annotation_position="top left",
-        row=1,
-    )
-    figure.update_xaxes(title_text="Test rows' spread<br>(training: 1)", row=2)
-    figure.update_yaxes(title_text="Mean chosen ridge penalty", row=1, col=1)
-    figure.update_yaxes(title_text="Test error above its lowest", row=2, col=1)
-    return finish(figure, height=760).update_layout(legend_y=1.1)
+    cells: list[list[list[Spec]]] = [[[], []], [[], []]]
+    for column, table in enumerate((results.table, results.more["wrong_model"])):
+        for name, rows in table.groupby("selector", sort=False):
+            error = whiskers(0, -rows["se_lambda"], rows["se_lambda"], thickness=1, width=0)
+            cells[0][column].append(_selector(str(name), rows["target_sd"], rows["mean_lambda"]) | {"error_y": error})
+            cells[1][column].append(_selector(str(name), rows["target_sd"], rows["excess_mse"]))
+    xs, ys = ["Test rows' spread (training: 1)"] * 2, ["Mean chosen<br>ridge penalty", "Test error<br>above its lowest"]
+    limit = segment((0, 1), [PENALTIES[-1]] * 2, xref="paper", label={"text": "the paper's largest", "yanchor": "top"})
+    titles = "The paper's set-up", "The imputing model is wrong"
+    return grid("validation-under-shift", cells, xs, ys, 560, titles=titles, shapes=[limit])
 
 
-def _legend_below(figure: go.Figure) -> go.Figure:
-    """Above the picture, a long legend would push it off a laptop's first screen."""
-    return figure.update_layout(legend={"y": 0, "yref": "container", "tracegroupgap": 0}, margin_t=10)
+def _penalties(title: str) -> Spec:
+    return axis(title, type="log", tickformat=",~r", nticks=7, minorloglabels="none")
 
 
-def _line(selector: str) -> dict[str, object]:
+def _selector(name: str, x: Any, y: Any, size: Any = 9, remark: str = "") -> Spec:
     # The imputed curve often lies on the target's, which must show through it.
-    dash = "dash" if selector == "imputed" else "solid"
-    return {"color": METHOD_COLOURS[selector], "width": 3.5 if selector in HEADLINE else 1.5, "dash": dash}
-
-
-def _marker(selector: str, size: int = 9) -> dict[str, object]:
-    outline = {"color": METHOD_COLOURS[selector], "width": 3 if selector == "imputed" else 0}
-    size += 6 if selector == "imputed" else 0  # a ring around the optimum
-    return {"color": METHOD_COLOURS[selector], "symbol": SYMBOLS[selector], "size": size, "line": outline}
+    look: Spec = {"width": 3.5 if name in HEADLINE else 1.5, "dash": DASH if name == "imputed" else "solid"}
+    return marked_line(SELECTORS[name] + remark, x, y, METHOD_COLOURS[name], size, SYMBOLS[name], **look)

@@ -7,8 +7,9 @@ import plotly.graph_objects as go
 from edrcore.methods.reweighting import SAME_SPAN
 from edrcore.methods.solver.descent import Stop
 from edrcore.methods.solver.subspaces import similarity
+from edrcore.present.figures.chart import chart, dots, marked_line
 from edrcore.present.figures.loadings import columns_in
-from edrcore.present.figures.style import MODEL, NEUTRAL, finish
+from edrcore.present.figures.style import MODEL, NEUTRAL
 from edrcore.results import Fitted
 from edrcore.tables.names import counted
 
@@ -31,25 +32,17 @@ SPARSE_CAPTION = (
 
 def descent_figure(fitted: Fitted) -> go.Figure:
     search = fitted.core.search
-    figure = go.Figure()
-    others = [number for number in range(len(search.restarts)) if number != search.winner]
-    for number in [*others, search.winner]:
-        restart, won = search.restarts[number], number == search.winner
-        figure.add_scatter(
-            y=restart.objectives,
-            mode="lines+markers",
-            name="Winning restart" if won else "Other restarts",
-            legendgroup=str(won),
-            showlegend=won or number == others[0],
-            line={"color": MODEL if won else NEUTRAL, "width": 3 if won else 1.5},
-            marker={"size": 4},
-            hovertemplate=f"Restart {number + 1}: %{{y:.4f}}<extra></extra>",
+    winner = search.restarts[search.winner]
+    traces = [
+        marked_line(name, np.arange(len(restart.objectives)), restart.objectives, colour, 4, width=width)
+        for restart, name, colour, width in (
+            *((each, "Other restarts", NEUTRAL, 1.5) for each in search.restarts if each is not winner),
+            (winner, "Winning restart", MODEL, 3),
         )
-    path = search.restarts[search.winner].path
-    nearest = np.linalg.norm(search.best.projection.T @ path, axis=(1, 2)).argmax()
-    star = {"symbol": "star", "size": 14, "color": MODEL}
-    figure.add_scatter(x=[nearest], y=[search.best.value], mode="markers", name="Kept", marker=star, hoverinfo="y")
-    return finish(figure, x="Step", y="Objective", height=320)
+    ]
+    nearest = np.linalg.norm(search.best.projection.T @ winner.path, axis=(1, 2)).argmax()
+    kept = dots("Kept", [nearest], [search.best.value], MODEL, 14, "star")
+    return chart("restarts", [*traces, kept], "Step", "Objective")
 
 
 def descent_caption(fitted: Fitted) -> str:

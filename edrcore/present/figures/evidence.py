@@ -59,9 +59,9 @@ def shift_panels(report: Report) -> tuple[Panel, Panel]:
     )
     return (
         Panel(
-            "Did the weights close the gap?",
-            "A column in the grey band is balanced. Look at the starred ones, on which the target depends most: a gap "
-            "in a column of little relevance is no reason for alarm.",
+            "Did the weights balance the columns?",
+            "A column in the grey band is balanced. Look at the starred ones, on which the target depends most: a "
+            "difference in a column of little relevance is no reason for alarm.",
             balance_figure(report),
         ),
         Panel(
@@ -85,10 +85,10 @@ def variance_panels(results: Results) -> tuple[Panel, Panel, Panel]:
     overlap, least = np.mean(variance.resample_similarity), min(variance.resample_similarity)
     return (
         Panel(
-            "How many rows carry the fit?",
+            "How many rows does the fit rest on?",
             f"The effective sample size is {variance.ess:,.0f}: the {variance.n_rows:,} weighted rows are worth that "
             f"many equal ones. Weighting on all features leaves {variance.ess_all_features:,.0f}. Flat weights "
-            "score full marks and correct nothing, so check too that they closed the gap.",
+            "score full marks and correct nothing, so check too that they balanced the columns.",
             histogram_figure(results),
             details="Exact weights on a projection never leave fewer rows than exact weights on all features "
             "(Lemma 3.1), but estimated ones can.",
@@ -102,7 +102,7 @@ def variance_panels(results: Results) -> tuple[Panel, Panel, Panel]:
         ),
         Panel(
             "The heaviest rows",
-            f"These {len(rows)} carry {variance.heaviest_share:.0%} of the weight, against "
+            f"These {len(rows)} have {variance.heaviest_share:.0%} of the weight, against "
             f"{100 * len(rows) / variance.n_rows:.2g}% unweighted. "
             "A mistake in one of them matters most. Rows count from 1.",
             table=rows,

@@ -7,7 +7,8 @@ import plotly.graph_objects as go
 
 from edrcore.assess.metrics import LABELS
 from edrcore.monitoring.check import Check
-from edrcore.present.figures.style import MODEL, NEUTRAL, TEST, TEST_SYMBOL, finish, short
+from edrcore.present.figures.chart import axis, chart, dots, whiskers
+from edrcore.present.figures.style import MODEL, NEUTRAL, TEST, TEST_SYMBOL, literal, short
 
 
 def history_table(checks: Sequence[Check]) -> pd.DataFrame:
@@ -29,36 +30,16 @@ def history_table(checks: Sequence[Check]) -> pd.DataFrame:
 
 
 def history_figure(checks: Sequence[Check]) -> go.Figure:
-    table, figure = history_table(checks), go.Figure()
-    looks = (
+    table, traces = history_table(checks), []
+    for column, name, colour, symbol, side in (
         ("expected", "Expected (90%)", MODEL, "circle", -0.1),
         ("real", "Real, by the labels", TEST, TEST_SYMBOL, 0.1),
-    )
-    for title, name, colour, symbol, side in looks:
-        if len(rows := table[[title, f"{title} low", f"{title} high"]].dropna().astype(float)):
-            reach = {
-                "array": rows.iloc[:, 2] - rows[title],
-                "arrayminus": rows[title] - rows.iloc[:, 1],
-                "thickness": 2,
-                "width": 4,
-            }
-            marker = {
-                "color": [NEUTRAL if word == "broken" else colour for word in table["word"][rows.index]],
-                "symbol": symbol,
-                "size": 11,
-            }
-            figure.add_scatter(
-                x=rows.index + side,
-                y=rows[title],
-                name=name,
-                mode="markers",
-                marker=marker,
-                error_y=reach | {"color": colour},
-                hovertemplate="%{y:.3g}<extra></extra>",
-                showlegend=True,
-            )
-    ticks = [
-        f"{short(check.name)}<br>{check.word if check.word == 'fine' else f'<b>{check.word}</b>'}" for check in checks
-    ]
-    figure.update_xaxes(tickvals=table.index, ticktext=ticks, range=[-0.6, len(table) - 0.4], zeroline=False)
-    return finish(figure.update_yaxes(rangemode="tozero"), y=LABELS[checks[0].metric], height=320)
+    ):
+        if len(rows := table.dropna(subset=column)):
+            colours = [NEUTRAL if word == "broken" else colour for word in rows["word"]]
+            figures = rows[[column, f"{column} low", f"{column} high"]].to_numpy(float).T
+            more = {"error_y": whiskers(*figures, color=colour), "hovertext": rows["batch"].map(literal)}
+            traces.append(dots(name, rows.index + side, figures[0], colours, 11, symbol, hoverinfo="y+text", **more))
+    ticks = [f"{short(each.name)}<br>{each.word if each.word == 'fine' else f'<b>{each.word}</b>'}" for each in checks]
+    x = axis("Batch", tickvals=table.index, ticktext=ticks, range=[-0.6, len(table) - 0.4])
+    return chart("later-files", traces, x, axis(LABELS[checks[0].metric], rangemode="tozero"), showlegend=True)

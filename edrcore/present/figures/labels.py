@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
-from plotly.subplots import make_subplots
 
 from edrcore.methods.sample import by_class
-from edrcore.present.figures.style import MODEL, NEUTRAL, TEST_SYMBOL, finish, short
+from edrcore.present.figures.chart import BELOW, DASH, Spec, axis, boxes, dots, grid, line, named_rows, padded
+from edrcore.present.figures.style import MODEL, NEUTRAL, TEST_SYMBOL, literal, short
 from edrcore.results import Results
 from edrcore.tables.labels import row_numbers
 
@@ -57,38 +57,20 @@ def labels_figure(
     For `classes`, `real` holds the rows' classes, and the other two the probability given to that class. `rows` names
     each point when the pointer is on it.
     """
-    figure = make_subplots(cols=2, shared_yaxes=True, horizontal_spacing=0.05, subplot_titles=("Before", "After"))
-    real, predictions = np.asarray(real), np.asarray([before, after], dtype=float)
-    # Classes stand at numbered places, so that their names reach Plotly only as escaped ticks.
-    names, x = np.unique(real.astype(str), return_inverse=True) if classes else (None, real.astype(float))
-    for column, (predicted, colour) in enumerate(zip(predictions, (NEUTRAL, MODEL), strict=True), 1):
-        marker = {"color": colour, "symbol": TEST_SYMBOL, "size": 7, "opacity": 0.7}
+    real, cells = np.asarray(real), []
+    if classes:
+        keys = sorted(set(map(str, real)))
+        x = named_rows(keys, title=f"Real {short(target)}", range=None)
+        y = axis("Probability given to the real class", range=[-0.03, 1.03], tickformat=".0%")
+    else:  # both axes share one range, so that a perfect prediction lies on the diagonal
+        ends = padded(real.astype(float), before, after)
+        x, y = (axis(f"{kind} {short(target)}", range=ends) for kind in ("Real", "Predicted"))
+    for name, predicted, colour in ("Before", before, NEUTRAL), ("After", after, MODEL):
+        more: Spec = {"hovertext": list(rows) or None, "showlegend": False}
         if classes:
-            trace = go.Box(x=x, y=predicted, boxpoints="all", pointpos=0, jitter=0.6, marker=marker)
+            cells.append([boxes(name, colour, x=[literal(each) for each in real], y=predicted, **more)])
         else:
-            trace = go.Scatter(x=x, y=predicted, mode="markers", marker=marker)
-        figure.add_trace(trace.update(name="", showlegend=False, text=list(rows) or None), 1, column)
-    if names is not None:
-        _class_axes(figure, names)
-    else:
-        _number_axes(figure, np.append(x, predictions), target)
-    finish(figure, x=f"Real {short(target)}", height=340)
-    return figure.update_layout(dragmode=False, legend={"y": 0, "yref": "container"})
-
-
-def _number_axes(figure: go.Figure, values: np.ndarray, target: str) -> None:
-    """Both axes of both panels share one range, so that a perfect prediction lies on the diagonal."""
-    margin = 0.05 * (np.ptp(values) or 1.0)
-    ends = [values.min() - margin, values.max() + margin]
-    line = {"color": NEUTRAL, "dash": "dash", "width": 1.5}
-    for column in (1, 2):
-        diagonal = go.Scatter(x=ends, y=ends, mode="lines", line=line, name="Predicted = real", hoverinfo="skip")
-        figure.add_trace(diagonal.update(showlegend=column == 1), 1, column)
-    figure.update_xaxes(range=ends, zeroline=False).update_yaxes(range=ends, zeroline=False)
-    figure.update_yaxes(title_text=f"Predicted {short(target)}", col=1)
-
-
-def _class_axes(figure: go.Figure, names: np.ndarray) -> None:
-    figure.update_xaxes(tickvals=np.arange(len(names)), ticktext=[short(name) for name in names], zeroline=False)
-    figure.update_yaxes(range=[-0.03, 1.03], tickformat=".0%")
-    figure.update_yaxes(title_text="Probability given to the real class", col=1)
+            points = dots(name, real.astype(float), predicted, colour, 7, TEST_SYMBOL, opacity=0.7, **more)
+            cells.append([points, line("Predicted = real", ends, ends, NEUTRAL, 1.5, DASH)])
+    layout: Spec = {"titles": ("Before", "After"), "legend": BELOW, "dragmode": False}
+    return grid("before-and-after-labels", [cells], [x, x], [y], 340, **layout)

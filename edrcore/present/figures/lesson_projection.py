@@ -3,85 +3,65 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import plotly.graph_objects as go
 
-from edrcore.present.figures.lesson_rows import Spec, axis, lesson_figure, padded, panels_figure
-from edrcore.present.figures.style import MODEL, NEUTRAL, SERIES, TEST, TEST_SYMBOL, TRAIN, TRAIN_SYMBOL
+from edrcore.present.figures.chart import (
+    Spec,
+    axis,
+    chart,
+    dots,
+    line,
+    marked_line,
+    note,
+    padded,
+    rows_to_predict,
+    training_rows,
+    upright,
+)
+from edrcore.present.figures.lesson_rows import LESSON, panels_figure
+from edrcore.present.figures.style import AMBER, MODEL, NEUTRAL, PAPER, SERIES
 from edrcore.teaching.lessons.descents import Descents
 from edrcore.teaching.lessons.find_projection import ANGLES, Landscape, Point, degrees, direction
 from edrcore.teaching.lessons.view import Panel
 
-TOTAL, LOSS, VARIANCE = NEUTRAL, SERIES[2], SERIES[1]
-STARTS = {"A": (MODEL, "circle", "top center"), "B": (SERIES[4], "square", "bottom center")}
-SOLID = {"opacity": 1, "line": {"width": 0}}
+STARTS = {"A": (MODEL, "circle", 18), "B": (SERIES[4], "square", -18)}
 
 
 def plane_figure(landscape: Landscape, angle: float) -> go.Figure:
     """The standardised features, on which angles are measured."""
-    sample = landscape.objective.sample
-    populations = ("Training", sample.train, TRAIN, TRAIN_SYMBOL), ("Test", sample.test, TEST, TEST_SYMBOL)
-    traces: list[Spec] = [
-        {"x": points[:, 0], "y": points[:, 1], "name": name, "mode": "markers"}
-        | {"marker": {"color": colour, "symbol": symbol, "size": 5, "opacity": 0.55}}
-        for name, points, colour, symbol in populations
-    ]
-    x, y = 2.2 * direction(angle) * [-1, 1]
-    arrow = {"symbol": "arrow", "angleref": "previous", "size": [0, 18], **SOLID}
-    line = {"color": MODEL, "width": 4}
-    traces.append({"x": x, "y": y, "name": "Direction", "mode": "lines+markers", "line": line, "marker": arrow})
+    sample, (x, y) = landscape.objective.sample, 2.2 * direction(angle) * [-1, 1]
+    arrow = marked_line("Direction", x, y, MODEL, [0, 18], "arrow", width=4) | {"marker_angleref": "previous"}
+    traces = [training_rows(*sample.train.T), rows_to_predict(*sample.test.T), arrow]
     frame = {"range": (-2.3, 2.3), "showticklabels": False, "showgrid": False, "constrain": "domain"}
-    return lesson_figure(traces, hovermode=False, xaxis=axis("X1", **frame), yaxis=axis("X2", scaleanchor="x", **frame))
+    return chart("direction", traces, axis("X1", **frame), axis("X2", scaleanchor="x", **frame), **LESSON)
 
 
 def landscape_figure(landscape: Landscape, point: Point) -> go.Figure:
-    here = {
-        "x": [point.angle] * 3,
-        "y": [point.value, point.loss_term, point.variance_term],
-        "mode": "markers",
-        "marker": {"color": [MODEL, LOSS, VARIANCE], "size": [15, 9, 9], **SOLID},
-        "showlegend": False,
-        "hoverinfo": "skip",
-    }
-    rule = {"type": "line", "x0": point.angle, "x1": point.angle, "y0": 0, "y1": 1, "yref": "paper"}
-    return _on_landscape(landscape, [here], shapes=[rule | {"line": {"color": MODEL, "width": 2}}])
+    terms = [point.value, point.loss_term, point.variance_term]
+    here = dots("Here", [point.angle] * 3, terms, [MODEL, PAPER, AMBER], [15, 9, 9], showlegend=False)
+    return _on_landscape(landscape, [here], shapes=[upright(point.angle, colour=MODEL, dash="solid")])
 
 
 def descents_figures(descents: Descents, step: int) -> tuple[go.Figure, go.Figure]:
     """The steps so far on the curve, and the rows along each start's present direction."""
-    trails, panels = [], []
+    trails, notes, panels = [], [], []
     for name, path in descents.up_to(step).items():
-        colour, symbol, side = STARTS[name]
-        n_past, here = len(path) - 1, path[-1]
-        trail = {
-            "x": [point.angle for point in path],
-            "y": [point.value for point in path],
-            "name": f"Start {name}",
-            "mode": "lines+markers+text",
-            "text": [""] * n_past + [f"<b>{name}</b>"],
-            "textposition": side,
-            "textfont": {"size": 16},
-            "line": {"color": colour, "width": 1},
-            "marker": {"symbol": symbol, "size": [7] * n_past + [15], **SOLID},
-            "showlegend": False,
-            "hovertemplate": "%{y:.2f} at %{x:.1f}°",
-        }
-        trails.append(trail)
+        (colour, symbol, shift), here = STARTS[name], path[-1]
+        x, y, sizes = [each.angle for each in path], [each.value for each in path], [7] * (len(path) - 1) + [15]
+        trails.append(marked_line(f"Start {name}", x, y, colour, sizes, symbol, width=1, showlegend=False))
+        notes.append(note(f"<b>{name}</b>", here.angle, here.value, yshift=shift, font_size=16))
         panels.append(Panel(f"{name} at {degrees(here.angle)}", here.view, f"objective {here.value:.2f}"))
-    return _on_landscape(descents.landscape, trails), panels_figure(panels, [style[0] for style in STARTS.values()])
+    rows = panels_figure("two-starts", panels, [style[0] for style in STARTS.values()])
+    return _on_landscape(descents.landscape, trails, annotations=notes), rows
 
 
 def _on_landscape(landscape: Landscape, marks: Sequence[Spec], **layout: Any) -> go.Figure:
     curves = [
-        {"x": ANGLES, "y": values, "name": name, "mode": "lines", "hovertemplate": "%{y:.2f} at %{x}°"}
-        | {"line": {"color": colour, "width": width, "dash": dash}}
-        for name, values, colour, width, dash in (
-            ("Objective", landscape.values, TOTAL, 4, "solid"),
-            ("Loss", landscape.loss_terms, LOSS, 2, "solid"),
-            ("Uneven weights", landscape.variance_terms, VARIANCE, 2, "dot"),
-        )
+        line("Objective", ANGLES, landscape.values, NEUTRAL, 4),
+        line("Loss", ANGLES, landscape.loss_terms, PAPER, 2),
+        line("Uneven weights", ANGLES, landscape.variance_terms, AMBER, 2, "dot"),
     ]
     ticks = {"tickvals": [-45, 0, 45, 90, 135], "ticktext": ["−45°", "0° (X1)", "45°", "90° (X2)", "135°"]}
-    x = axis("Direction", range=padded(ANGLES.astype(np.float64)), tickangle=0, **ticks)
+    x = axis("Direction", range=padded(ANGLES), tickangle=0, **ticks)
     y = axis("Lower is better", range=(0, 1.15 * landscape.values.max()))
-    return lesson_figure([*curves, *marks], xaxis=x, yaxis=y, **layout)
+    return chart("objective-by-direction", [*curves, *marks], x, y, **LESSON, **layout)

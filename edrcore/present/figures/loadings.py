@@ -5,11 +5,11 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from edrcore.arrays import Floats
-from edrcore.present.figures.style import MODEL, SERIES, finish, literal, name_rows, short
+from edrcore.present.figures.chart import axis, bars, chart, named_rows
+from edrcore.present.figures.style import MODEL, SERIES
 from edrcore.results import Fitted
 
 MAX_COLUMNS = 10
-HEIGHT = 320
 MAX_BARS = 3  # directions side by side; more are shown as a grid of colours
 
 
@@ -17,22 +17,13 @@ def loadings_figure(fitted: Fitted) -> go.Figure:
     components = fitted.estimator.components_
     shown = np.argsort(-np.linalg.norm(components, axis=0), kind="stable")[:MAX_COLUMNS]
     columns = fitted.estimator.encoded_names_[shown]
-    names = [literal(name) for name in columns]
-    directions = [f"Direction {k + 1}" for k in range(len(components))]
-    figure = go.Figure()
-    if len(components) <= MAX_BARS:
-        for direction, loadings, colour in zip(directions, components[:, shown], SERIES, strict=False):
-            figure.add_bar(
-                x=loadings, y=names, orientation="h", name=direction, marker_color=colour, hovertemplate="%{x:.3f}"
-            )
-        figure.update_xaxes(range=[-1.05, 1.05], title_text="Loadings", zeroline=True)
-    else:
-        colours = {"colorscale": "PuOr", "zmin": -1, "zmax": 1, "colorbar": {"title": "Loading"}}
-        figure.add_heatmap(
-            z=components[:, shown].T, x=directions, y=names, hovertemplate="%{z:.3f}", name="", **colours
-        )
-    name_rows(figure, names, [short(name) for name in columns])
-    return finish(figure, height=HEIGHT)
+    directions, rows = [f"Direction {k + 1}" for k in range(len(components))], named_rows(columns)
+    if len(components) > MAX_BARS:
+        cells = {"type": "heatmap", "x": directions, "y": rows["tickvals"], "z": components[:, shown].T}
+        colours = {"name": "Loading", "colorscale": "PuOr", "zmin": -1, "zmax": 1, "colorbar_title": "Loading"}
+        return chart("loadings", [cells | colours], "Direction", rows)
+    traces = [bars(name, components[at, shown], columns, SERIES[at]) for at, name in enumerate(directions)]
+    return chart("loadings", traces, axis("Loadings", range=[-1.05, 1.05], zeroline=True), rows)
 
 
 def loadings_caption(fitted: Fitted) -> str:
@@ -52,8 +43,5 @@ def columns_in(projection: Floats, fitted: Fitted) -> str:
 
 def importances_figure(importances: pd.Series) -> go.Figure:
     shown = importances.nlargest(MAX_COLUMNS)
-    names = [literal(name) for name in shown.index]
-    bars = go.Bar(x=shown, y=names, orientation="h", name="", marker_color=MODEL, hovertemplate="%{x:.1%}")
-    figure = go.Figure(bars).update_xaxes(tickformat=".0%")
-    name_rows(figure, names, [short(name) for name in shown.index])
-    return finish(figure, x="Share of what the predictions rely on", height=HEIGHT)
+    x = axis("Share of what the predictions rely on", tickformat=".0%")
+    return chart("importances", [bars("Share", shown, shown.index, MODEL)], x, named_rows(shown.index))

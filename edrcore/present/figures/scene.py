@@ -12,6 +12,7 @@ from edrcore.methods.solver.subspaces import similarity
 from edrcore.methods.variants import REWEIGHTED
 from edrcore.present.figures.smoothing import local_mean
 from edrcore.results import Fitted, Results
+from edrcore.teaching.studies.engine.scorers import known_labels
 
 MAX_POINTS = 1500  # of each table
 
@@ -41,11 +42,8 @@ class Scene:
         else:
             name, predictions, given = REWEIGHTED, result.reweighted, None
         problem, rng = result.problem, np.random.default_rng(0)
-        labels = pd.Series() if problem.y_test is None else problem.y_test.reset_index(drop=True).dropna()
-        if given is not None:
-            labels = given.astype(object).combine_first(labels.astype(object))
         train, test = (sample_rows(len(rows), MAX_POINTS, rng) for rows in (problem.X, problem.X_test))
-        return cls(result, name, predictions, labels, train, test)
+        return cls(result, name, predictions, known_labels(problem, given), train, test)
 
     @property
     def sampled(self) -> bool:
@@ -57,8 +55,6 @@ class Scene:
 
     def model_at(self, directions: list[int], places: Floats) -> Floats:
         """The model may use more than these directions, so this is its mean over the test rows near each place."""
-        if self.is_the_papers:
-            return self.paper_at(directions, places)
         classes = self.fitted.target.classes
         columns = slice(1) if classes is None else slice(1, 1 + len(classes))
         return self._near(directions, self.predictions.iloc[self.test, columns].to_numpy(float), places)

@@ -1,9 +1,7 @@
 """One look for every figure: colours that suit colour-blind readers, a projector and both themes."""
 
 import html
-from collections.abc import Sequence
-
-import plotly.graph_objects as go
+import re
 
 TRAIN = "#D6452F"
 TEST = "#2A7FD4"
@@ -12,7 +10,8 @@ TEST_SYMBOL = "diamond"
 NEUTRAL = "#8A8F98"  # baselines and reference lines
 MODEL = "#009E73"  # our fitted model, and whatever else the picture is about
 PAPER = "#A868D6"  # the paper's JP(K)
-SERIES = (MODEL, "#E69F00", "#A868D6", "#56B4E9", "#CC79A7", "#A6761D", "#B5B52A", "#5F7F8C")
+AMBER = "#E69F00"  # whatever is set against the model
+SERIES = (MODEL, AMBER, PAPER, "#56B4E9", "#CC79A7", "#A6761D", "#B5B52A", "#5F7F8C")
 MAX_NAME = 27  # characters; a longer label would squeeze the picture out of a phone
 
 METHOD_COLOURS = {
@@ -25,7 +24,8 @@ METHOD_COLOURS = {
     "own": "#C2569B",
     "adapted": "#D55E00",
     "jp": PAPER,
-    "ulsif": "#E69F00",
+    "recipe": PAPER,
+    "ulsif": AMBER,
     "lsif": "#C7B26B",
     "kliep": "#A6761D",
     "kmm": "#B5B52A",
@@ -35,7 +35,7 @@ METHOD_COLOURS = {
     "rp": "#56B4E9",
     "sir": "#5F7F8C",
     "subgroup": "#CC79A7",
-    "true": "#A868D6",
+    "true": PAPER,
     "target": TEST,
     "imputed": MODEL,
 }
@@ -52,21 +52,6 @@ def short(text: object) -> str:
     return literal(name if len(name) <= MAX_NAME else f"{name[:half]}…{name[-half:]}")
 
 
-def name_rows(figure: go.Figure, names: Sequence[str], labels: Sequence[str]) -> None:
-    """One row for each name, from the top. Two rows stay apart even if their short labels are the same."""
-    figure.update_yaxes(type="category", autorange="reversed", tickvals=names, ticktext=labels)
-
-
-def finish(figure: go.Figure, *, x: str | None = None, y: str | None = None, height: int = 360) -> go.Figure:
-    """Apply the shared layout. Titles live in the page, not in the figure, so that they wrap on a phone."""
-    # Assignments, since Plotly's `update` methods take several times as long, and every figure passes through here.
-    layout, legend, margin = figure.layout, figure.layout.legend, figure.layout.margin
-    layout.height, layout.font.size = height, 14
-    margin.l, margin.r, margin.t, margin.b = 10, 10, 30, 10
-    legend.orientation, legend.x, legend.y, legend.yanchor, legend.title = "h", 0, 1.02, "bottom", None
-    for axes, title in (figure.select_xaxes(), x), (figure.select_yaxes(), y):
-        for axis in axes:
-            axis.automargin = True
-            if title is not None:
-                axis.title.text = title
-    return figure
+def as_typed(text: object) -> object:
+    """Undoes `literal`, and drops our own markup."""
+    return html.unescape(re.sub("<.*?>", "", text.replace("<br>", " "))) if isinstance(text, str) else text

@@ -2,135 +2,81 @@
 
 import pandas as pd
 import plotly.graph_objects as go
-from plotly.subplots import make_subplots
 
-from edrcore.assess.metrics import LABELS, Metric
-from edrcore.present.figures.style import METHOD_COLOURS, finish
-from edrcore.teaching.studies.engine.grid import StudyResults
+from edrcore.assess.metrics import LOSS_LABELS, Metric
+from edrcore.present.figures.chart import DASH, Spec, axis, dots, grid, marked_line, whiskers
+from edrcore.present.figures.style import METHOD_COLOURS, PAPER
 from edrcore.teaching.studies.engine.methods import BASELINE, label
+from edrcore.teaching.studies.engine.study import StudyResults
 from edrcore.teaching.studies.papers.published import ERRORS
-from edrcore.teaching.studies.sweeps import Sweep, Swept
+from edrcore.teaching.studies.sweeps import Swept
 
 AXES: dict[Swept, str] = {"k": "Directions (K)", "lam": "Price of uneven weights (λ)", "n": "Training rows (N)"}
-ESS_TITLE = "Effective sample size"
-Y_AXES: dict[str, dict[str, object]] = {
-    "loss": {"rangemode": "nonnegative"},
-    "ess_share": {"tickformat": ".0%", "range": [0, 1.08]},
-    "loss_sd": {"rangemode": "tozero"},
-}
-DODGE = 0.13  # of the step between two values
+# The default often lies exactly on JP, whose weights it uses. Dashes let both show.
+DASHES = {"default": DASH, "flexible": DASH, "recipe": "dot"}
 
 
 def sweep_figure(
-    results: StudyResults | Sweep, swept: Swept, metric: Metric, n_components: int | str = "K", *, errors: bool = True
+    table: pd.DataFrame, swept: Swept, k: int | str = "K", baseline: str = BASELINE, *, errors: bool = True
 ) -> go.Figure:
-    """The panels of the paper's Figure 4. Errors are in units of the unweighted one, except against N.
+    """The panels of the paper's Figure 4. Errors are in units of the baseline's, except against N.
 
     The spread needs repeats. Without `errors` there is only the effective sample size, for data that cannot rank.
     """
-    table = results.table[results.table["metric"] == metric]
-    baseline = table[swept].map(table[table["method"] == BASELINE].set_index(swept)["loss"])
-    table = table.assign(above=table["high"] - table["difference"])
-    panels = {"loss": LABELS[metric], "ess_share": ESS_TITLE, "loss_sd": "Spread of the error"}
-    if swept != "n" and (baseline > 0).all():
-        table[["loss", "loss_sd", "above"]] = table[["loss", "loss_sd", "above"]].div(baseline, axis=0)
-        panels["loss"] += " (UW = 1)"
-    if not errors:
-        panels = {"ess_share": ESS_TITLE}
-    elif table["loss_sd"].isna().all():
-        del panels["loss_sd"]
-
-    # The values are evenly spaced, and the methods stand side by side at each, so that no bar hides another.
-    values, methods = sorted(set(table[swept])), list(table["method"].unique())
-    side = table["method"].map(methods.index) - (len(methods) - 1) / 2
-    table = table.assign(at=table[swept].map(values.index) + side * DODGE)
-    heights = [300, *[170] * (len(panels) - 1)]
-    figure = make_subplots(
-        len(panels), 1, subplot_titles=list(panels.values()), row_heights=heights, vertical_spacing=70 / sum(heights)
-    )
-    for row, measure in enumerate(panels, 1):
-        _add_lines(figure, table, "at", measure, (row, 1), n_components, bars=measure == "loss")
-        figure.update_yaxes(row=row, **Y_AXES[measure])
-    # A stretch of the unweighted error runs under each value's bars, which are read against it.
-    for place, value in enumerate(values if errors else ()):
-        for level in table.loc[(table[swept] == value) & (table["method"] == BASELINE), "loss"]:
-            ends = {"x0": place - 0.4, "x1": place + 0.4, "y0": level, "y1": level}
-            figure.add_shape(type="line", line={"color": METHOD_COLOURS[BASELINE], "width": 2}, row=1, col=1, **ends)
-    finish(figure, height=sum(heights) + 150)
-    ticks = {"tickvals": list(range(len(values))), "ticktext": [f"{value:,g}" for value in values]}
-    figure.update_xaxes(range=[-0.5, len(values) - 0.5], zeroline=False, **ticks)
-    figure.update_xaxes(title_text=AXES[swept], title_standoff=4).update_annotations(font_size=15)
-    return figure.update_layout(legend={"y": 1 + 30 / sum(heights)})
+    table = table[table["metric"] == (metric := table["metric"].iloc[0])]
+    unit = table[swept].map(table[table["method"] == baseline].set_index(swept)["loss"])
+    is_relative = swept != "n" and bool((unit > 0).all())
+    scaled = table[["loss", "loss_sd", "difference", "low", "high"]].div(unit if is_relative else 1, axis=0)
+    table = table.assign(**{swept: table[swept].map("{:,g}".format)}, **scaled)
+    panels = {
+        "loss": axis(LOSS_LABELS[metric] + "<br>(unweighted = 1)" * is_relative, rangemode="nonnegative"),
+        "ess_share": axis("Effective<br>sample size", tickformat=".0%", range=[0, 1.08]),
+        "loss_sd": axis("Spread of<br>the error", rangemode="tozero"),
+    }
+    shown = [name for name in panels if table[name].notna().any()] if errors else ["ess_share"]
+    cells = [[_lines(table, swept, name, k, baseline if name == "loss" else None)] for name in shown]
+    heights, x = [260, 120, 120][: len(shown)], axis(AXES[swept], type="category")
+    # The methods stand side by side at each value, so that no interval hides another.
+    layout: Spec = {"shares": heights, "scattermode": "group", "scattergap": 0.6}
+    return grid(f"varying-{swept}", cells, [x], [panels[name] for name in shown], sum(heights) + 90, **layout)
 
 
 def examples_figure(results: StudyResults) -> go.Figure:
     """Tables 1 and 2 as curves, with the published JP(1) beside ours."""
-    table = results.table[results.table["metric"] == "absolute"]
-    figure = make_subplots(1, 2, subplot_titles=["Example 1", "Example 2"], shared_yaxes=True)
-    for example in (1, 2):
-        _add_lines(figure, table[table["example"] == example], "n", "loss", (1, example), 1)
-        published = ERRORS[(ERRORS["example"] == example) & (ERRORS["method"] == "jp")]
-        figure.add_scatter(
-            x=published["n"],
-            y=published["loss"],
-            mode="markers",
-            marker={"color": METHOD_COLOURS["jp"], "symbol": "star-open", "size": 15, "line_width": 2},
-            name="JP(1) as published",
-            legendgroup="published",
-            showlegend=example == 1,
-            row=1,
-            col=example,
-        )
-    figure.update_yaxes(rangemode="tozero").update_yaxes(title_text=LABELS["absolute"], col=1)
-    return _finish_by_size(figure, pd.concat([table["n"], ERRORS["n"]]), height=460)
+    table, cells = results.table.query("metric == 'absolute'"), []
+    for example, paper in ERRORS.query("method == 'jp'").groupby("example"):
+        published = dots("JP(1) as published", paper["n"], paper["loss"], PAPER, 15, "star-open")
+        cells.append([*_lines(table[table["example"] == example], "n", "loss", 1), published])
+    x, y = _sizes(pd.concat([table["n"], ERRORS["n"]])), axis(LOSS_LABELS["absolute"], rangemode="tozero")
+    return grid("two-examples", [cells], [x, x], [y], 420, titles=("Example 1", "Example 2"))
 
 
-def subgroup_figure(results: StudyResults, metric: Metric) -> go.Figure:
+def subgroup_figure(results: StudyResults) -> go.Figure:
     """The two panels of the paper's Figure 5, once for each way of sampling."""
-    table = results.table[results.table["metric"] == metric]
-    splits = list(table["split"].unique())
-    titles = [f"{title},<br>split {split}" for split in splits for title in (LABELS[metric], ESS_TITLE)]
-    figure = make_subplots(len(splits), 2, subplot_titles=titles, vertical_spacing=0.2)
-    for row, split in enumerate(splits, 1):
-        for column, measure in enumerate(("loss", "ess"), 1):
-            _add_lines(figure, table[table["split"] == split], "n", measure, (row, column), 1)
-    figure.update_yaxes(matches="y", col=1)
-    return _finish_by_size(figure, table["n"], height=110 + 320 * len(splits))
+    table = results.table[results.table["metric"] == (metric := subgroup_metric(results))]
+    splits = {f"Split {split}": rows for split, rows in table.groupby("split", sort=False)}
+    cells = [[_lines(rows, "n", measure, 1) for rows in splits.values()] for measure in ("loss", "ess")]
+    xs, ys = [_sizes(table["n"])] * len(splits), [LOSS_LABELS[metric], "Effective<br>sample size"]
+    return grid("subgroup", cells, xs, ys, 500, titles=list(splits), shares=(2, 1))
 
 
-def _add_lines(
-    figure: go.Figure,
-    table: pd.DataFrame,
-    x: str,
-    y: str,
-    panel: tuple[int, int],
-    n_components: int | str,
-    bars: bool = False,
-) -> None:
-    for method, rows in table.groupby("method", sort=False):
-        colour = METHOD_COLOURS["jp" if method == "recipe" else str(method)]
-        # The default often lies exactly on JP, whose weights it uses. Dashes let both show.
-        dash = {"default": "dash", "recipe": "dot"}.get(str(method), "solid")
-        figure.add_scatter(
-            x=rows[x],
-            y=rows[y],
-            error_y={"array": rows["above"], "thickness": 2, "width": 3} if bars and method != BASELINE else None,
-            mode="markers" if bars and method == BASELINE else "lines+markers",
-            line={"color": colour, "width": 2.5, "dash": dash},
-            name=label(str(method), n_components),
-            legendgroup=method,
-            showlegend=panel == (1, 1),
-            zorder=int(method == "default"),
-            hovertemplate="%{y:.3~g}",
-            row=panel[0],
-            col=panel[1],
-        )
+def subgroup_metric(results: StudyResults) -> Metric:
+    """The paper's, where it applies."""
+    return "auc" if results.table["metric"].eq("auc").any() else results.table["metric"].iloc[0]
 
 
-def _finish_by_size(figure: go.Figure, levels: pd.Series, height: int) -> go.Figure:
-    finish(figure, x=AXES["n"], height=height)
-    ticks = sorted(set(levels))
-    figure.update_xaxes(tickvals=ticks, type="log" if ticks[-1] > 5 * ticks[0] else "linear")
-    figure.update_annotations(font_size=15)
-    title_lines = 1 + max(title.text.count("<br>") for title in figure.layout.annotations)
-    return figure.update_layout(legend={"y": 1 + 45 * title_lines / height}, hovermode="x")
+def _lines(table: pd.DataFrame, x: str, y: str, k: int | str, baseline: str | None = None) -> list[Spec]:
+    """One for each method. Given a baseline, the others have the interval for their difference from it."""
+    traces = []
+    for method in table["method"].unique():
+        rows = table[table["method"] == method]
+        look: Spec = {"dash": DASHES.get(method, "solid"), "zorder": int(method in DASHES)}
+        if baseline not in (None, method):
+            look["error_y"] = whiskers(rows["difference"], rows["low"], rows["high"])
+        colour = METHOD_COLOURS.get(method, PAPER)
+        traces.append(marked_line(label(method, k), rows[x], rows[y], colour, width=2.5, **look))
+    return traces
+
+
+def _sizes(sizes: pd.Series) -> Spec:
+    return axis(AXES["n"], tickvals=sizes.unique(), type="log" if sizes.max() > 5 * sizes.min() else "linear")

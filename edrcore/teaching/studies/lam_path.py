@@ -28,6 +28,12 @@ class LamPath:
         starts = [at for at, each in enumerate(projections) if at == 0 or each is not projections[at - 1]]
         return [range(start, stop) for start, stop in zip(starts, [*starts[1:], len(projections)], strict=True)]
 
+    @property
+    def turns(self) -> dict[str, int]:
+        """The nearest positions "below" and "above" the fit's own at which another projection wins."""
+        here = next(stretch for stretch in self.stretches if self.current in stretch)
+        return {side: at for side, at in (("below", here.start - 1), ("above", here.stop)) if 0 <= at < len(self.lams)}
+
 
 def lam_path(model: Model) -> LamPath:
     search, settings = model.search, model.settings

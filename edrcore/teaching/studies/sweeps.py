@@ -1,84 +1,87 @@
 """One setting varied on one problem: the projection's dimension, the price of uneven weights, or the sample size."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
-import pandas as pd
-
-from edrcore.methods.solver.search import LAM_GRID
+from edrcore.methods.registry import LEARNERS
+from edrcore.results import Results
 from edrcore.tables.limits import MIN_TRAIN_ROWS
-from edrcore.tables.note import Note
-from edrcore.teaching.studies.engine.grid import by_method, failure_notes
-from edrcore.teaching.studies.engine.methods import BASELINE, Batch, Lineup
-from edrcore.teaching.studies.engine.plan import Plan
-from edrcore.teaching.studies.engine.scorers import OnFreshDraws, Run, Scorer
-from edrcore.teaching.studies.engine.scoring import summarise
+from edrcore.teaching.studies.compare import loss_name
+from edrcore.teaching.studies.engine.draws import MAX_ROWS
+from edrcore.teaching.studies.engine.methods import BASELINE, Batch, Lineup, label, pair_of
+from edrcore.teaching.studies.engine.scorers import OnTheseRows, Scorer
+from edrcore.teaching.studies.engine.study import Condition, Part, StudyResults, batches_at, tabulate
 
 Swept = Literal["k", "lam", "n"]  # also the name of the results' first column
-Part = tuple[float, Run]  # the setting's value, and what a task returned
 
+SYMBOLS: dict[Swept, str] = {"k": "K", "lam": "λ", "n": "N"}
 METHODS = (BASELINE, "ulsif", "jp", "default")
 DIMENSIONS = (1, 2, 3, 5, 8)
+LAMS = (0.01, 0.1, 1.0, 10.0)
 
 
-@dataclass(frozen=True, eq=False)
 class Sweep:
-    table: (
-        pd.DataFrame
-    )  # the setting, then the columns of `summarise` in the analysis's measure; empty until one is done
-    basis: str  # what the errors were measured on
-    notes: tuple[Note, ...]
+    """Every learner, and the paper's rivals, at the analysis's own value of one setting and at some others."""
 
-
-def sweep_plan(scorer: Scorer, swept: Swept) -> Plan[Part, tuple[Part, ...]]:
-    """The fits that `sweep` needs."""
-    tasks = [
-        [partial(_run, value, task) for task in scorer.tasks(lineup)]
-        for value, lineup in _lineups(scorer, swept).items()
-    ]
-    # One draw gives a whole curve, whereas a point of the estimate needs all its folds.
-    rounds = zip(*tasks, strict=True) if isinstance(scorer, OnFreshDraws) else tasks
-    return Plan([task for each in rounds for task in each], tuple)
-
-
-def sweep(scorer: Scorer, swept: Swept, parts: Sequence[Part]) -> Sweep:
-    """From some or all of the parts of `sweep_plan`."""
-    tables, basis = [], ""
-    for value in sorted({value for value, _ in parts}):
-        runs = [run for at, run in parts if at == value]
-        errors, scored, rests_on = scorer.errors(runs)
-        fits = {
-            name: each
-            for name, each in by_method([run for run in runs if isinstance(run, Batch)]).items()
-            if name in scored
+    def __init__(self, results: Results, scorer: Scorer, swept: Swept) -> None:
+        model, self.metric = results.core, results.report.metric
+        self.scorer, self.swept, self.k = scorer, swept, "K" if swept == "k" else model.settings.n_components
+        self.reweighted, self.baseline = pair_of(model.learner)
+        pairs = (name for learner in (*LEARNERS.values(), model.learner) for name in pair_of(learner))
+        names = dict.fromkeys([*METHODS, *pairs, *["subgroup"] * (results.problem.in_subgroup is not None)])
+        lineup, self.current = Lineup(tuple(names), model.settings), _current(results, scorer, swept)
+        others: dict[Swept, Sequence[float]] = {
+            "k": [min(k, len(model.projection)) for k in DIMENSIONS],
+            "lam": LAMS,
+            "n": [n for part in (8, 4, 2) if (n := self.current // part) >= MIN_TRAIN_ROWS],
         }
-        if BASELINE in fits and len(runs) >= (len(scorer.results.core.folds.masks) if scorer.is_estimate else 1):
-            table, basis = summarise(errors, fits, [scorer.results.report.metric], BASELINE), rests_on
-            table.insert(0, swept, value)
-            tables.append(table)
-    table = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
-    return Sweep(table, basis, (*scorer.notes, *failure_notes([run for _, run in parts], "K")))
+        self.values = sorted({*others[swept], self.current})
+        self.conditions = [Condition({swept: value}, scorer, varied(lineup, swept, value)) for value in self.values]
+
+    def results(self, parts: Sequence[Part]) -> StudyResults:
+        return tabulate(self.conditions, parts, [self.metric], self.baseline)
+
+    def conclusion(self, parts: Sequence[Part], method: str) -> tuple[str, float | None]:
+        """What the setting does to one method's error; and a clearly better value, if there is one."""
+        scores, metric = self.scorer.scores(self._by_value(parts, method)), self.metric
+        now, symbol, model = f"{self.current:,g}", SYMBOLS[self.swept], f'"{label(method, self.k)}"'
+        if now not in scores.keys:
+            return f"{model} could not be scored at your {symbol}.", None
+        tried = {name: value for value in self.values if (name := f"{value:,g}") in scores.keys}
+        better = [name for name in tried if scores.beats(name, now, metric)]
+        worse = [name for name in tried if scores.beats(now, name, metric)]
+        if not better and not worse:
+            span = f"{self.values[0]:,g} to {self.values[-1]:,g}"
+            return f"From {span}, {symbol} makes no clear difference to {model}.", None
+        furthest = max(better or worse, key=lambda name: abs(scores.difference(name, now, metric).estimate))
+        change = f"at {furthest}, its {loss_name(metric)} changes by {scores.change(furthest, now, metric)}"
+        side = "better" if better else "worse"
+        text = f"{model} does {side} at {symbol} = {' or '.join(better or worse)} than at your {now}: {change}."
+        if better:
+            return f"{text} As the best of {len(tried)}, that value owes some of it to luck.", tried[furthest]
+        return f"{text} No value does clearly better.", None
+
+    def _by_value(self, parts: Sequence[Part], method: str) -> list[Batch]:
+        """For each fold or draw, the method's fit at every value, so that the values can be compared in pairs."""
+        merged = []
+        for batches in zip(*(batches_at(at, parts) for at in range(len(self.values))), strict=True):
+            fits = zip(self.values, (batch.fits.get(method) for batch in batches), strict=True)
+            merged.append(replace(batches[0], fits={f"{value:,g}": fit for value, fit in fits if fit}))
+        return merged
 
 
-def by_dimension(lineup: Lineup, n_features: int, dimensions: Iterable[int] = DIMENSIONS) -> dict[float, Lineup]:
-    """A K above the number of encoded columns becomes that number."""
-    fitting = sorted({min(k, n_features) for k in dimensions})
-    return {k: replace(lineup, search=replace(lineup.search, n_components=k)) for k in fitting}
+def varied(lineup: Lineup, swept: Swept, value: float) -> Lineup:
+    if swept == "n":
+        return replace(lineup, n_train=int(value))
+    search = replace(lineup.search, n_components=int(value)) if swept == "k" else replace(lineup.search, lam=value)
+    return replace(lineup, search=search)
 
 
-def _lineups(scorer: Scorer, swept: Swept) -> dict[float, Lineup]:
-    problem, model = scorer.results.problem, scorer.results.core
-    lineup = Lineup(METHODS if problem.in_subgroup is None else (*METHODS, "subgroup"), model.settings)
-    if swept == "k":
-        return by_dimension(lineup, len(model.projection))
-    if swept == "lam":
-        return {lam: replace(lineup, search=replace(lineup.search, lam=lam)) for lam in LAM_GRID}
-    most = scorer.n_train
-    sizes = [most // part for part in (8, 4, 2) if most // part >= MIN_TRAIN_ROWS]
-    return {n: replace(lineup, n_train=n) for n in (*sizes, most)}
-
-
-def _run(value: float, task: Callable[[], Run]) -> Part:
-    return value, task()
+def _current(results: Results, scorer: Scorer, swept: Swept) -> float:
+    model = results.core
+    if swept != "n":
+        return model.settings.n_components if swept == "k" else model.settings.lam
+    if scorer.is_estimate:
+        return min(int((~held).sum()) for held in model.folds.masks)
+    return len(model.origins) if isinstance(scorer, OnTheseRows) else min(model.n_train, MAX_ROWS)

@@ -8,10 +8,11 @@ import streamlit as st
 from edrcore.analysis import Analysis
 from edrcore.arrays import Floats
 from edrcore.present.figures.descent import winning_start
-from edrcore.present.figures.lam_path import terms_reading
+from edrcore.present.figures.lam_path import where_lam_matters
 from edrcore.present.figures.loadings import columns_in
 from edrcore.results import Fitted, Settings
 from edrcore.ui.fit_page.settings import Places
+from edrcore.ui.fit_page.tuning import show_tuning
 from edrcore.ui.runtime.state import Data
 from edrcore.ui.runtime.waiting import Outcome
 from edrcore.ui.text import plain
@@ -30,7 +31,7 @@ def show_replies(fit: Outcome[Fitted], analysis: Analysis | None, places: Places
     if (fitted := fit.latest) is None:
         return
     chosen = f"Validation chose λ = {fitted.estimator.lam_:.3g}. " * (fitted.settings.lam == "cv")
-    places.lam.caption(chosen + terms_reading(fitted))
+    places.lam.caption(chosen + plain(where_lam_matters(fitted)))
     reply = winning_start(fitted)
     idle = [] if fit.stale else _idle_changes(_Seen(fit.data, fitted.settings, fitted.estimator.weights_))
     if {"lam", "n_restarts", "starts"}.intersection(idle):
@@ -38,8 +39,8 @@ def show_replies(fit: Outcome[Fitted], analysis: Analysis | None, places: Places
         name = plain(columns_in(fitted.core.projection, fitted))
         reply = f"**The weights did not change.** {why} still {name}. {reply}"
     places.search.caption(reply)
-    if analysis is not None and not analysis.report.uses_weights:
-        places.end.caption("The download uses no weights, so K, λ and restarts can change it only through the verdict.")
+    if analysis is not None:
+        show_tuning(analysis, places.end)
 
 
 def _idle_changes(now: _Seen) -> list[str]:

@@ -44,6 +44,7 @@ def settings_panel() -> Places:
             text = "What makes the predictions, once the projection has given the weights."
             setting(st.radio, "Final model", "refit", options=FORMS, format_func=FORMS.get, help=text)
     seed_input()
+    end = st.container(gap="xsmall")
     with st.expander("More settings"):
         rule_choice()
         text = "Screening tries many cheap guesses first, and prefers projections that use few columns."
@@ -52,7 +53,7 @@ def settings_panel() -> Places:
             text = "Squared predicts the mean, so totals come out right. Absolute predicts the median."
             losses = LEARNERS[current_settings().learner].losses
             setting(st.radio, "Loss", "loss", options=losses, format_func=LOSSES.get, help=text)
-    return Places(under_lam, under_search, st.container())
+    return Places(under_lam, under_search, end)
 
 
 def _learner() -> None:

@@ -6,7 +6,6 @@ import pytest
 
 from edrcore.present.figures.compare import ranking_figure
 from edrcore.present.figures.sweeps import sweep_figure
-from edrcore.teaching.studies.engine.grid import StudyResults
 
 
 def table(baseline):
@@ -21,17 +20,20 @@ def ranking(baseline):
         ranking=table(baseline).set_index("method").sort_values("difference"),
         baseline="unweighted",
         label=str,
-        scorer=SimpleNamespace(on_fit={"jp", "unweighted"}, is_estimate=False),
+        own={"jp", "unweighted"},
+        advised="jp",
+        metric="absolute",
+        scorer=SimpleNamespace(is_estimate=False),
     )
-    return ranking_figure(comparison, "jp")
+    return ranking_figure(comparison)
 
 
 def test_the_ranking_is_relative_and_a_wild_method_does_not_squash_it():
     figure = ranking(baseline=2)
     assert figure.layout.yaxis.ticktext == ("<b>jp</b>", "<b>unweighted</b>", "ulsif")
-    assert figure.data[1].x == (-0.25,)
+    assert figure.data[0].x == (-0.25,)
     assert figure.layout.xaxis.range[1] < 1
-    assert "+2000%" in [note.text for note in figure.layout.annotations]
+    assert "▶ +2000%" in [note.text for note in figure.layout.annotations]
 
 
 def test_a_perfect_baseline_gives_plain_differences():
@@ -39,18 +41,11 @@ def test_a_perfect_baseline_gives_plain_differences():
 
 
 def drawn(rows, **options):
-    return sweep_figure(StudyResults(rows, ()), "k", "absolute", **options).data
+    return sweep_figure(rows, "k", **options).data
 
 
 def test_a_sweep_has_three_panels_in_units_of_the_unweighted_error():
-    assert [line.y[0] for line in drawn(table(2)) if line.legendgroup == "jp"] == pytest.approx([0.75, 1, 0.1])
-
-
-def test_no_two_error_bars_stand_in_one_place():
-    lines = drawn(pd.concat([table(2).assign(k=k) for k in (1, 2, 8)], ignore_index=True))
-    places = np.sort(np.concatenate([line.x for line in lines if line.error_y.array is not None]))
-    assert len(places) == 6
-    assert np.diff(places).min() > 0.1
+    assert [line.y[0] for line in drawn(table(2)) if "JP" in line.name] == pytest.approx([0.75, 1, 0.1])
 
 
 def test_a_sweep_leaves_out_what_it_cannot_know():

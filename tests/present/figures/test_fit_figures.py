@@ -10,6 +10,7 @@ from edrcore.present.figures import scene
 from edrcore.present.figures.descent import descent_figure, restarts_table
 from edrcore.present.figures.lam_path import lam_path_figure
 from edrcore.present.figures.loadings import loadings_figure
+from edrcore.present.figures.numbers import numbers_of
 from edrcore.present.figures.projection import projection_caption, projection_figure
 from edrcore.present.figures.smoothing import local_mean
 from edrcore.present.figures.style import MAX_NAME
@@ -93,3 +94,4 @@ def test_every_task_and_k_draws_all_rows_with_names_as_text(k, n_classes):
     assert len(trace(figure, "Training").x) == len(trace(figure, "Test, predicted" if k == 1 else "Test").x) == 40
     for each in figure, loadings_figure(analysis), descent_figure(analysis), lam_path_figure(analysis):
         assert "<b>" not in str(each.to_dict())
+        assert len(numbers_of(each)) == sum(np.size(trace.z if "z" in trace else trace.y) for trace in each.data)

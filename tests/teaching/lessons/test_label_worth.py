@@ -18,7 +18,7 @@ ONE_ROW = foldnorm(1, scale=NOISE)  # the error of the old rule on a row, once y
 def drawn(seed, n_labels):
     """The ends of the present range, and the real error, as read off the picture."""
     *bands, real, now = ranges_figure(ranges_of(seed), n_labels).data
-    assert max(np.concatenate([band.x for band in bands])) == n_labels + 0.5
+    assert max(np.concatenate([band.x for band in bands])) == n_labels
     return *now.y, real.y[0]
 
 

@@ -5,17 +5,18 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.linear_model import LogisticRegression
 
-from edrcore import InputError, analyse, compare
+from edrcore import EDRRegressor, InputError, analyse, compare
 from edrcore.methods.weights import estimate
 from edrcore.tables.datasets.bundled import BUNDLED
 from edrcore.tables.datasets.examples import make_example
 from edrcore.tables.datasets.sources import ExampleSource
 from edrcore.tables.datasets.splits import split_subgroup
-from edrcore.teaching.studies.compare import compared, comparison_plan
+from edrcore.teaching.studies.compare import Comparison, comparison_plan
+from edrcore.teaching.studies.engine.draws import OnFreshDraws
 from edrcore.teaching.studies.engine.methods import Lineup
-from edrcore.teaching.studies.engine.scorers import OnFreshDraws, OnTheseRows
-from edrcore.teaching.studies.sweeps import sweep, sweep_plan
+from edrcore.teaching.studies.engine.scorers import OnTheseRows
 
 QUICK = {"n_restarts": 1, "learner": "linear"}
 PLAIN = make_example(1, 100, n_nuisance=1)
@@ -27,8 +28,13 @@ PROBLEM = replace(
 METHODS = {"unweighted", "default", "jp", "flexible", "flexible_unweighted", "boosting", "rp", "sir", *estimate.METHODS}
 
 
-def run(scorer):
-    return compared(scorer, comparison_plan(scorer).run())
+def run(analysis, scorer=None, *methods):
+    scorer, lineup = scorer or OnTheseRows(analysis, True), Lineup(methods, analysis.core.settings) if methods else None
+    return Comparison(analysis, scorer, comparison_plan(analysis, scorer, lineup).run())
+
+
+def compared(analysis, by_labels, parts):
+    return Comparison(analysis, OnTheseRows(analysis, by_labels), parts)
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +50,8 @@ def flexible():
 @pytest.fixture(scope="module")
 def parts(analysis):
     return [
-        pickle.loads(pickle.dumps(task))() for task in comparison_plan(OnTheseRows(analysis, use_labels=False)).tasks
+        pickle.loads(pickle.dumps(task))()
+        for task in comparison_plan(analysis, OnTheseRows(analysis, by_labels=False)).tasks
     ]
 
 
@@ -52,7 +59,7 @@ def parts(analysis):
 def test_the_estimate_for_the_pair_is_the_reports(analysis, parts, metric):
     report, ranking = (
         analysis.by(metric).report,
-        compared(OnTheseRows(analysis.by(metric), use_labels=False), parts).ranking,
+        compared(analysis.by(metric), False, parts).ranking,
     )
     assert set(ranking.index) == {*METHODS, "own"}
     for name, loss in ("default", report.test_loss), ("unweighted", report.unweighted_loss):
@@ -63,15 +70,15 @@ def test_the_estimate_for_the_pair_is_the_reports(analysis, parts, metric):
 
 
 def test_another_learner_is_the_model_that_switching_to_it_gives(analysis, parts, flexible):
-    comparison = compared(OnTheseRows(analysis, use_labels=False), parts)
+    comparison = compared(analysis, False, parts)
     for here, there in ("flexible", "reweighted"), ("flexible_unweighted", "unweighted"):
         assert comparison.predictions(here)["prediction"].equals(flexible.rows[there]["prediction"])
-        held_out = comparison.errors.errors.estimate.predictions[f"method {here}"]
+        held_out = comparison.scores.errors.estimate.predictions[f"method {here}"]
         assert np.array_equal(held_out.values, flexible.core.held_out.predictions[there].values)
 
 
 def test_a_flexible_analysis_is_measured_against_its_own_unweighted_model(flexible, analysis):
-    comparison = run(OnTheseRows(flexible))
+    comparison = run(flexible)
     score, ranking = flexible.scores.iloc[0], comparison.ranking
     assert set(ranking.index) == {*METHODS, "own"}
     assert ranking.loc["flexible", "difference"] == pytest.approx(score.reweighted - score.unweighted)
@@ -81,7 +88,7 @@ def test_a_flexible_analysis_is_measured_against_its_own_unweighted_model(flexib
 
 
 def test_test_labels_score_the_whole_fits(analysis, parts):
-    comparison = compared(OnTheseRows(analysis), parts[:1])
+    comparison = compared(analysis, True, parts[:1])
     score, losses = analysis.scores.iloc[0], comparison.ranking["loss"]
     assert losses["jp"] == pytest.approx(score.projected)
     assert losses["default"] == analysis.report.losses["reweighted"].estimate
@@ -91,36 +98,36 @@ def test_test_labels_score_the_whole_fits(analysis, parts):
         HistGradientBoostingRegressor().fit(model.encode(PROBLEM.X), PROBLEM.y).predict(model.encode(PROBLEM.X_test))
     )
     assert losses["boosting"] == pytest.approx((PROBLEM.y_test - boosted).abs().mean())
-    assert comparison.basis == "Scored with 75 test labels"
+    assert comparison.scores.basis == "Scored with 75 test labels"
 
 
 def test_labels_that_were_handed_over_score_every_method_as_the_report_does(analysis, parts):
     labels = PLAIN.y_test.iloc[10:70:3]
     adapted = analyse(replace(PROBLEM, y_test=None), **QUICK).with_labels(labels)
-    comparison = compared(OnTheseRows(adapted), parts[:1])
+    comparison = compared(adapted, True, parts[:1])
     assert comparison.ranking.loc["adapted", "loss"] == adapted.report.labels.after.estimate
     misses = comparison.predictions("jp")["prediction"][labels.index] - labels
     assert comparison.ranking.loc["jp", "loss"] == pytest.approx(misses.abs().mean())
 
 
 def test_a_method_is_not_scored_until_all_its_folds_are_done(analysis, parts):
-    early = compared(OnTheseRows(analysis, use_labels=False), parts[:-1], complete=False)
+    early = compared(analysis, False, parts[:-1])
     assert set(early.ranking.index) == {"default", "unweighted", "own"}
 
 
 def test_coefficients_and_weights_are_the_estimators_own(analysis, parts):
-    comparison, model = compared(OnTheseRows(analysis, use_labels=False), parts), analysis.estimator
+    comparison, model = compared(analysis, False, parts), analysis.estimator
     assert comparison.coefficients("default").to_numpy() == pytest.approx([*model.coef_, model.intercept_])
-    assert comparison.outcome("default").weights == pytest.approx(model.weights_)
+    assert comparison.fit_of("default").weights == pytest.approx(model.weights_)
     assert comparison.coefficients("boosting") is None
 
 
 def test_the_projection_wins_on_fresh_draws_of_example_1(analysis):
-    comparison = run(OnFreshDraws(analysis, ExampleSource("1", 100).draw, 2))
+    comparison = run(analysis, OnFreshDraws(ExampleSource("1", 100).draw, 2, 0), "jp")
     ranking = comparison.ranking
-    assert set(ranking.index) == METHODS
+    assert set(ranking.index) == {"jp", "default", "unweighted"}
     assert ranking.loc["jp", "loss"] < 0.7 * ranking.loc["unweighted", "loss"]
-    assert "2 fresh draws" in comparison.basis
+    assert "2 fresh draws" in comparison.scores.basis
 
 
 def test_one_failure_stops_nothing_and_subgroups_get_their_baseline(monkeypatch):
@@ -128,38 +135,23 @@ def test_one_failure_stops_nothing_and_subgroups_get_their_baseline(monkeypatch)
     table = BUNDLED["wine"].load()[["alcohol", "flavanoids", "hue", "cultivar"]]
     problem = split_subgroup(table, "cultivar", column="alcohol", between=(12.5, 13.5))
     analysis = analyse(problem, **QUICK)
-    comparison = run(OnTheseRows(analysis))
+    comparison = run(analysis, None, "kmm", "subgroup")
     assert {"subgroup", "default"} <= set(comparison.ranking.index)
     assert "kmm" not in comparison.ranking.index
-    assert "(KMM) failed in 1 of 1 run: division by zero" in comparison.notes[0].text
-    assert (comparison.outcome("subgroup").weights > 0).tolist() == problem.in_subgroup.tolist()
+    assert "(KMM) failed in 1 of 1 run: ZeroDivisionError: division by zero" in comparison.notes[0].text
+    assert (comparison.fit_of("subgroup").weights > 0).tolist() == problem.in_subgroup.tolist()
     assert len(comparison.coefficients("subgroup")) == 3 * (len(problem.X.columns) + 1)
 
     model = analysis.core
-    tasks = OnTheseRows(analysis, use_labels=False).tasks(Lineup(("subgroup",), model.settings))
+    tasks = OnTheseRows(analysis, by_labels=False).tasks(Lineup(("subgroup",), model.settings))
     for task, held in zip(tasks, model.folds.masks, strict=True):
-        assert (task().outcomes["subgroup"].weights > 0).tolist() == problem.in_subgroup[~held].tolist()
+        assert (task().fits["subgroup"].weights > 0).tolist() == problem.in_subgroup[~held].tolist()
 
 
-@pytest.mark.parametrize(
-    ("swept", "values"), [("k", [1, 2, 3]), ("lam", [0.01, 0.03, 0.1, 0.3, 1]), ("n", [12, 25, 50, 100])]
-)
-def test_sweeps_vary_one_thing(analysis, swept, values):
-    scorer = OnTheseRows(analysis)
-    baseline = sweep(scorer, swept, sweep_plan(scorer, swept).run()).table.query("method == 'unweighted'")
-    assert baseline[swept].tolist() == values
-    assert baseline["loss"].iloc[-1] == pytest.approx(analysis.scores.iloc[0].unweighted)
-    if swept == "n":
-        pd.testing.assert_series_equal(baseline["ess"], baseline["n"].astype(float), check_names=False)
-    else:
-        assert baseline["loss"].nunique() == 1
-
-
-def test_a_sweep_without_labels_passes_through_the_reports_estimate(analysis):
-    scorer = OnTheseRows(analysis, use_labels=False)
-    first_point = [task() for task in sweep_plan(scorer, "k").tasks[:5]]
-    row, gap = sweep(scorer, "k", first_point).table.set_index("method").loc["default"], analysis.report.difference
-    assert tuple(row[["k", "difference", "low", "high"]]) == (1, gap.estimate, gap.low, gap.high)
+def test_the_library_gives_the_pages_own_table(analysis, parts):
+    table, figure = compare(analysis, methods=["jp", "kmm"])
+    pd.testing.assert_frame_equal(table.drop(columns="label"), compared(analysis, True, parts).ranking.loc[table.index])
+    assert [trace.name for trace in figure.data] == list(table["label"])
 
 
 @pytest.mark.parametrize("labelled", [True, False])
@@ -167,12 +159,12 @@ def test_a_users_own_methods_are_scored_as_ours_are(labelled):
     problem = PLAIN if labelled else replace(PLAIN, y_test=None)
     weights = {"<b>flat": np.ones(100), "right": (PLAIN.X["X2"] > 0).to_numpy(float)}
     weights["right, by function"] = lambda train, test: (train[:, 1] >= min(test[:, 1].min(), 0.3)).astype(float)
-    own = {"booster": HistGradientBoostingRegressor()}
+    own = {"booster": HistGradientBoostingRegressor(), "shown X_test": EDRRegressor(n_restarts=1, random_state=0)}
     table, figure = compare(problem, weights=weights, estimators=own, methods=["boosting"], **QUICK)
     loss = table["loss"]
     assert loss["<b>flat"] == pytest.approx(loss["unweighted"], rel=0.02)
     assert loss["booster"] == pytest.approx(loss["boosting"])
-    assert max(loss["right"], loss["right, by function"]) < 0.6 * loss["unweighted"]
+    assert max(loss["right"], loss["right, by function"], loss["shown X_test"]) < 0.6 * loss["unweighted"]
     assert table.loc["right", "ess"] == pytest.approx((PLAIN.X["X2"] > 0).sum())
     assert "&lt;b&gt;flat" in figure.layout.yaxis.ticktext
 
@@ -183,6 +175,10 @@ def test_a_users_own_methods_are_scored_as_ours_are(labelled):
         ({"weights": {"short": [1, 2]}}, "2 weights"),
         ({"weights": {"minus": lambda train, test: -np.ones(len(train))}}, '"minus" failed.*0 or more'),
         ({"weights": {"jp": np.ones(100)}}, "is taken"),
+        ({"weights": np.ones(100)}, "a name"),
+        ({"weights": {"words": ["a"] * 100}}, "neither numbers"),
+        ({"estimators": {"class": HistGradientBoostingRegressor}}, "not a scikit-learn estimator"),
+        ({"estimators": {"classes": LogisticRegression()}}, "not a regressor"),
         ({"methods": ["magic"]}, "no method"),
     ],
 )

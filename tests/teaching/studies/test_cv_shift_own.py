@@ -7,7 +7,8 @@ import pytest
 
 from edrcore.errors import InputError
 from edrcore.tables.problem import Problem
-from edrcore.teaching.studies.papers.cv_shift_own import own_cv_shift_plan
+from edrcore.teaching.studies.engine.scorers import known_labels
+from edrcore.teaching.studies.papers.cv_shift_own import halvings_plan
 
 
 def problem(n_rows=80, n_classes=0):
@@ -23,12 +24,16 @@ def problem(n_rows=80, n_classes=0):
     return Problem(X, y, X_test, "classification" if n_classes else "regression", y_test)
 
 
-def run(problem, repeats=1):
-    return own_cv_shift_plan(problem, repeats).run()
+def plan_for(problem, handed_over=None):
+    return halvings_plan(problem, known_labels(problem, handed_over), 1, 0)
+
+
+def run(problem, handed_over=None):
+    return plan_for(problem, handed_over).run()[0]
 
 
 def test_errors_run_from_the_noise_to_the_labels_variance_in_their_own_units():
-    errors = run(problem(600)).curves.errors
+    errors = run(problem(600))
     assert errors["unweighted"].iloc[0] == pytest.approx(1, rel=0.25)
     assert errors["unweighted"].iloc[-1] == pytest.approx(1 + 9, rel=0.25)
     for name in ("target", "imputed"):
@@ -37,22 +42,24 @@ def test_errors_run_from_the_noise_to_the_labels_variance_in_their_own_units():
 
 @pytest.mark.parametrize("n_classes", [2, 3])
 def test_classes_are_learned_and_scored(n_classes):
-    result = run(problem(n_classes=n_classes), repeats=2)
-    target = result.curves.errors["target"]
+    target = run(problem(n_classes=n_classes))["target"]
     assert target.min() < 0.75 * target.iloc[-1]
-    assert result.repeats == 2
-    assert result.table.notna().all(axis=None)
 
 
-def test_test_labels_change_nothing_but_the_optimum():
-    labelled = problem()
-    with_gaps = replace(labelled, y_test=labelled.y_test.mask(labelled.y_test.index < 30))
-    full, partly, blind = run(labelled), run(with_gaps), run(replace(labelled, y_test=None))
-    for result in (full, partly):
-        pd.testing.assert_frame_equal(result.curves.errors.drop(columns="target"), blind.curves.errors)
-    assert "50 test rows" in partly.notes[-1].text
-    assert partly.curves.errors["target"].notna().all()
-    assert blind.table["excess_mse"].isna().all()
+def test_test_labels_from_the_file_or_handed_over_change_nothing_but_the_real_error():
+    labelled, some = problem(), problem().y_test[30:]
+    blind = replace(labelled, y_test=None)
+    in_file, handed_over = run(replace(labelled, y_test=some.reindex(range(80)))), run(blind, some)
+    pd.testing.assert_frame_equal(in_file, handed_over)
+    pd.testing.assert_frame_equal(handed_over.drop(columns="target"), run(blind))
+    assert not handed_over["target"].equals(run(labelled)["target"])
+
+
+def test_a_survey_weight_of_zero_takes_a_label_out():
+    weighted = replace(problem(), test_weight=np.repeat([0.0, 1.0], [30, 50]))
+    np.testing.assert_allclose(
+        run(weighted)["target"], run(replace(problem(), y_test=None), weighted.y_test[30:])["target"]
+    )
 
 
 def test_a_groups_rows_and_copies_stay_in_one_half():
@@ -63,17 +70,18 @@ def test_a_groups_rows_and_copies_stay_in_one_half():
     copies = Problem(X, pd.Series(rng.normal(size=30)[person]), X, "regression")
     leaky = replace(copies, X=X + rng.normal(0, 0.01, X.shape))
     for apart in (replace(leaky, groups=pd.Series(person)), copies):
-        assert run(leaky).curves.errors["unweighted"].min() < 0.5 * run(apart).curves.errors["unweighted"].min()
+        assert run(leaky)["unweighted"].min() < 0.5 * run(apart)["unweighted"].min()
 
 
-def test_large_tables_are_sampled_and_say_so():
-    plan = own_cv_shift_plan(problem(20_000), repeats=1)
+def test_a_large_table_is_sampled_and_keeps_its_few_labels():
+    large = problem(20_000)
+    plan = plan_for(replace(large, y_test=None), pd.Series(1000.0, [19_990]))
     assert len(pickle.dumps(plan.tasks[0])) < 200_000
-    assert "1,000 of the 20,000 training rows" in plan.run().notes[0].text
+    assert plan.run()[0]["target"].iloc[-1] == pytest.approx(900**2, rel=0.01)
 
 
 def test_the_smallest_table_runs_and_a_smaller_one_is_refused():
-    assert run(problem(10, n_classes=2), repeats=3).table.notna().all(axis=None)
+    assert run(problem(10, n_classes=2)).notna().all(axis=None)
     with pytest.raises(InputError, match="at least 10 training rows"):
         run(problem(9))
 

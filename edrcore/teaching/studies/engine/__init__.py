@@ -1,1 +1,1 @@
-"""Runs seeded plans: replicates, trials and their scores."""
+"""Fits several methods side by side and scores them, as seeded tasks."""

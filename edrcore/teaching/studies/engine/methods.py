@@ -1,21 +1,24 @@
 """The methods that are compared, by name, and fitting several of them to one sample."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
-from sklearn.base import BaseEstimator
+import pandas as pd
+from sklearn.base import BaseEstimator, clone
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.utils.validation import has_fit_parameter
 
 from edrcore.arrays import Floats, sample_rows
 from edrcore.errors import InputError
 from edrcore.methods import baselines
 from edrcore.methods.fitting import Fitting
 from edrcore.methods.learners.base import Fit, Learner
-from edrcore.methods.learners.own import Own
+from edrcore.methods.learners.own import Own, OwnClassifier, OwnRegressor
 from edrcore.methods.registry import LEARNERS, LINEAR, REFITS
 from edrcore.methods.reweighting import Reweighting
+from edrcore.methods.sample import Sample
 from edrcore.methods.solver.search import SearchSettings
 from edrcore.methods.target import Predicted, Target
 from edrcore.methods.variants import ADAPTED, OWN, REWEIGHTED, UNWEIGHTED, fit_variants
@@ -66,7 +69,7 @@ def pair_of(learner: Learner) -> tuple[str, str]:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class MethodFit:
     """What is kept of one method's fit."""
 
     predictions: Predicted
@@ -81,7 +84,9 @@ class Outcome:
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    outcomes: dict[str, Outcome]
+    """What one task returns."""
+
+    fits: dict[str, MethodFit]
     failures: dict[str, str]  # each one's reason
 
 
@@ -93,6 +98,7 @@ class Lineup:
     search: SearchSettings
     n_train: int | None = None  # fit to only this many of the training rows
     brought: Mapping[str, WeightFunction | BaseEstimator] = field(default_factory=dict)  # by the user
+    given: Mapping[str, Floats] = field(default_factory=dict)  # the user's weights, one for each training row
 
     def run(self, fitting: Fitting, target: Target, rows: Floats, given: Mapping[str, Floats]) -> Batch:
         """Fit each method, and predict `rows`. They all start from the same seed, so that they pair well.
@@ -100,24 +106,24 @@ class Lineup:
         `given` has the weights of each method that has fixed ones, such as 1 inside a subgroup and 0 outside it.
         """
         if self.n_train is not None and self.n_train < len(fitting.sample.y):
-            kept = sample_rows(len(fitting.sample.y), self.n_train, fitting.rng("sample size"))
-            fitting = Fitting(fitting.sample.take(kept), fitting.seed)
-            given = {name: weights[kept] for name, weights in given.items()}
-        fit_of, outcomes, failures = self._fitter(fitting, target, given), {}, {}
+            some = sample_rows(len(fitting.sample.y), self.n_train, fitting.rng("sample size"))
+            fitting = Fitting(fitting.sample.take(some), fitting.seed)
+            given = {name: weights[some] for name, weights in given.items()}
+        fit_of, fits, failures = self._fitter(fitting, target, given), {}, {}
         k, width = self.search.n_components, fitting.sample.train.shape[1]
         for name in self.names:
             try:
                 if name in PROJECTING and k > width:  # a draw may lack a rare category
                     raise InputError(f"K is {k}, but there are only {width} feature(s) after encoding.")
                 fit, weighting = fit_of(name)
-                outcome = Outcome(fit.predicted(rows), fit.weights, getattr(weighting, "projection", None), fit.coef)
-                if not np.isfinite(outcome.predictions.values).all():
-                    raise ArithmeticError("The fit did not give finite predictions.")
+                kept = MethodFit(fit.predicted(rows), fit.weights, getattr(weighting, "projection", None), fit.coef)
+                if not np.isfinite(kept.predictions.values).all():
+                    raise InputError("The fit did not give finite predictions.")
             except Exception as error:  # whatever goes wrong in one method, the others still count
-                failures[name] = str(error) or type(error).__name__
+                failures[name] = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
             else:
-                outcomes[name] = outcome
-        return Batch(outcomes, failures)
+                fits[name] = kept
+        return Batch(fits, failures)
 
     def _fitter(
         self, fitting: Fitting, target: Target, given: Mapping[str, Floats]
@@ -133,6 +139,8 @@ class Lineup:
                 return pair(name)[0][REWEIGHTED], pair(name)[1]
             if name != BASELINE and twins.get(name) in self.names:
                 return pair(twins[name])[0][UNWEIGHTED], None
+            if isinstance(own := self.brought.get(name), BaseEstimator) and has_fit_parameter(own, "X_test"):
+                return _shown_the_test_rows(own, fitting.sample, target), None
             learner, weighting = (
                 (PAIRS[twins[name]][0], None) if name in twins else self._rival(name, fitting, target, given)
             )
@@ -161,3 +169,18 @@ class Lineup:
                 booster = HistGradientBoostingRegressor if target.classes is None else HistGradientBoostingClassifier
                 return Own(booster(random_state=fitting.seed % 2**32), target), None
         return on_all, baselines.fixed(given.get(name, np.zeros(len(fitting.sample.y))), fitting)
+
+
+def by_method(batches: Sequence[Batch]) -> dict[str, list[MethodFit]]:
+    """Each method's fits, in the order of `LABELS`."""
+    names = dict.fromkeys([*LABELS, *(name for batch in batches for name in batch.fits)])
+    found = {name: [batch.fits[name] for batch in batches if name in batch.fits] for name in names}
+    return {name: fits for name, fits in found.items() if fits}
+
+
+def _shown_the_test_rows(estimator: BaseEstimator, sample: Sample, target: Target) -> Fit:
+    fitted = clone(estimator).fit(sample.train, target.labels(sample.y), X_test=sample.test)
+    weights = getattr(fitted, "weights_", np.ones(len(sample.y)))
+    if target.classes is None:
+        return Fit(OwnRegressor(fitted, target), weights)
+    return Fit(OwnClassifier(fitted, pd.Index(target.classes)), weights)

@@ -1,11 +1,13 @@
-"""The figures that the papers' authors give, and tables that set ours beside them."""
+"""The figures that the papers' authors give, with ours beside them and in words."""
 
 import pandas as pd
 
 from edrcore.teaching.studies.engine.methods import BASELINE, label
+from edrcore.teaching.studies.engine.study import StudyResults
 from edrcore.teaching.studies.papers.cv_shift import SPREADS
-from edrcore.teaching.studies.papers.cv_shift_curves import SELECTORS
+from edrcore.teaching.studies.papers.penalties import SELECTORS
 from edrcore.teaching.studies.papers.wang_rudin import EXAMPLE_SIZES
+from edrcore.teaching.studies.sweeps import SYMBOLS, Swept
 
 # Wang & Rudin's Tables 1 and 2: the mean absolute error and its standard deviation, at each of `EXAMPLE_SIZES`.
 _TABLES = {
@@ -33,6 +35,30 @@ PENALTIES = {
     "nearest": (8.6, 4.8, 9.4, 33, 55, 70),
     "gaussian": (0.7, 2.1, 12, 32, 53, 54),
 }
+
+
+def read_examples(results: StudyResults) -> str:
+    """Each reading completes a sentence that opens with the number of repeats."""
+    rows = results.table.query("metric == 'absolute' and n == n.max()").set_index(["example", "method"])["loss"]
+    found = (f"{rows[at, 'jp']:.2f} in Example {at}, against {rows[at, BASELINE]:.2f} unweighted" for at in (1, 2))
+    return f"with {results.table['n'].max()} rows, JP(1)'s error is {', and '.join(found)}."
+
+
+def read_against_unweighted(swept: Swept, results: StudyResults) -> str:
+    rows = results.table[results.table["metric"] == results.table["metric"].iloc[0]].query("method == 'jp'")
+    sides = {"better": rows[swept][rows["high"] < 0], "worse": rows[swept][rows["low"] > 0]}
+    found = [f"{side} at {SYMBOLS[swept]} = {', '.join(map(str, at))}" for side, at in sides.items() if len(at)]
+    changes = rows["difference"] / (rows["loss"] - rows["difference"])
+    clear = f"is clearly {', and '.join(found)}" if found else f"is not clearly different at any {SYMBOLS[swept]}"
+    return f"JP changes the unweighted model's error by {changes.min():+.0%} to {changes.max():+.0%}. It {clear}."
+
+
+def read_penalties(results: StudyResults) -> str:
+    chosen = results.table.query("target_sd == target_sd.max()").set_index("selector")["mean_lambda"]
+    return (
+        f"the best penalty at the widest spread averages {chosen['target']:.0f}. Plain validation chooses "
+        f"{chosen['unweighted']:.0f}, exact weights {chosen['true']:.0f}, and our remedy {chosen['imputed']:.0f}."
+    )
 
 
 def errors_beside(table: pd.DataFrame) -> pd.DataFrame:

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
+from edrcore.assess.metrics import METRICS
 from edrcore.errors import InputError
 from edrcore.estimators import DEFAULT_LAM, DEFAULT_RESTARTS
 from edrcore.methods.solver.search import SearchSettings
@@ -14,47 +16,41 @@ from edrcore.tables.datasets.sources import ExampleSource, ForSubgroup
 from edrcore.tables.datasets.splits import InducedShift, Subgroup
 from edrcore.tables.schema.encoding import Encoder
 from edrcore.tables.schema.roles import Roles
-from edrcore.teaching.studies.engine.grid import Part, StudyResults, grid_plan
+from edrcore.teaching.studies.engine.draws import OnFreshDraws, Trial
 from edrcore.teaching.studies.engine.methods import BASELINE, Lineup
 from edrcore.teaching.studies.engine.plan import Plan
-from edrcore.teaching.studies.engine.replicates import Draws
-from edrcore.teaching.studies.engine.trials import Design, Trial
-from edrcore.teaching.studies.sweeps import DIMENSIONS, METHODS, by_dimension
+from edrcore.teaching.studies.engine.study import Condition, Part, StudyResults, study_plan, tabulate
+from edrcore.teaching.studies.sweeps import DIMENSIONS, METHODS, varied
 
+LEVEL = 0.95  # of the `low` and `high` columns of a study's results.csv
 SEARCH = SearchSettings(1, DEFAULT_LAM, DEFAULT_RESTARTS)
 EXAMPLE_SIZES = (50, 100, 150, 200)
 EXAMPLE_METHODS = (BASELINE, "ulsif", "sir", "rp", "jp", "default", "recipe")
 SHIFT_ROWS = 200
 SUBGROUP_SIZES = (100, 200, 500, 1000, 1500)
+# The app's runs are smaller.
+QUICK_REPEATS, QUICK_SIZES, QUICK_DIMENSIONS = 6, (50, 200), (1, 2, 3, 5)
 # Without the paper's tables, the studies use this bundled one, with its younger patients as the subgroup.
 STAND_IN_TABLE = "diabetes"
 STAND_IN_SUBGROUP = ForSubgroup("age", between=(19, 35))
 
 
-def examples_plan(
-    repeats: int = 50, seed: int = 0, sizes: Sequence[int] = EXAMPLE_SIZES, methods: tuple[str, ...] = EXAMPLE_METHODS
-) -> Plan[Part, StudyResults]:
+def examples_plan(repeats: int, seed: int, sizes: Sequence[int] = EXAMPLE_SIZES) -> Plan[Part, StudyResults]:
     """Tables 1 and 2, with each projection's mean absolute loading on X1 and on X2."""
     if min(sizes) < 15:
         raise InputError(f"A sample of {min(sizes)} rows is too small to set a third aside. Give at least 15.")
-    designs = [
-        Design(
-            Draws(ExampleSource(str(example), n).draw, set_aside=True),
-            Lineup(methods, SEARCH),
-            seed,
-            labels={"example": example, "n": n},
-        )
-        for example in (1, 2)
-        for n in sorted(set(sizes))
-    ]
-    return grid_plan(designs, repeats, _mean_loadings)
+    conditions = []
+    for example, n in product((1, 2), sorted(set(sizes))):
+        draws = OnFreshDraws(ExampleSource(str(example), n).draw, repeats, seed, set_aside=True, level=LEVEL)
+        conditions.append(Condition({"example": example, "n": n}, draws, Lineup(EXAMPLE_METHODS, SEARCH)))
+    return Plan(study_plan(conditions).tasks, partial(_with_loadings, conditions))
 
 
 def dimensions_plan(
     table: pd.DataFrame,
     roles: Roles,
-    repeats: int = 50,
-    seed: int = 0,
+    repeats: int,
+    seed: int,
     *,
     dimensions: Sequence[int] = DIMENSIONS,
     n_train: int | None = None,
@@ -69,17 +65,18 @@ def dimensions_plan(
     n_train = min(SHIFT_ROWS, n_rows // 2) if n_train is None else n_train
     n_test = max(min(n_train, (n_rows - n_train) // 3), 15)
     draw = partial(shift.draw, position=position, strength=strength, n_train=n_train, n_test=n_test)
-    source = Draws(draw, set_aside=True)
-    lineups = by_dimension(Lineup(METHODS, SEARCH), len(Encoder.fit(draw().X).names), dimensions)
-    return grid_plan([Design(source, lineup, seed, labels={"k": k}) for k, lineup in lineups.items()], repeats)
+    draws, width = OnFreshDraws(draw, repeats, seed, set_aside=True, level=LEVEL), len(Encoder.fit(draw().X).names)
+    fitting = sorted({min(k, width) for k in dimensions})
+    conditions = [Condition({"k": k}, draws, varied(Lineup(METHODS, SEARCH), "k", k)) for k in fitting]
+    return Plan(study_plan(conditions).tasks, partial(_in_every_metric, conditions))
 
 
 def subgroup_plan(
     table: pd.DataFrame,
     roles: Roles,
     subgroup: ForSubgroup,
-    repeats: int = 100,
-    seed: int = 0,
+    repeats: int,
+    seed: int,
     *,
     sizes: Sequence[int] | None = None,
 ) -> Plan[Part, StudyResults]:
@@ -91,21 +88,28 @@ def subgroup_plan(
     if subgroup.group_column is not None:
         splits["by person"] = subgroup
         roles = replace(roles, id_column=subgroup.group_column)
-    designs = []
+    conditions = []
     for split, definition in splits.items():
         rows = Subgroup(table, replace(roles, group_column=False), **vars(definition))
         for n in sorted(set(sizes)):
             rows.draw(n_train=n)  # a size that the table cannot give is refused before any work
-            source, labels = Draws(partial(rows.draw, n_train=n)), {"split": split, "n": n}
-            designs.append(Design(source, Lineup((*METHODS, "subgroup"), SEARCH), seed, labels=labels))
-    return grid_plan(designs, repeats)
+            draws = OnFreshDraws(partial(rows.draw, n_train=n), repeats, seed, level=LEVEL)
+            conditions.append(Condition({"split": split, "n": n}, draws, Lineup((*METHODS, "subgroup"), SEARCH)))
+    return Plan(study_plan(conditions).tasks, partial(_in_every_metric, conditions))
 
 
-def _mean_loadings(trials: Sequence[Trial]) -> pd.DataFrame:
-    loadings = [
-        (method, *np.abs(outcome.projection[:2, 0]))
-        for trial in trials
-        for method, outcome in trial.outcomes.items()
-        if outcome.projection is not None
+def _in_every_metric(conditions: Sequence[Condition], parts: Sequence[Part]) -> StudyResults:
+    metrics = next((METRICS[batch.target.task] for _, batch in parts if isinstance(batch, Trial)), ())
+    return tabulate(conditions, parts, metrics)
+
+
+def _with_loadings(conditions: Sequence[Condition], parts: Sequence[Part]) -> StudyResults:
+    rows = [
+        (*conditions[at].labels.values(), method, *np.abs(fit.projection[:2, 0]))
+        for at, batch in parts
+        for method, fit in batch.fits.items()
+        if fit.projection is not None
     ]
-    return pd.DataFrame(loadings, columns=["method", "loading_x1", "loading_x2"]).groupby("method").mean()
+    keys, results = ["example", "n", "method"], _in_every_metric(conditions, parts)
+    loadings = pd.DataFrame(rows, columns=[*keys, "loading_x1", "loading_x2"]).groupby(keys).mean()
+    return replace(results, table=results.table.join(loadings, on=keys))
