@@ -6,7 +6,7 @@ from edrcore import ui
 from edrcore.present.figures.lesson_labels import remedies_figure
 from edrcore.tables.datasets.bundled import BUNDLED
 from edrcore.teaching.lessons.mix_or_rule import OLD, YOUNG, try_remedies
-from edrcore.ui.lesson import begin_lesson, end_lesson, show_picture
+from edrcore.ui.lesson import begin_lesson, end_lesson, linked_buttons, show_picture
 
 # Each shift's button, and what it does.
 SHIFTS = {
@@ -29,18 +29,7 @@ seed = begin_lesson(
 
 @st.fragment
 def move() -> None:
-    titles = {key: title for key, (title, _) in SHIFTS.items()}
-    shift = ui.linked_choice(
-        "moved",
-        "**Choose what moves**",
-        list(SHIFTS),
-        "both",
-        st.segmented_control,
-        required=True,
-        format_func=titles.get,
-        width="stretch",
-        wrap=True,
-    )
+    shift = linked_buttons("moved", "**Choose what moves**", {key: title for key, (title, _) in SHIFTS.items()}, "both")
     st.markdown(SHIFTS[shift][1])
     work = partial(try_remedies, shift, seed)
     if found := ui.background("Trying weights and labels", (shift, seed), work, uses_data=False).value:

@@ -5,12 +5,12 @@ A lesson keeps its controls and its picture in one `st.fragment`, so that a slid
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 
 import plotly.graph_objects as go
 import streamlit as st
 
-from edrcore.teaching.lessons.view import Reading
+from edrcore.teaching.lessons.view import Takeaway
 from edrcore.ui.charts import show_chart
 from edrcore.ui.controls import bound, linked_choice, linked_value, seed_input, set_linked
 from edrcore.ui.runtime.links import Parameter
@@ -65,24 +65,14 @@ def step_controls(last: int) -> int:
     return bound(st.slider, "The solver’s step", "solver step", step, go, min_value=0, max_value=last)
 
 
-def linked_button(name: str, label: str, undo_label: str, icon: str) -> bool:
-    """Whether the button has been pressed, which the link holds as 1."""
-
-    def draw(_: str, key: str, on_change: Callable[[], None], options: Sequence[int]) -> None:
-        def flip() -> None:
-            st.session_state[key] = 1 - pressed
-            on_change()
-
-        pressed = st.session_state[key]
-        st.button(
-            undo_label if pressed else label, icon=icon, on_click=flip, type="secondary" if pressed else "primary"
-        )
-
-    return bool(linked_choice(name, label, (0, 1), 0, draw))
+def linked_buttons(name: str, label: str, titles: Mapping[str, str], default: str) -> str:
+    """A row of buttons across the page, of which the link holds the pressed one."""
+    options = {"required": True, "format_func": titles.get, "width": "stretch", "wrap": True}
+    return linked_choice(name, label, list(titles), default, st.segmented_control, **options)
 
 
 def show_picture(
-    figures: Sequence[go.Figure], reading: Reading, widths: Sequence[float] = (1,), name: str = "picture"
+    figures: Sequence[go.Figure], reading: Takeaway, widths: Sequence[float] = (1,), name: str = "picture"
 ) -> None:
     """The figures stand side by side over the reading. On a phone, style.css puts the reading under the first."""
     with st.container(key=f"reading-of-{name}"):

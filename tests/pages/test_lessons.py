@@ -1,3 +1,4 @@
+from dataclasses import replace
 from urllib.parse import parse_qsl
 
 import pytest
@@ -6,6 +7,11 @@ from edrcore.teaching.lessons import when_it_misleads
 from edrcore.teaching.lessons.why_weight import shift_to
 from edrcore.ui.runtime.links import read_link
 from edrcore.ui.shell import PAGES
+
+
+@pytest.fixture(autouse=True)
+def few_seeds_to_count(monkeypatch):
+    monkeypatch.setattr(when_it_misleads, "N_SEEDS", 2)
 
 
 def text_of(app):
@@ -68,7 +74,7 @@ def test_the_solvers_step_is_in_the_link_and_only_the_last_one_gives_the_answer(
 
 def test_a_case_says_how_often_it_happens_and_whether_the_verdict_notices(open_page):
     text = text_of(open_page("when_it_misleads", case="changed-rule"))
-    assert "on 20 of the first 20 seeds" in text
+    assert "on 2 of the first 2 seeds" in text
     assert "fooled" in text
 
 
@@ -86,7 +92,7 @@ def test_a_case_opens_in_the_main_pages_with_its_data_and_settings(open_page):
     app = open_page("when_it_misleads", case="small-lambda", seed=4, failing=0)
     link = next(each.proto for each in app.get("page_link") if each.proto.label.startswith("Open"))
     case = when_it_misleads.CASES["small-lambda"]
-    assert read_link(dict(parse_qsl(link.query_string)), []) == (case.source, case.settings_at(4))
+    assert read_link(dict(parse_qsl(link.query_string)), []) == (case.source, replace(case.settings, random_state=4))
 
 
 def test_the_method_page_covers_the_equations_and_lemmas(open_page):
@@ -104,10 +110,10 @@ def test_the_method_pages_links_open_what_their_labels_say(open_page, word, quer
     assert all(query in link.query_string.split("&") for link in links)
 
 
-def test_one_button_reveals_thirty_labels_and_the_link_keeps_them(open_page, settle):
+def test_one_switch_reveals_thirty_labels_and_the_link_keeps_them(open_page, settle):
     app = open_page("when_it_misleads", case="changed-rule")
     assert len(app.get("plotly_chart")) == 1
-    next(button for button in app.button if button.label == "Reveal thirty test labels").click()
+    app.toggle(key="when_it_misleads.labels").set_value(True)
     settle(app)
     assert len(app.get("plotly_chart")) == 2
     assert "catch the changed rule" in app.info[1].value

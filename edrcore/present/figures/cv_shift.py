@@ -26,7 +26,7 @@ from edrcore.present.figures.chart import (
 )
 from edrcore.present.figures.style import METHOD_COLOURS, MODEL, NEUTRAL, TEST, TEST_SYMBOL, TRAIN_SYMBOL
 from edrcore.teaching.studies.engine.study import StudyResults
-from edrcore.teaching.studies.papers.cv_shift import PENALTIES, Case, positive_chance
+from edrcore.teaching.studies.papers.cv_shift import PENALTIES, Domains, positive_chance
 from edrcore.teaching.studies.papers.penalties import SELECTORS, choices_of, penalty_text
 
 # The weight estimators' colours are close kin, so each selector has its own marker too.
@@ -45,7 +45,7 @@ HEADLINE = ("unweighted", "true", "target", "imputed")
 HEIGHT = 390
 
 
-def domains_figure(case: Case) -> go.Figure:
+def domains_figure(case: Domains) -> go.Figure:
     """Where each domain's rows lie and, beneath, their classes with the true and the imputed chance of class +1."""
     reach = np.ceil(np.abs(case.x).max())
     edges, x = np.linspace(-reach, reach, 33), np.linspace(-reach, reach, 401)

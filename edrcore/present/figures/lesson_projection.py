@@ -22,7 +22,7 @@ from edrcore.present.figures.lesson_rows import LESSON, panels_figure
 from edrcore.present.figures.style import AMBER, MODEL, NEUTRAL, PAPER, SERIES
 from edrcore.teaching.lessons.descents import Descents
 from edrcore.teaching.lessons.find_projection import ANGLES, Landscape, Point, degrees, direction
-from edrcore.teaching.lessons.view import Panel
+from edrcore.teaching.lessons.view import Side
 
 STARTS = {"A": (MODEL, "circle", 18), "B": (SERIES[4], "square", -18)}
 
@@ -50,7 +50,7 @@ def descents_figures(descents: Descents, step: int) -> tuple[go.Figure, go.Figur
         x, y, sizes = [each.angle for each in path], [each.value for each in path], [7] * (len(path) - 1) + [15]
         trails.append(marked_line(f"Start {name}", x, y, colour, sizes, symbol, width=1, showlegend=False))
         notes.append(note(f"<b>{name}</b>", here.angle, here.value, yshift=shift, font_size=16))
-        panels.append(Panel(f"{name} at {degrees(here.angle)}", here.view, f"objective {here.value:.2f}"))
+        panels.append(Side(f"{name} at {degrees(here.angle)}", here.view, f"objective {here.value:.2f}"))
     rows = panels_figure("two-starts", panels, [style[0] for style in STARTS.values()])
     return _on_landscape(descents.landscape, trails, annotations=notes), rows
 

@@ -18,7 +18,7 @@ from edrcore.present.figures.chart import (
     weighted_rows,
 )
 from edrcore.present.figures.style import MODEL
-from edrcore.teaching.lessons.view import Panel, View
+from edrcore.teaching.lessons.view import Side, View
 
 UNIT_SIZE = 6  # pixels across at weight 1; area follows weight between the two limits
 SIZE_LIMITS = (2.5, 60)
@@ -49,7 +49,7 @@ def rows_figure(view: View) -> go.Figure:
     return chart("weighted-rows", [*row_traces(view), model_trace(view)], view.axis, y, **LESSON)
 
 
-def panels_figure(name: str, panels: Sequence[Panel], colours: Sequence[str] = (MODEL, MODEL)) -> go.Figure:
+def panels_figure(name: str, panels: Sequence[Side], colours: Sequence[str] = (MODEL, MODEL)) -> go.Figure:
     """Two views side by side on one y scale, each under its title, its test error and its note."""
     views = [panel.view for panel in panels]
     cells = [[*row_traces(view), model_trace(view, colour=each)] for view, each in zip(views, colours, strict=True)]

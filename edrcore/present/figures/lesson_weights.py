@@ -10,12 +10,12 @@ from edrcore.present.figures.lesson_rows import LESSON, model_trace, row_traces
 from edrcore.present.figures.style import AMBER, MODEL, NEUTRAL
 from edrcore.teaching.lessons.high_dimensions import ROWS_ALONG_X2, Width
 from edrcore.teaching.lessons.view import N_ROWS
-from edrcore.teaching.lessons.why_weight import MAX_CENTRE, Shift
+from edrcore.teaching.lessons.why_weight import MAX_CENTRE, Dragged
 
 X_RANGE = (-MAX_CENTRE - 1.2, MAX_CENTRE + 1.2)  # fixed, so that the test rows move and the axis does not
 
 
-def shift_figure(shift: Shift) -> go.Figure:
+def shift_figure(shift: Dragged) -> go.Figure:
     baseline = model_trace(shift.unweighted, "Unweighted line", NEUTRAL, DASH)
     test, train = row_traces(shift.weighted)
     # The heavy training rows lie exactly where the test rows are, and would hide them.
@@ -23,7 +23,7 @@ def shift_figure(shift: Shift) -> go.Figure:
     return chart("weighted-line", traces, axis("x", range=X_RANGE), axis("y", range=(-2, 2)), **LESSON)
 
 
-def ratio_figure(shift: Shift) -> go.Figure:
+def ratio_figure(shift: Dragged) -> go.Figure:
     view, x = shift.weighted, np.linspace(*X_RANGE, 200)
     estimated = training_rows(view.train_x, view.weights, "Estimated weight")
     traces = [estimated, line("Ideal weight", x, shift.exact_ratio(x), NEUTRAL, 2)]

@@ -8,6 +8,7 @@ from edrcore.arrays import Floats
 from edrcore.present.figures.chart import axis, bars, chart, named_rows
 from edrcore.present.figures.style import MODEL, SERIES
 from edrcore.results import Fitted
+from edrcore.teaching.lessons.view import projection_name
 
 MAX_COLUMNS = 10
 MAX_BARS = 3  # directions side by side; more are shown as a grid of colours
@@ -33,12 +34,7 @@ def loadings_caption(fitted: Fitted) -> str:
 
 
 def columns_in(projection: Floats, fitted: Fitted) -> str:
-    """A projection (D, K) in a few words, such as "mostly age". It is the user's text."""
-    shares, k = (projection**2).sum(axis=1) / projection.shape[1], projection.shape[1]
-    largest = np.argsort(-shares, kind="stable")[:k]
-    names, share = fitted.estimator.encoded_names_[np.sort(largest[:3])], shares[largest].sum()
-    how = "" if share > 0.98 else "mostly " if share > 0.5 else "a mix led by "
-    return f"{how}{' + '.join(names)}{' + others' * (k > 3)}"
+    return projection_name(projection, fitted.estimator.encoded_names_)
 
 
 def importances_figure(importances: pd.Series) -> go.Figure:

@@ -10,7 +10,7 @@ from edrcore.methods.solver.search import SCHEDULES
 from edrcore.methods.solver.starts import Start
 from edrcore.progress import Progress, silent
 from edrcore.teaching.lessons.find_projection import FIRST_ANGLE, Landscape, Place, Point, degrees, direction, turn
-from edrcore.teaching.lessons.view import Reading
+from edrcore.teaching.lessons.view import Takeaway, reporting
 
 STARTS = FIRST_ANGLE + (np.arange(12) + 0.5) * 15  # evenly spaced
 SETTLED = 1.0  # degrees; the last steps are too small to see, and are shown as one
@@ -37,7 +37,7 @@ class Descents:
         """A descent that has ended stays where it is."""
         return {name: path[: step + 1] for name, path in self.paths.items()}
 
-    def reading_at(self, step: int) -> Reading:
+    def reading_at(self, step: int) -> Takeaway:
         """Only the last step says how the descents end."""
         a, b = (path[-1] for path in self.up_to(step).values())
         where = (
@@ -45,7 +45,7 @@ class Descents:
         )
         if step < self.last_step:
             task = "The solver walks downhill from two starts, and sees only the slope where it stands."
-            return Reading("Where will A and B end?", f"{task} {where}")
+            return Takeaway("Where will A and B end?", f"{task} {where}")
         first, second = (ENDINGS[self.landscape.place_of(end)] for end in (a, b))
         conclusion = (
             f"A {first}, and so does B." if first == second == ENDINGS["bottom"] else f"A {first}, and B {second}."
@@ -53,17 +53,14 @@ class Descents:
         moral = (
             "so one start would do here" if self.n_bottom == len(STARTS) else "which is why the solver tries several"
         )
-        return Reading(
+        return Takeaway(
             conclusion, f"{where} Of {len(STARTS)} evenly spaced starts, {self.n_bottom} reach the bottom, {moral}."
         )
 
 
 def descend(landscape: Landscape, progress: Progress = silent) -> Descents:
     """A is the start that falls furthest to the bottom. B is one that misses it or, if none does, a distant one."""
-    found = []
-    for start in STARTS.tolist():
-        found.append(_angles_from(landscape, start))
-        progress(len(found) / len(STARTS))
+    found = [_angles_from(landscape, start) for start in reporting(STARTS.tolist(), progress)]
     ends = [landscape.at(angles[-1]) for angles in found]
     places = [landscape.place_of(end) for end in ends]
     falls = [landscape.at(start).value - end.value for start, end in zip(STARTS.tolist(), ends, strict=True)]

@@ -10,12 +10,13 @@ from typing import Literal
 import numpy as np
 
 from edrcore.arrays import Floats
+from edrcore.methods.solver.linear import scores_of
 from edrcore.methods.solver.objective import Objective, Tuning
 from edrcore.methods.target import Target
 from edrcore.model.encoding import encode
 from edrcore.tables.datasets.examples import make_example
 from edrcore.tables.problem import Problem
-from edrcore.teaching.lessons.view import N_ROWS, Reading, View, along_direction
+from edrcore.teaching.lessons.view import N_ROWS, Takeaway, View
 
 # 0° is X1 and 90° is X2. Opposite directions are one projection, so half a turn covers them all; cutting it here
 # keeps both valleys away from the edges.
@@ -75,7 +76,9 @@ class Landscape:
 
     def at(self, angle: float) -> Point:
         found = self.objective.evaluate(direction(angle), TUNING)
-        view = along_direction(self.problem, self.target, self.objective.sample, found)
+        train, test = (rows @ found.projection for rows in (self.objective.sample.train, self.objective.sample.test))
+        view = View.of(self.problem, "X1", found.weights, self.target.labels(scores_of(test, found.coef)))
+        view = replace(view, axis="Along the direction", train_x=train[:, 0], test_x=test[:, 0])
         return Point(angle, found.loss_term, found.variance_term, view)
 
     def place_of(self, point: Point) -> Place:
@@ -85,9 +88,9 @@ class Landscape:
         floors = (ring <= np.roll(ring, 1)) & (ring <= np.roll(ring, -1)) & (ring > deep)
         return "false valley" if (turn(ANGLES[:-1][floors], point.angle) <= NEAR_FLOOR).any() else "slope"
 
-    def reading_at(self, point: Point) -> Reading:
+    def reading_at(self, point: Point) -> Takeaway:
         rest = float(f"{point.value:.2f}") - float(f"{point.loss_term:.2f}")  # rounded alone, it might not add up
-        return Reading(
+        return Takeaway(
             CONCLUSIONS[self.place_of(point)],
             f"At {degrees(point.angle)} the objective is {point.value:.2f} (loss {point.loss_term:.2f} + uneven "
             f"weights {rest:.2f}). Its lowest point is {self.values.min():.2f}, at "

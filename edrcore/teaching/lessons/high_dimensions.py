@@ -8,26 +8,13 @@ from sklearn.linear_model import RidgeCV
 
 from edrcore.arrays import Floats
 from edrcore.methods.weights.estimate import importance_weights
-from edrcore.methods.weights.kernel import effective_sample_size, mean_one
+from edrcore.methods.weights.kernel import effective_sample_size
 from edrcore.progress import Progress, silent
 from edrcore.results import Settings
 from edrcore.tables.datasets.examples import make_example
 from edrcore.tables.names import counted
 from edrcore.tables.problem import Problem
-from edrcore.teaching.lessons.fitted import Fitted
-from edrcore.teaching.lessons.view import (
-    N_ROWS,
-    Panel,
-    Reading,
-    View,
-    against,
-    along_feature,
-    beats,
-    compare,
-    direction_name,
-    fit_along_feature,
-    rows,
-)
+from edrcore.teaching.lessons.view import N_ROWS, LessonFit, Side, Takeaway, View, beats, compare, reporting, rows
 
 COUNTS = (0, 1, 2, 3, 5, 10, 20)
 SETTINGS = Settings(refit="projected", n_restarts=1)  # screening finds X2 here, and a class fits thirty seeds at once
@@ -42,10 +29,9 @@ CLEAR_SHARE = 0.1  # a smaller difference in where the weight lies explains noth
 class Width:
     n_irrelevant: int
     all_features: View  # uLSIF and a ridge model on every feature
-    projected: View  # the paper's method
+    fit: LessonFit  # the paper's method
+    projected: View
     drawn_rows: float  # effective rows of this draw, under the ideal weights on every feature
-    unweighted_error: float
-    direction: str  # what the paper's method kept
 
     @property
     def theory_rows(self) -> float:
@@ -53,22 +39,22 @@ class Width:
         return N_ROWS / 2 ** (2 + self.n_irrelevant)
 
     @property
-    def panels(self) -> tuple[Panel, Panel]:
+    def panels(self) -> tuple[Side, Side]:
         full, projected = (
-            Panel(title, view, f"{_share_right(view):.0%} of weight at X2 > 0")
+            Side(title, view, f"{_share_right(view):.0%} of weight at X2 > 0")
             for title, view in (("All features", self.all_features), ("One direction", self.projected))
         )
         return full, projected
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> Takeaway:
         full, projected = self.all_features, self.projected
         count = counted(self.n_irrelevant, "irrelevant feature")
         left = "less than 1 row" if self.theory_rows < 1 else rows(self.theory_rows)
-        return Reading(
+        return Takeaway(
             f"With {count}, ideal weights on all features are worth {left} of {N_ROWS}. One direction "
-            f"({self.direction}) predicts {compare(projected.error, full.error)} all features.",
-            f"The test errors are {projected.error:.2f} and {full.error:.2f}{against(self.unweighted_error)}",
+            f"({self.fit.direction}) predicts {compare(projected.error, full.error)} all features.",
+            self.fit.beside_unweighted(projected, full),
         )
 
     @property
@@ -91,12 +77,8 @@ class Width:
         return None
 
 
-def widths(seed: int, counts: tuple[int, ...] = COUNTS, progress: Progress = silent) -> tuple[Width, ...]:
-    found = []
-    for count in counts:
-        found.append(_width(draw(count, seed), seed))
-        progress(len(found) / len(counts))
-    return tuple(found)
+def widths(seed: int, progress: Progress = silent) -> tuple[Width, ...]:
+    return tuple(_width(draw(count, seed), seed) for count in reporting(COUNTS, progress))
 
 
 def draw(n_irrelevant: int, seed: int, n_rows: int = N_ROWS) -> Problem:
@@ -114,18 +96,13 @@ def exact_ratio(X: Floats) -> Floats:
 
 
 def _width(problem: Problem, seed: int) -> Width:
-    fit = Fitted.of(problem, replace(SETTINGS, random_state=seed))
+    fit = LessonFit.of(problem, replace(SETTINGS, random_state=seed))
     weights = importance_weights(problem.X, problem.X_test, random_state=seed)
     train, test = ((each / problem.X.std()).to_numpy() for each in (problem.X, problem.X_test))
     ridge = RidgeCV(np.logspace(-2, 3, 11)).fit(train, problem.y, weights)
-    return Width(
-        problem.X.shape[1] - 2,
-        along_feature(problem, "X2", weights, ridge.predict(test)),
-        fit_along_feature(problem, "X2", fit.model),
-        effective_sample_size(mean_one(exact_ratio(problem.X.to_numpy()))),
-        fit.unweighted_error,
-        direction_name(fit.model),
-    )
+    all_features = View.of(problem, "X2", weights, ridge.predict(test))
+    drawn_rows = effective_sample_size(exact_ratio(problem.X.to_numpy()))
+    return Width(problem.X.shape[1] - 2, all_features, fit, fit.along("X2"), drawn_rows)
 
 
 def _share_right(view: View) -> float:

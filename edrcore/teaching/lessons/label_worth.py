@@ -11,7 +11,7 @@ from edrcore.tables.dataset import Dataset
 from edrcore.tables.names import counted
 from edrcore.tables.problem import Problem
 from edrcore.teaching.lessons.mix_or_rule import NOISE, made_up, weighted_line
-from edrcore.teaching.lessons.view import Reading
+from edrcore.teaching.lessons.view import Takeaway, reporting
 
 MAX_LABELS = 50
 N_TEST = 1000
@@ -30,18 +30,18 @@ class Ranges:
         """How many labels it takes to move the range at all."""
         return int(np.flatnonzero(self.high != self.high[0])[0])
 
-    def reading_at(self, n_labels: int) -> Reading:
+    def reading_at(self, n_labels: int) -> Takeaway:
         (low, high), real = self._shown(n_labels), round(self.real, 2)
         labels = counted(n_labels, "label") if n_labels else "no labels"
         outcome = "holds" if low <= real <= high else "misses"
         conclusion = f"With {labels} the range is {low:.2f} to {high:.2f}. It {outcome} the real error, {real:.2f}."
         if n_labels < self.first_move:
-            return Reading(conclusion, f"It rests on the training rows until there are {self.first_move} labels.")
+            return Takeaway(conclusion, f"It rests on the training rows until there are {self.first_move} labels.")
         if n_labels < 2 * self.first_move:
-            return Reading(conclusion, "So few labels can be lucky or unlucky, and the range allows for that.")
+            return Takeaway(conclusion, "So few labels can be lucky or unlucky, and the range allows for that.")
         earlier = max(n_labels // 4, self.first_move)
         widths = f"Its width is {high - low:.2f}, against {np.ptp(self._shown(earlier)):.2f} with {earlier} labels."
-        return Reading(conclusion, widths + " One range in ten is expected to miss." * (outcome == "misses"))
+        return Takeaway(conclusion, widths + " One range in ten is expected to miss." * (outcome == "misses"))
 
     def _shown(self, n_labels: int) -> tuple[float, float]:
         return round(self.low[n_labels], 2), round(self.high[n_labels], 2)
@@ -53,14 +53,12 @@ def draw(seed: int) -> Problem:
 
 
 def label_one_by_one(seed: int, progress: Progress = silent) -> Ranges:
-    problem = draw(seed)
-    model, y_test = weighted_line(problem, seed), np.asarray(problem.y_test)
-    order, known = model.rows_to_label(problem.X_test, MAX_LABELS), np.full(N_TEST, np.nan)
-    assessment, ends = diagnose(model, X_test=problem.X_test).assessment, []
-    for n_labels in range(MAX_LABELS + 1):
-        known[order[:n_labels]] = y_test[order[:n_labels]]
+    fit = weighted_line(problem := draw(seed), seed)
+    order, known = fit.model.rows_to_label(problem.X_test, MAX_LABELS), np.full(N_TEST, np.nan)
+    assessment, ends = diagnose(fit.model, X_test=problem.X_test).assessment, []
+    for n_labels in reporting(range(MAX_LABELS + 1), progress):
+        known[order[:n_labels]] = np.asarray(problem.y_test)[order[:n_labels]]
         error = assessment.but(dataset=Dataset(problem.X_test, known)).errors.loss("reweighted", "absolute")
         ends.append((error.low, error.high))
-        progress(n_labels / MAX_LABELS)
     low, high = np.transpose(ends)
-    return Ranges(low, high, float(np.abs(model.predict(problem.X_test) - y_test).mean()))
+    return Ranges(low, high, fit.error)

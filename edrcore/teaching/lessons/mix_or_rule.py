@@ -1,19 +1,21 @@
 """Lesson 5: move the mix of x, the rule for y, or both, and see what weights mend and what only labels reveal."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from edrcore import EDRRegressor, diagnose
+from edrcore import diagnose
 from edrcore.arrays import Floats
+from edrcore.assess.estimates import Interval
 from edrcore.progress import Progress, silent
+from edrcore.results import Settings
 from edrcore.tables.datasets.bundled import BUNDLED
 from edrcore.tables.problem import Problem
-from edrcore.teaching.lessons.thirty_labels import N_LABELS, correct
-from edrcore.teaching.lessons.view import N_ROWS, Reading, View, beats, fit_along_feature
+from edrcore.teaching.lessons.thirty_labels import N_LABELS, reveal
+from edrcore.teaching.lessons.view import N_ROWS, LessonFit, Takeaway, View, beats
 
 NOISE = 0.2
 RISE = 1.5
@@ -31,13 +33,13 @@ class Remedies:
     corrected: View  # the weighted line, after the labels
     labelled_x: Floats
     labelled_y: Floats
-    expected: tuple[float, float]  # the range for the weighted line's test error, if the rule is unchanged
+    expected: Interval  # the range for the weighted line's test error, if the rule is unchanged
     changes: tuple[str, ...]  # how the labels show that the rule differs; empty if they do not
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> Takeaway:
         plain, weighted, corrected = (view.error for view in (self.unweighted, self.weighted, self.corrected))
-        low, high = self.expected
+        low, high = self.expected.low, self.expected.high
         if not beats(weighted, plain):
             weights = "Weights do not help."
         elif plain - weighted < NEARLY_ALL * (plain - corrected):
@@ -48,7 +50,7 @@ class Remedies:
             labels = f"Only the labels reveal that the rule has changed: {self.changes[0]}."
         else:
             labels = f"These {N_LABELS} labels show no clear change in the rule."
-        return Reading(
+        return Takeaway(
             f"{weights} {labels}",
             f"Under the old rule, the error with weights should be {low:.2f} to {high:.2f}. It is {weighted:.2f}.",
         )
@@ -62,8 +64,8 @@ def made_up(seed: int, *, mix: bool, rise: float, n_test: int = N_ROWS) -> Probl
     return Problem(pd.DataFrame({"x": train}), y, pd.DataFrame({"x": test}), "regression", y_test + rise)
 
 
-def weighted_line(problem: Problem, seed: int) -> EDRRegressor:
-    return EDRRegressor(refit="all", n_restarts=1, random_state=seed).fit(problem.X, problem.y, problem.X_test)
+def weighted_line(problem: Problem, seed: int) -> LessonFit:
+    return LessonFit.of(problem, Settings(refit="all", n_restarts=1, random_state=seed))
 
 
 def patients(seed: int) -> Problem:
@@ -84,20 +86,11 @@ SHIFTS: dict[str, Callable[[int], Problem]] = {
 
 
 def try_remedies(shift: str, seed: int, progress: Progress = silent) -> Remedies:
-    return remedies_for(SHIFTS[shift](seed), seed, progress)
-
-
-def remedies_for(problem: Problem, seed: int, progress: Progress = silent) -> Remedies:
-    X_test, y_test = problem.X_test, np.asarray(problem.y_test)
-    model = weighted_line(problem, seed)
-    expected = diagnose(model, X_test=X_test, progress=progress, same_rule=True).test_loss
-    correction = correct(model, problem)
-    seen = correction.labelled
-    hidden = replace(problem, X_test=X_test[~seen], y_test=pd.Series(y_test[~seen]))
-    unweighted, weighted, corrected = (
-        fit_along_feature(hidden, X_test.columns[0], each) for each in (model.unweighted_, model, correction.model)
+    problem = SHIFTS[shift](seed)
+    fit = weighted_line(problem, seed)
+    expected, found = diagnose(fit.model, X_test=problem.X_test, progress=progress, same_rule=True), reveal(fit)
+    plain, weighted, corrected = (
+        each.along(problem.X.columns[0]) for each in (found.before.unweighted, found.before, found.after)
     )
-    labelled = X_test.to_numpy()[seen, 0], y_test[seen]
-    return Remedies(
-        problem.target, unweighted, weighted, corrected, *labelled, (expected.low, expected.high), correction.changes
-    )
+    labelled = problem.X_test.to_numpy()[found.labelled, 0], np.asarray(problem.y_test)[found.labelled]
+    return Remedies(problem.target, plain, weighted, corrected, *labelled, expected.test_loss, found.changes)

@@ -1,20 +1,23 @@
 """What every lesson draws: y against one axis, with the training rows' weights and a model's predictions."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 import numpy as np
 
 from edrcore.arrays import Floats
 from edrcore.estimators import EDREstimator
-from edrcore.methods.sample import Sample
-from edrcore.methods.solver.linear import scores_of
-from edrcore.methods.solver.objective import ScoredProjection
-from edrcore.methods.target import Target
 from edrcore.methods.weights.kernel import effective_sample_size
+from edrcore.progress import Progress
+from edrcore.results import Settings
+from edrcore.tables.names import counted
 from edrcore.tables.problem import Problem
 
+T = TypeVar("T")
+
 N_ROWS = 200
-CLEAR_GAP = 1.15  # errors closer than this ratio are called the same
+CLEAR_RATIO = 1.15  # errors closer than this ratio are called the same
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,11 @@ class View:
     test_x: Floats
     test_y: Floats  # for drawing and scoring only
     predictions: Floats  # for the test rows
+
+    @classmethod
+    def of(cls, problem: Problem, feature: str, weights: Floats, predictions: Floats) -> "View":
+        train, test = (problem.X[feature].to_numpy(), problem.y.to_numpy()), problem.X_test[feature].to_numpy()
+        return cls(feature, *train, weights, test, np.asarray(problem.y_test), predictions)
 
     @property
     def effective_rows(self) -> float:
@@ -50,56 +58,84 @@ class View:
 
 
 @dataclass(frozen=True, eq=False)
-class Panel:
+class Side:
     title: str
     view: View
     note: str  # the number that the lesson compares, beside the test error
 
     @classmethod
-    def with_rows(cls, title: str, view: View) -> "Panel":
+    def with_rows(cls, title: str, view: View) -> "Side":
         return cls(title, view, f"counts as {rows(view.effective_rows)}")
 
 
 @dataclass(frozen=True)
-class Reading:
+class Takeaway:
     """What a picture shows, and the numbers that say so."""
 
     conclusion: str
     evidence: str
 
 
-def along_feature(problem: Problem, feature: str, weights: Floats, predictions: Floats) -> View:
-    train_x, test_x = problem.X[feature].to_numpy(), problem.X_test[feature].to_numpy()
-    return _view(problem, feature, train_x, test_x, weights, predictions)
+@dataclass(frozen=True, eq=False)
+class LessonFit:
+    """A fit through the public estimator alone, scored on the test labels that it never saw."""
+
+    problem: Problem
+    settings: Settings
+    model: EDREstimator
+
+    @classmethod
+    def of(cls, problem: Problem, settings: Settings) -> "LessonFit":
+        return cls(problem, settings, settings.estimator(problem.task).fit(problem.X, problem.y, problem.X_test))
+
+    def again(self, problem: Problem | None = None, **changes: Any) -> "LessonFit":
+        """The same fit on other rows, or with some settings changed."""
+        return LessonFit.of(problem or self.problem, replace(self.settings, **changes))
+
+    def along(self, feature: str) -> View:
+        return View.of(self.problem, feature, self.model.weights_, self.model.predict(self.problem.X_test))
+
+    @property
+    def view(self) -> View:
+        """Along its own direction."""
+        train, test = (self.model.transform(X)[:, 0] for X in (self.problem.X, self.problem.X_test))
+        return replace(self.along(self.problem.X.columns[0]), axis="Chosen direction", train_x=train, test_x=test)
+
+    @property
+    def unweighted(self) -> "LessonFit":
+        return replace(self, model=self.model.unweighted_)
+
+    @property
+    def error(self) -> float:
+        return self.along(self.problem.X.columns[0]).error
+
+    @property
+    def direction(self) -> str:
+        return projection_name(self.model.components_.T, self.model.encoded_names_)
+
+    def beside_unweighted(self, first: View, second: View) -> str:
+        errors = f"The test errors are {first.error:.2f} and {second.error:.2f}"
+        return f"{errors}, against {self.unweighted.error:.2f} with no weights."
 
 
-def along_direction(problem: Problem, target: Target, sample: Sample, evaluation: ScoredProjection) -> View:
-    """The rows as the objective saw them at one direction, with the weights and the line that it found there."""
-    train, test = sample.train @ evaluation.projection, sample.test @ evaluation.projection
-    predictions = target.labels(scores_of(test, evaluation.coef))
-    return _view(problem, "Along the direction", train[:, 0], test[:, 0], evaluation.weights, predictions)
+def projection_name(projection: Floats, columns: np.ndarray) -> str:
+    """A projection (D, K) in a few words, such as "mostly age". It is the user's text."""
+    shares, k = (projection**2).sum(axis=1) / projection.shape[1], projection.shape[1]
+    largest = np.argsort(-shares, kind="stable")[:k]
+    names, share = columns[np.sort(largest[:3])], shares[largest].sum()
+    how = "" if share > 0.98 else "mostly " if share > 0.5 else "a mix led by "
+    return f"{how}{' + '.join(names)}{' + others' * (k > 3)}"
 
 
-def fit_along_feature(problem: Problem, feature: str, model: EDREstimator) -> View:
-    return along_feature(problem, feature, model.weights_, model.predict(problem.X_test))
-
-
-def fit_along_direction(problem: Problem, model: EDREstimator) -> View:
-    train, test = (model.transform(X)[:, 0] for X in (problem.X, problem.X_test))
-    return _view(problem, "Chosen direction", train, test, model.weights_, model.predict(problem.X_test))
-
-
-def direction_name(model: EDREstimator) -> str:
-    shares = model.components_[0] ** 2
-    name = str(model.encoded_names_[shares.argmax()])
-    if shares.max() > 0.98:
-        return name
-    return f"mostly {name}" if shares.max() > 0.5 else "a mix of features"
+def reporting(steps: Sequence[T], progress: Progress) -> Iterator[T]:
+    for done, step in enumerate(steps, 1):
+        yield step
+        progress(done / len(steps))
 
 
 def beats(error: float, baseline: float) -> bool:
     """Whether `error` is clearly the lower, in the two decimals that the lessons show."""
-    return round(error, 2) * CLEAR_GAP < round(baseline, 2)
+    return round(error, 2) * CLEAR_RATIO < round(baseline, 2)
 
 
 def compare(error: float, baseline: float) -> str:
@@ -109,14 +145,5 @@ def compare(error: float, baseline: float) -> str:
     return "worse than" if beats(baseline, error) else "about the same as"
 
 
-def against(unweighted_error: float) -> str:
-    """Ends a sentence on test errors with their baseline."""
-    return f", against {unweighted_error:.2f} with no weights."
-
-
 def rows(count: float) -> str:
-    return "1 row" if round(count) == 1 else f"{count:.0f} rows"
-
-
-def _view(problem: Problem, axis: str, train_x: Floats, test_x: Floats, weights: Floats, predictions: Floats) -> View:
-    return View(axis, train_x, problem.y.to_numpy(), weights, test_x, np.asarray(problem.y_test), predictions)
+    return counted(round(count), "row")

@@ -10,25 +10,12 @@ import numpy as np
 
 from edrcore.assess.verdict import Verdict
 from edrcore.diagnosis import diagnose
-from edrcore.estimators import DEFAULT_LAM, EDREstimator
+from edrcore.estimators import DEFAULT_LAM
 from edrcore.progress import Progress, silent
 from edrcore.results import Settings
 from edrcore.tables.datasets.sources import ExampleSource
 from edrcore.tables.problem import Problem
-from edrcore.teaching.lessons.fitted import Fitted
-from edrcore.teaching.lessons.view import (
-    N_ROWS,
-    Panel,
-    Reading,
-    View,
-    against,
-    beats,
-    compare,
-    direction_name,
-    fit_along_direction,
-    fit_along_feature,
-    rows,
-)
+from edrcore.teaching.lessons.view import N_ROWS, LessonFit, Side, Takeaway, beats, compare, reporting, rows
 
 PAPER_MODEL = Settings(refit="projected", n_restarts=2)  # two screened starts suffice, and a class fits thirty seeds
 MANY_RESTARTS = 10
@@ -40,10 +27,10 @@ FEW_ROWS = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
-    fit: Fitted  # the fit that the case is about, which one of the panels draws
-    panels: tuple[Panel, Panel]
-    reading: Reading
+class Shown:
+    fit: LessonFit  # the fit that the case is about, which one of the panels draws
+    panels: tuple[Side, Side]
+    reading: Takeaway
     failed: bool  # whether these rows show the case's failure
 
 
@@ -51,42 +38,31 @@ class Outcome:
 class Case:
     source: ExampleSource
     settings: Settings
-    explain: Callable[[Fitted], Outcome]
-    failure: str  # what `Outcome.failed` means here
-
-    def settings_at(self, seed: int) -> Settings:
-        return replace(self.settings, random_state=seed)
-
-    def fit(self, seed: int) -> Fitted:
-        return Fitted.of(self.source.draw(seed), self.settings_at(seed))
+    explain: Callable[[LessonFit], Shown]
+    failure: str  # what `Shown.failed` means here
 
 
-def run_case(key: str, seed: int, progress: Progress = silent) -> Outcome:
+def run_case(key: str, seed: int, progress: Progress = silent) -> Shown:
     case = CASES[key]
-    fit = case.fit(seed)
+    fit = LessonFit.of(case.source.draw(seed), replace(case.settings, random_state=seed))
     progress(0.5)
     return case.explain(fit)
 
 
-def find_failure(key: str, seed: int, progress: Progress = silent) -> Outcome:
+def find_failure(key: str, seed: int, progress: Progress = silent) -> Shown:
     """The first draw from `seed` on that shows the failure, or the seed's own if none of `N_SEEDS` does."""
-    for tried in range(N_SEEDS):
+    for tried in reporting(range(N_SEEDS), progress):
         if (outcome := run_case(key, (seed + STRIDE * tried) % 2**32)).failed:
             return outcome
-        progress((tried + 1) / N_SEEDS)
     return run_case(key, seed)
 
 
 def count_failures(key: str, n_seeds: int, progress: Progress = silent) -> int:
     """On how many of the first `n_seeds` seeds the case shows its failure."""
-    failures = 0
-    for seed in range(n_seeds):
-        failures += run_case(key, seed).failed
-        progress((seed + 1) / n_seeds)
-    return failures
+    return sum(run_case(key, seed).failed for seed in reporting(range(n_seeds), progress))
 
 
-def check_verdict(fit: Fitted, progress: Progress = silent) -> str:
+def check_verdict(fit: LessonFit, progress: Progress = silent) -> str:
     """What the app's verdict, which sees no test labels, says of this fit, and whether the labels bear it out."""
     report = diagnose(fit.model, X_test=fit.problem.X_test, progress=progress, same_rule=True)
     if report.verdict is Verdict.REWEIGHT:
@@ -98,16 +74,15 @@ def check_verdict(fit: Fitted, progress: Progress = silent) -> str:
     return f"Without test labels, the app says: “{report.finding}” {remark}"
 
 
-def _tie(fit: Fitted) -> Outcome:
-    problem, model = fit.problem, fit.model
-    nearer = int(np.abs(model.components_[0, :2]).argmax())  # of X1 and X2; the fit itself stands in that one's panel
-    names = direction_name(model), str(problem.X.columns[1 - nearer])
-    chosen = fit_along_feature(problem, problem.X.columns[nearer], model)
-    chosen_guess = _training_error(problem, model)
-    other, other_guess = _keeping(fit, 1 - nearer)
+def _tie(fit: LessonFit) -> Shown:
+    nearer = int(np.abs(fit.model.components_[0, :2]).argmax())  # of X1 and X2; the fit stands in that one's panel
+    problem, feature = fit.problem, fit.problem.X.columns[1 - nearer]
+    alone = fit.again(replace(problem, X=problem.X[[feature]], X_test=problem.X_test[[feature]]))
+    names, chosen, other = (fit.direction, feature), fit.along(problem.X.columns[nearer]), alone.along(feature)
+    chosen_guess, other_guess = _training_error(fit), _training_error(alone)
     panels = (
-        Panel(f"Chosen: {names[0]}", chosen, f"training suggests {chosen_guess:.2f}"),
-        Panel(f"Not chosen: {names[1]}", other, f"training suggests {other_guess:.2f}"),
+        Side(f"Chosen: {names[0]}", chosen, f"training suggests {chosen_guess:.2f}"),
+        Side(f"Not chosen: {names[1]}", other, f"training suggests {other_guess:.2f}"),
     )
     alike = max(chosen_guess, other_guess) <= ALIKE * min(chosen_guess, other_guess)
     opening = "The two look alike in training" if alike else "On these rows chance breaks the tie"
@@ -119,41 +94,30 @@ def _tie(fit: Fitted) -> Outcome:
         ending = "and they predict about equally well"
     evidence = (
         f"The weighted training rows suggest an error of {chosen_guess:.2f} for the chosen direction ({names[0]}) and "
-        f"{other_guess:.2f} for {names[1]}. {_errors(chosen, other, fit)}"
+        f"{other_guess:.2f} for {names[1]}. {fit.beside_unweighted(chosen, other)}"
     )
-    return Outcome(
-        fit, (panels[nearer], panels[1 - nearer]), Reading(f"{opening}, {ending}.", evidence), alike and worse
-    )
+    reading = Takeaway(f"{opening}, {ending}.", evidence)
+    return Shown(fit, (panels[nearer], panels[1 - nearer]), reading, alike and worse)
 
 
-def _keeping(fit: Fitted, column: int) -> tuple[View, float]:
-    """The paper's model on one feature, and its weighted training error."""
-    whole, feature = fit.problem, fit.problem.X.columns[column]
-    problem = replace(whole, X=whole.X[[feature]], X_test=whole.X_test[[feature]])
-    model = fit.again(problem).model
-    return fit_along_feature(problem, feature, model), _training_error(problem, model)
-
-
-def _small_lam(fit: Fitted) -> Outcome:
-    models = fit.model, fit.again(lam=DEFAULT_LAM).model
-    free, priced = (fit_along_direction(fit.problem, model) for model in models)
+def _small_lam(fit: LessonFit) -> Shown:
+    free, priced = fit.view, fit.again(lam=DEFAULT_LAM).view
     if collapsed := free.effective_rows < FEW_ROWS:
         conclusion = f"With λ = 0 the weights collapse onto about {rows(free.effective_rows)}"
     else:
         conclusion = "On these rows the weights do not collapse with λ = 0"
-    reading = Reading(
+    reading = Takeaway(
         f"{conclusion}, and the fit is {compare(free.error, priced.error)} with λ = {DEFAULT_LAM}.",
         f"Of {len(free.weights)} rows, λ = 0 keeps about {free.effective_rows:.0f} and λ = {DEFAULT_LAM} keeps "
-        f"{priced.effective_rows:.0f}. {_errors(free, priced, fit)}",
+        f"{priced.effective_rows:.0f}. {fit.beside_unweighted(free, priced)}",
     )
-    panels = Panel.with_rows("λ = 0", free), Panel.with_rows(f"λ = {DEFAULT_LAM}", priced)
-    return Outcome(fit, panels, reading, collapsed and beats(priced.error, free.error))
+    panels = Side.with_rows("λ = 0", free), Side.with_rows(f"λ = {DEFAULT_LAM}", priced)
+    return Shown(fit, panels, reading, collapsed and beats(priced.error, free.error))
 
 
-def _few_restarts(fit: Fitted) -> Outcome:
-    models = fit.model, fit.again(n_restarts=MANY_RESTARTS).model
-    single, best = (fit_along_direction(fit.problem, model) for model in models)
-    single_value, best_value = map(_lowest_objective, models)
+def _few_restarts(fit: LessonFit) -> Shown:
+    many = fit.again(n_restarts=MANY_RESTARTS)
+    single, best, single_value, best_value = fit.view, many.view, _lowest_objective(fit), _lowest_objective(many)
     outcome = compare(best.error, single.error)
     stuck, mended = single_value > STUCK * best_value, beats(best.error, single.error)
     if not stuck:
@@ -166,62 +130,56 @@ def _few_restarts(fit: Fitted) -> Outcome:
             "a low test error."
         )
     evidence = (
-        f"One start ends on {direction_name(models[0])} with objective {single_value:.2f}, and the best of "
-        f"{MANY_RESTARTS} on {direction_name(models[1])} with {best_value:.2f} (lower is better). "
-        f"{_errors(single, best, fit)}"
+        f"One start ends on {fit.direction} with objective {single_value:.2f}, and the best of "
+        f"{MANY_RESTARTS} on {many.direction} with {best_value:.2f} (lower is better). "
+        f"{fit.beside_unweighted(single, best)}"
     )
     panels = (
-        Panel("1 start", single, f"objective {single_value:.2f}"),
-        Panel(f"Best of {MANY_RESTARTS}", best, f"objective {best_value:.2f}"),
+        Side("1 start", single, f"objective {single_value:.2f}"),
+        Side(f"Best of {MANY_RESTARTS}", best, f"objective {best_value:.2f}"),
     )
-    return Outcome(fit, panels, Reading(conclusion, evidence), stuck and mended)
+    return Shown(fit, panels, Takeaway(conclusion, evidence), stuck and mended)
 
 
-def _no_overlap(fit: Fitted) -> Outcome:
-    problem = _example_1(fit)
-    view = fit_along_feature(fit.problem, "X2", fit.model)
-    usual = fit_along_feature(problem, "X2", fit.again(problem).model)
+def _no_overlap(fit: LessonFit) -> Shown:
+    view, usual, plain = fit.along("X2"), fit.again(_example_1(fit)).along("X2"), fit.unweighted.error
     weights = "look healthy" if view.effective_rows >= FEW_ROWS else f"collapse onto about {rows(view.effective_rows)}"
-    reading = Reading(
-        f"The weights {weights}, and the fit is {compare(view.error, fit.unweighted_error)} using no weights.",
+    reading = Takeaway(
+        f"The weights {weights}, and the fit is {compare(view.error, plain)} using no weights.",
         f"{view.share_beyond:.0%} of the test rows lie beyond every training row in X2, and the method chose "
-        f"{direction_name(fit.model)}. Its test error is {view.error:.2f}{against(fit.unweighted_error)}",
+        f"{fit.direction}. Its test error is {view.error:.2f}, against {plain:.2f} with no weights.",
     )
-    panels = Panel.with_rows("No overlap", view), Panel.with_rows("Example 1", usual)
-    return Outcome(fit, panels, reading, view.effective_rows >= FEW_ROWS and not _helped(fit))
+    panels = Side.with_rows("No overlap", view), Side.with_rows("Example 1", usual)
+    return Shown(fit, panels, reading, view.effective_rows >= FEW_ROWS and not _helped(fit))
 
 
-def _changed_rule(fit: Fitted) -> Outcome:
+def _changed_rule(fit: LessonFit) -> Shown:
     # The two problems differ in their test labels alone, so one fit serves both.
-    view, usual = (fit_along_feature(each, "X2", fit.model) for each in (fit.problem, _example_1(fit)))
-    reading = Reading(
+    view, usual, plain = fit.along("X2"), replace(fit, problem=_example_1(fit)).along("X2"), fit.unweighted.error
+    reading = Takeaway(
         "The method makes the same predictions in both panels. Under the changed rule they are "
-        f"{compare(view.error, fit.unweighted_error)} using no weights.",
-        f"Its test error is {usual.error:.2f} under the old rule, and {view.error:.2f} under the changed one"
-        f"{against(fit.unweighted_error)}",
+        f"{compare(view.error, plain)} using no weights.",
+        f"Its test error is {usual.error:.2f} under the old rule, and {view.error:.2f} under the changed one, "
+        f"against {plain:.2f} with no weights.",
     )
-    panels = Panel.with_rows("Rule changed", view), Panel.with_rows("Example 1", usual)
-    return Outcome(fit, panels, reading, beats(fit.unweighted_error, view.error))
+    panels = Side.with_rows("Rule changed", view), Side.with_rows("Example 1", usual)
+    return Shown(fit, panels, reading, beats(plain, view.error))
 
 
-def _example_1(fit: Fitted) -> Problem:
+def _example_1(fit: LessonFit) -> Problem:
     return ExampleSource("1", len(fit.problem.X)).draw(fit.settings.random_state)
 
 
-def _helped(fit: Fitted) -> bool:
-    return beats(fit.error, fit.unweighted_error)
+def _helped(fit: LessonFit) -> bool:
+    return beats(fit.error, fit.unweighted.error)
 
 
-def _errors(first: View, second: View, fit: Fitted) -> str:
-    return f"The test errors are {first.error:.2f} and {second.error:.2f}{against(fit.unweighted_error)}"
+def _training_error(fit: LessonFit) -> float:
+    return float(np.average(np.abs(fit.model.predict(fit.problem.X) - fit.problem.y), weights=fit.model.weights_))
 
 
-def _training_error(problem: Problem, model: EDREstimator) -> float:
-    return float(np.average(np.abs(model.predict(problem.X) - problem.y), weights=model.weights_))
-
-
-def _lowest_objective(model: EDREstimator) -> float:
-    return min(restart.result.value for restart in model.restarts_ if restart.result is not None)
+def _lowest_objective(fit: LessonFit) -> float:
+    return min(restart.result.value for restart in fit.model.restarts_ if restart.result is not None)
 
 
 CASES = {

@@ -9,7 +9,7 @@ from edrcore.arrays import Floats
 from edrcore.methods.losses import Squared
 from edrcore.methods.solver.linear import fit_linear, scores_of
 from edrcore.methods.weights.estimate import weights_from_encoded
-from edrcore.teaching.lessons.view import N_ROWS, Reading, View, beats, compare
+from edrcore.teaching.lessons.view import N_ROWS, Takeaway, View, beats, compare
 
 TEST_SPREAD = 0.35  # the training rows are standard normal
 MAX_CENTRE = 3.5
@@ -19,7 +19,7 @@ FEW_ROWS = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Shift:
+class Dragged:
     centre: float
     weighted: View
     unweighted: View
@@ -29,7 +29,7 @@ class Shift:
         return norm.pdf(x, self.centre, TEST_SPREAD) / norm.pdf(x)
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> Takeaway:
         error, baseline, effective = self.weighted.error, self.unweighted.error, self.weighted.effective_rows
         outcome = "Weights help here" if beats(error, baseline) else "Weights do not help here"
         evidence = (
@@ -39,14 +39,14 @@ class Shift:
         if (beyond := self.weighted.share_beyond) > 0.5:
             outside = f"{beyond:.0%} of the test rows lie beyond every training row"
             if beats(error, baseline):
-                return Reading(f"{outcome}, but only the test labels show it: {outside}.", evidence)
-            return Reading(f"{outcome}: {outside}.", evidence)
+                return Takeaway(f"{outcome}, but only the test labels show it: {outside}.", evidence)
+            return Takeaway(f"{outcome}: {outside}.", evidence)
         if effective < FEW_ROWS:
-            return Reading(f"{outcome}. They lean on so few rows that new data can change the line a lot.", evidence)
-        return Reading(f"{outcome}.", evidence)
+            return Takeaway(f"{outcome}. They lean on so few rows that new data can change the line a lot.", evidence)
+        return Takeaway(f"{outcome}.", evidence)
 
 
-def shift_to(centre: float, seed: int) -> Shift:
+def shift_to(centre: float, seed: int) -> Dragged:
     """One seed gives the same rows at every centre, so the test rows slide instead of being drawn again."""
     rng = np.random.default_rng(seed)
     train = rng.standard_normal((N_ROWS, 1))
@@ -57,4 +57,4 @@ def shift_to(centre: float, seed: int) -> Shift:
         predictions = scores_of(test, fit_linear(train, train_y, weights, Squared(), PENALTY))
         return View("x", train[:, 0], train_y[:, 0], weights, test[:, 0], test_y[:, 0], predictions[:, 0])
 
-    return Shift(centre, fitted(weights_from_encoded(train, test, "ulsif", rng)), fitted(np.ones(N_ROWS)))
+    return Dragged(centre, fitted(weights_from_encoded(train, test, "ulsif", rng)), fitted(np.ones(N_ROWS)))

@@ -13,7 +13,7 @@ from edrcore.results import Results, for_test_file
 from edrcore.teaching.studies.engine.methods import LABELS, PAIRS, Lineup, MethodFit, label, pair_of
 from edrcore.teaching.studies.engine.plan import Plan
 from edrcore.teaching.studies.engine.scorers import OnTheseRows, Scorer, own_models
-from edrcore.teaching.studies.engine.study import Condition, Part, batches_at, failure_notes, study_plan
+from edrcore.teaching.studies.engine.study import Condition, Part, failure_notes, runs_at, study_plan
 
 RIVALS = tuple(name for name in LABELS if name not in ("recipe", "all", OWN, ADAPTED))
 
@@ -43,7 +43,7 @@ class Comparison:
         self.own, self.baseline = own_models(results), pair_of(results.core.learner)[1]
         self.advised = next(name for name, key in self.own.items() if key == results.report.advised)
         self.notes = failure_notes(parts, results.settings.n_components)
-        whole, repeated = batches_at(0, parts), batches_at(1, parts)
+        whole, repeated = runs_at(0, parts), runs_at(1, parts)
         self.fits = whole[0].fits if whole else {}  # of the other methods, to the whole tables
         self.downloadable = [*self.own, *self.fits]
         self.scores = scorer.scores(whole if isinstance(scorer, OnTheseRows) and not scorer.is_estimate else repeated)

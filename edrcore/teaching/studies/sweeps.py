@@ -9,9 +9,9 @@ from edrcore.results import Results
 from edrcore.tables.limits import MIN_TRAIN_ROWS
 from edrcore.teaching.studies.compare import loss_name
 from edrcore.teaching.studies.engine.draws import MAX_ROWS
-from edrcore.teaching.studies.engine.methods import BASELINE, Batch, Lineup, label, pair_of
+from edrcore.teaching.studies.engine.methods import BASELINE, Lineup, Run, label, pair_of
 from edrcore.teaching.studies.engine.scorers import OnTheseRows, Scorer
-from edrcore.teaching.studies.engine.study import Condition, Part, StudyResults, batches_at, tabulate
+from edrcore.teaching.studies.engine.study import Condition, Part, StudyResults, runs_at, tabulate
 
 Swept = Literal["k", "lam", "n"]  # also the name of the results' first column
 
@@ -62,12 +62,12 @@ class Sweep:
             return f"{text} As the best of {len(tried)}, that value owes some of it to luck.", tried[furthest]
         return f"{text} No value does clearly better.", None
 
-    def _by_value(self, parts: Sequence[Part], method: str) -> list[Batch]:
+    def _by_value(self, parts: Sequence[Part], method: str) -> list[Run]:
         """For each fold or draw, the method's fit at every value, so that the values can be compared in pairs."""
         merged = []
-        for batches in zip(*(batches_at(at, parts) for at in range(len(self.values))), strict=True):
-            fits = zip(self.values, (batch.fits.get(method) for batch in batches), strict=True)
-            merged.append(replace(batches[0], fits={f"{value:,g}": fit for value, fit in fits if fit}))
+        for runs in zip(*(runs_at(at, parts) for at in range(len(self.values))), strict=True):
+            fits = zip(self.values, (run.fits.get(method) for run in runs), strict=True)
+            merged.append(replace(runs[0], fits={f"{value:,g}": fit for value, fit in fits if fit}))
         return merged
 
 

@@ -13,7 +13,7 @@ from edrcore.present.figures.sweeps import sweep_figure
 from edrcore.teaching.studies.compare import Comparison, loss_name
 from edrcore.teaching.studies.engine.draws import OnFreshDraws
 from edrcore.teaching.studies.engine.methods import label
-from edrcore.teaching.studies.engine.study import Part, batches_at
+from edrcore.teaching.studies.engine.study import Part, runs_at
 from edrcore.teaching.studies.sweeps import SYMBOLS, Sweep
 from edrcore.ui.charts import download_table, show_chart
 from edrcore.ui.controls import linked_choice
@@ -75,7 +75,7 @@ def show_sweep(sweep: Sweep, parts: Sequence[Part], complete: bool) -> None:
     if not results.table.empty:
         show_chart(sweep_figure(results.table, swept, sweep.k, sweep.baseline, errors=scorer.can_rank))
         reading = (
-            f" {scorer.scores(batches_at(0, parts)).basis}{f', these errors hold only{SAME_RULE}' * scorer.is_estimate}"
+            f" {scorer.scores(runs_at(0, parts)).basis}{f', these errors hold only{SAME_RULE}' * scorer.is_estimate}"
             f'. A bar is the 90% interval for the difference from "{label(sweep.baseline, sweep.k)}", so one that does '
             "not reach that model's line is a clear difference."
         )

@@ -3,6 +3,12 @@ import re
 import pytest
 
 
+@pytest.fixture(params=[3, pytest.param(30, marks=pytest.mark.thorough)])
+def n_seeds(request):
+    """What must hold of every draw is checked on a few in each run. How often it happens needs thirty."""
+    return request.param
+
+
 @pytest.fixture
 def agrees():
     """`agrees(text, error, baseline)`: the text quotes both errors, and its first comparison of them is true."""

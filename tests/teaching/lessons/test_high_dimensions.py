@@ -51,9 +51,9 @@ def test_irrelevant_features_ruin_full_weights_but_not_projected_ones_on_thirty_
     assert sum("better than" in narrow.reading.conclusion for narrow, _ in draws) <= 3
 
 
-def test_a_reason_is_given_only_where_the_figures_bear_it_out():
+def test_a_reason_is_given_only_where_the_figures_bear_it_out(n_seeds):
     n_by_place = n_withheld = 0
-    for width in (each for seed in range(30) for each in widths(seed)):
+    for width in (each for seed in range(n_seeds) for each in widths(seed)):
         full, projected = width.all_features, width.projected
         here, there = (view.weights[view.train_x > 0].sum() / view.weights.sum() for view in (full, projected))
         if width.reason is None:
@@ -66,5 +66,5 @@ def test_a_reason_is_given_only_where_the_figures_bear_it_out():
             n_by_place += 1
         else:
             assert full.effective_rows <= projected.effective_rows / 2
-    assert n_by_place > 30
-    assert n_withheld > 0
+    assert n_by_place > n_seeds
+    assert n_withheld > 0 or n_seeds < 30

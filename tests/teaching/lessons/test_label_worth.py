@@ -24,7 +24,7 @@ def drawn(seed, n_labels):
 
 def row_errors(seed):
     problem = label_worth.draw(seed)
-    return np.abs(weighted_line(problem, seed).predict(problem.X_test) - problem.y_test)
+    return np.abs(weighted_line(problem, seed).model.predict(problem.X_test) - problem.y_test)
 
 
 @pytest.mark.thorough
@@ -59,7 +59,7 @@ def test_the_draw_that_a_teacher_opens_holds_the_real_error():
 
 def test_a_range_sees_only_the_labels_so_far(monkeypatch):
     problem, honest = label_worth.draw(0), ranges_of(0)
-    first = weighted_line(problem, 0).rows_to_label(problem.X_test, 10)
+    first = weighted_line(problem, 0).model.rows_to_label(problem.X_test, 10)
     spoiled = replace(problem, y_test=problem.y_test.where(problem.y_test.index.isin(first), 9.0))
     monkeypatch.setattr(label_worth, "draw", lambda seed: spoiled)
     found = label_worth.label_one_by_one(0)

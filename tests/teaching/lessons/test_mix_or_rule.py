@@ -8,7 +8,7 @@ from sklearn.datasets import load_diabetes
 from sklearn.linear_model import LinearRegression
 
 from edrcore.present.figures.lesson_labels import remedies_figure
-from edrcore.teaching.lessons.mix_or_rule import NOISE, RISE, SHIFTS, remedies_for, try_remedies
+from edrcore.teaching.lessons.mix_or_rule import NOISE, RISE, SHIFTS, try_remedies
 
 try_remedies = cache(try_remedies)
 FLOOR = NOISE * np.sqrt(2 / np.pi)  # the mean absolute error of the true rule
@@ -60,8 +60,8 @@ def test_without_labels_nothing_moves_with_the_rule(same, changed):
     for seed in range(30):
         before, after = try_remedies(same, seed), try_remedies(changed, seed)
         np.testing.assert_array_equal(before.weighted.predictions, after.weighted.predictions)
-        low, high = after.expected
-        assert before.expected == (low, high)
+        low, high = after.expected.low, after.expected.high
+        assert before.expected == after.expected
         assert after.weighted.error > high
         n_held += low <= before.weighted.error <= high
     assert n_held >= 24
@@ -80,9 +80,10 @@ def test_the_real_patients_rule_differs_and_most_of_a_class_sees_it():
     assert (corrected < np.minimum(plain, weighted)).all()
 
 
-def test_no_hidden_label_reaches_a_line():
+def test_no_hidden_label_reaches_a_line(monkeypatch):
     problem, found = SHIFTS["both"](0), try_remedies("both", 0)
     spoiled = problem.y_test.where(problem.y_test.isin(found.labelled_y), 99.0)
-    again = remedies_for(replace(problem, y_test=spoiled), 0)
+    monkeypatch.setitem(SHIFTS, "spoiled", lambda seed: replace(problem, y_test=spoiled))
+    again = try_remedies("spoiled", 0)
     np.testing.assert_array_equal(again.corrected.predictions, found.corrected.predictions)
     assert (again.expected, again.changes) == (found.expected, found.changes)

@@ -13,15 +13,15 @@ from edrcore.teaching.lessons.when_it_misleads import CASES, check_verdict, coun
 outcome = cache(run_case)
 
 
-def a_class(key):
+def a_class(key, n_seeds):
     """For each seed: the reading's text, the two views, and the unweighted model's error."""
-    for seed in range(30):
+    for seed in range(n_seeds):
         found = outcome(key, seed)
         views, score = [panel.view for panel in found.panels], found.fit
         assert any(view.error == pytest.approx(score.error) for view in views)  # the fit that the main pages open
         text = f"{found.reading.conclusion} {found.reading.evidence}"
-        assert f"{score.unweighted_error:.2f}" in text
-        yield text, *views, score.unweighted_error
+        assert f"{score.unweighted.error:.2f}" in text
+        yield text, *views, score.unweighted.error
 
 
 # What each failure looks like in the two panels, with no help from the reading.
@@ -39,14 +39,14 @@ SHOWS = {
 def test_each_of_thirty_seeds_opens_on_a_draw_of_its_own_that_shows_the_failure(key, monkeypatch):
     monkeypatch.setattr(when_it_misleads, "run_case", outcome)
     found = [find_failure(key, seed) for seed in range(30)]
-    assert all(SHOWS[key](*each.panels, each.fit.unweighted_error) for each in found)
+    assert all(SHOWS[key](*each.panels, each.fit.unweighted.error) for each in found)
     assert len({each.fit.settings.random_state for each in found}) == 30
     assert count_failures(key, 30) == sum(each.fit.settings.random_state == seed for seed, each in enumerate(found))
 
 
-def test_a_tie_splits_the_room_although_x2_is_always_better():
+def test_a_tie_splits_the_room_although_x2_is_always_better(n_seeds):
     n_worse = 0
-    for seed, (text, x1, x2, _) in enumerate(a_class("tie")):
+    for seed, (text, x1, x2, _) in enumerate(a_class("tie", n_seeds)):
         panels = outcome("tie", seed).panels
         assert (x1.axis, x2.axis) == ("X1", "X2")
         assert x1.error > 1.5 * x2.error
@@ -54,48 +54,47 @@ def test_a_tie_splits_the_room_although_x2_is_always_better():
         low, high = sorted(float(panel.note.split()[-1]) for panel in panels)
         assert high < 1.8 * low if "look alike" in text else high > 1.3 * low
         n_worse += "chose the worse" in text
-    assert 8 <= n_worse <= 22
+    assert 8 <= n_worse <= 22 or n_seeds < 30
 
 
-def test_a_free_price_often_collapses_the_weights_and_the_reading_says_when_not(agrees):
+def test_a_free_price_often_collapses_the_weights_and_the_reading_says_when_not(agrees, n_seeds):
     n_collapsed = 0
-    for text, free, priced, _ in a_class("small-lambda"):
+    for text, free, priced, _ in a_class("small-lambda", n_seeds):
         assert ("collapse onto" in text) == (free.effective_rows < 10) != ("do not collapse" in text)
         assert agrees(text, free.error, priced.error)
         n_collapsed += "collapse onto" in text
-    assert n_collapsed >= 15
+    assert n_collapsed >= n_seeds // 2
 
 
-def test_more_starts_are_praised_only_when_they_predict_better(agrees):
+def test_more_starts_are_praised_only_when_they_predict_better(agrees, n_seeds):
     texts = []
-    for text, single, best, _ in a_class("few-restarts"):
+    for text, single, best, _ in a_class("few-restarts", n_seeds):
         assert agrees(text.replace("predict better.", "predict better than one."), best.error, single.error)
         texts.append(text)
-    assert sum("is stuck" in text for text in texts) >= 3
-    assert sum("no clearly deeper" in text for text in texts) >= 3
+    assert sum("is stuck" in text for text in texts) >= 3 or n_seeds < 30
+    assert sum("no clearly deeper" in text for text in texts) >= 3 or n_seeds < 30
 
 
 def test_ten_starts_beat_a_stuck_one():
-    seed = next(seed for seed in range(30) if CASES["few-restarts"].fit(seed).error > 0.2)
-    found = run_case("few-restarts", seed)
+    found = next(each for seed in range(30) if (each := outcome("few-restarts", seed)).fit.error > 0.2)
     single, best = (float(panel.note.split()[-1]) for panel in found.panels)
     assert single > 1.5 * best
     assert "is stuck" in found.reading.conclusion
 
 
-def test_no_overlap_fails_where_example_1_works(agrees):
+def test_no_overlap_fails_where_example_1_works(agrees, n_seeds):
     n_failed = 0
-    for text, view, usual, unweighted in a_class("no-overlap"):
+    for text, view, usual, unweighted in a_class("no-overlap", n_seeds):
         assert view.test_x.min() > view.train_x.max()
         assert "100% of the test rows" in text
         assert agrees(text, view.error, unweighted)
         assert ("look healthy" in text) == (view.effective_rows >= 10)
         n_failed += view.error > 1.5 * usual.error
-    assert n_failed >= 25
+    assert n_failed >= n_seeds * 5 // 6
 
 
-def test_a_changed_rule_is_invisible_to_the_fit_and_to_the_verdict(agrees):
-    for text, changed, usual, unweighted in a_class("changed-rule"):
+def test_a_changed_rule_is_invisible_to_the_fit_and_to_the_verdict(agrees, n_seeds):
+    for text, changed, usual, unweighted in a_class("changed-rule", n_seeds):
         np.testing.assert_array_equal(changed.train_y, usual.train_y)
         np.testing.assert_array_equal(changed.predictions, usual.predictions)
         assert changed.error > 2 * usual.error
@@ -109,10 +108,9 @@ def test_thirty_labels_catch_the_changed_rule_and_no_other_label_reaches_the_cor
     found, problem = thirty_labels.reveal(fit), fit.problem
     assert "catch the changed rule" in found.reading.conclusion
     assert "fall where the predictions rise" in found.reading.evidence
-    drawn = problem.y_test.isin(found.real)
-    assert (drawn.sum(), len(found.real)) == (170, 170)
-    spoiled = replace(fit, problem=replace(problem, y_test=problem.y_test.mask(drawn, 99.0)))
-    np.testing.assert_array_equal(thirty_labels.reveal(spoiled).after, found.after)
+    assert len(found.after.view.test_y) == 170
+    spoiled = replace(fit, problem=replace(problem, y_test=problem.y_test.where(found.labelled, 99.0)))
+    np.testing.assert_array_equal(thirty_labels.reveal(spoiled).after.view.predictions, found.after.view.predictions)
 
 
 @pytest.mark.thorough
@@ -121,7 +119,7 @@ def test_thirty_labels_mend_the_predictions_on_thirty_seeds(agrees, monkeypatch)
     monkeypatch.setattr(thirty_labels, "diagnose", lambda *_, **__: nothing_seen)
     for seed in range(30):
         found = thirty_labels.reveal(outcome("changed-rule", seed).fit)
-        before, after = (np.abs(each - found.real).mean() for each in (found.before, found.after))
+        before, after = found.before.error, found.after.error
         assert after < before / 2
         assert agrees(found.reading.evidence, after, before)
         assert found.reading.conclusion.endswith("miss the changed rule, and the correction mends the predictions.")

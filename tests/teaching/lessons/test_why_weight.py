@@ -30,9 +30,9 @@ def test_weights_follow_the_ideal_and_help_at_a_price(seed):
 
 
 @pytest.mark.parametrize("centre", [-MAX_CENTRE, -2.3, 0.0, 1.8, MAX_CENTRE])
-def test_thirty_readings_agree_with_their_pictures(centre, agrees):
+def test_readings_agree_with_their_pictures(centre, agrees, n_seeds):
     n_warned = 0
-    for seed in range(30):
+    for seed in range(n_seeds):
         shift = shift_to(centre, seed)
         train, test, *lines = shift_figure(shift).data
         baseline, error = (np.abs(np.interp(test.x, line.x, line.y) - test.y).mean() for line in lines)
@@ -41,8 +41,8 @@ def test_thirty_readings_agree_with_their_pictures(centre, agrees):
         assert ("lie beyond" in conclusion) == (np.mean((test.x < train.x.min()) | (test.x > train.x.max())) > 0.5)
         assert conclusion.startswith("Weights help") == ("better than" in evidence)
         n_warned += conclusion != "Weights help here."
-    assert n_warned >= 25 or abs(centre) < MAX_CENTRE
-    assert n_warned <= 5 or abs(centre) > 2
+    assert n_warned >= n_seeds * 5 // 6 or abs(centre) < MAX_CENTRE
+    assert n_warned <= n_seeds // 6 or abs(centre) > 2
 
 
 def test_close_errors_are_not_called_a_win():

@@ -6,7 +6,7 @@ import pytest
 from edrcore import analyse, make_example
 from edrcore.assess.rounding import percent
 from edrcore.methods.target import Predicted
-from edrcore.teaching.studies.engine.methods import Batch, MethodFit
+from edrcore.teaching.studies.engine.methods import MethodFit, Run
 from edrcore.teaching.studies.engine.scorers import OnTheseRows
 from edrcore.teaching.studies.engine.study import study_plan
 from edrcore.teaching.studies.sweeps import Sweep
@@ -66,7 +66,7 @@ def test_without_labels_a_flexible_sweep_passes_through_the_reports_estimate():
 def test_the_conclusion_follows_planted_errors(analysis, factors, better, words):
     y, residuals = analysis.target.encode(PROBLEM.y_test), np.random.default_rng(0).normal(size=(100, 1))
     fits = [MethodFit(Predicted(y + factor * residuals), np.ones(100)) for factor in factors]
-    parts = [(at, Batch({"default": fit}, {})) for at, fit in enumerate(fits)]
+    parts = [(at, Run({"default": fit}, {})) for at, fit in enumerate(fits)]
     text, value = Sweep(analysis, OnTheseRows(analysis, True), "k").conclusion(parts, "default")
     assert value == better
     assert words in text

@@ -23,14 +23,14 @@ from edrcore.methods.target import RegressionLoss, Target
 from edrcore.model.encoding import encode
 from edrcore.tables.names import counted
 from edrcore.tables.problem import Problem
-from edrcore.teaching.studies.engine.methods import Batch, Lineup, by_method
+from edrcore.teaching.studies.engine.methods import Lineup, Run, by_method
 from edrcore.teaching.studies.engine.scorers import Scorer, Scores, Task, subgroup_weights
 
 MAX_ROWS = 5000  # of each table in a draw
 
 
 @dataclass(frozen=True, eq=False)
-class Trial(Batch):
+class Trial(Run):
     """The methods' predictions for one draw's labelled test rows."""
 
     target: Target
@@ -58,12 +58,12 @@ class OnFreshDraws(Scorer):
     def tasks(self, lineup: Lineup) -> list[Task]:
         return [partial(self._trial, lineup, repeat) for repeat in range(self.repeats)]
 
-    def scores(self, batches: Sequence[Batch]) -> Scores:
-        trials = [batch for batch in batches if isinstance(batch, Trial) and batch.fits]
+    def scores(self, runs: Sequence[Run]) -> Scores:
+        trials = [run for run in runs if isinstance(run, Trial) and run.fits]
         basis = f"Scored with the test labels of {counted(len(trials), 'fresh draw')}"
         return Scores(Repeats(trials, self.level), {name: name for name in by_method(trials)}, basis)
 
-    def _trial(self, lineup: Lineup, repeat: int) -> Batch:
+    def _trial(self, lineup: Lineup, repeat: int) -> Run:
         seed = int(np.random.SeedSequence([self.seed, repeat]).generate_state(1)[0])
         try:
             problem = scored = seen = thinned(self.draw(seed), self.seed, MAX_ROWS)
@@ -73,11 +73,11 @@ class OnFreshDraws(Scorer):
             tables = encode(seen, self.loss)
             encoded = tables.schema.encode(scored.X_test)
         except InputError as error:  # such as a draw that holds one class only
-            return Batch({}, {"Every method": str(error)})
+            return Run({}, {"Every method": str(error)})
         given = {name: weights[tables.origins] for name, weights in subgroup_weights(problem).items()}
-        batch = lineup.run(Fitting(tables.sample, seed), tables.target, encoded, given)
+        run = lineup.run(Fitting(tables.sample, seed), tables.target, encoded, given)
         ids = None if scored.test_ids is None else scored.test_ids.to_numpy()
-        return Trial(batch.fits, batch.failures, tables.target, np.asarray(scored.y_test), ids)
+        return Trial(run.fits, run.failures, tables.target, np.asarray(scored.y_test), ids)
 
 
 class Repeats(Errors):

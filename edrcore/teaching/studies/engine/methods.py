@@ -83,7 +83,7 @@ class MethodFit:
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
+class Run:
     """What one task returns."""
 
     fits: dict[str, MethodFit]
@@ -100,7 +100,7 @@ class Lineup:
     brought: Mapping[str, WeightFunction | BaseEstimator] = field(default_factory=dict)  # by the user
     given: Mapping[str, Floats] = field(default_factory=dict)  # the user's weights, one for each training row
 
-    def run(self, fitting: Fitting, target: Target, rows: Floats, given: Mapping[str, Floats]) -> Batch:
+    def run(self, fitting: Fitting, target: Target, rows: Floats, given: Mapping[str, Floats]) -> Run:
         """Fit each method, and predict `rows`. They all start from the same seed, so that they pair well.
 
         `given` has the weights of each method that has fixed ones, such as 1 inside a subgroup and 0 outside it.
@@ -123,7 +123,7 @@ class Lineup:
                 failures[name] = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
             else:
                 fits[name] = kept
-        return Batch(fits, failures)
+        return Run(fits, failures)
 
     def _fitter(
         self, fitting: Fitting, target: Target, given: Mapping[str, Floats]
@@ -171,10 +171,10 @@ class Lineup:
         return on_all, baselines.fixed(given.get(name, np.zeros(len(fitting.sample.y))), fitting)
 
 
-def by_method(batches: Sequence[Batch]) -> dict[str, list[MethodFit]]:
+def by_method(runs: Sequence[Run]) -> dict[str, list[MethodFit]]:
     """Each method's fits, in the order of `LABELS`."""
-    names = dict.fromkeys([*LABELS, *(name for batch in batches for name in batch.fits)])
-    found = {name: [batch.fits[name] for batch in batches if name in batch.fits] for name in names}
+    names = dict.fromkeys([*LABELS, *(name for run in runs for name in run.fits)])
+    found = {name: [run.fits[name] for run in runs if name in run.fits] for name in names}
     return {name: fits for name, fits in found.items() if fits}
 
 

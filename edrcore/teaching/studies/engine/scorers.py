@@ -20,9 +20,9 @@ from edrcore.model.held_out import Folds
 from edrcore.results import Results, Settings
 from edrcore.tables.names import counted
 from edrcore.tables.problem import Problem
-from edrcore.teaching.studies.engine.methods import Batch, Lineup, by_method, pair_of
+from edrcore.teaching.studies.engine.methods import Lineup, Run, by_method, pair_of
 
-Task = Callable[[], Batch]
+Task = Callable[[], Run]
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,7 @@ class Scorer(ABC):
     def tasks(self, lineup: Lineup) -> list[Task]: ...
 
     @abstractmethod
-    def scores(self, batches: Sequence[Batch]) -> Scores:
+    def scores(self, runs: Sequence[Run]) -> Scores:
         """From some or all of what `tasks` returned, in order."""
 
 
@@ -103,8 +103,8 @@ class OnTheseRows(Scorer):
         given = {name: weights[model.sampled_rows] for name, weights in given.items()}
         return [partial(_fit_fold, folds, fold, model.target, quick, given) for fold in range(len(folds.masks))]
 
-    def scores(self, batches: Sequence[Batch]) -> Scores:
-        report, folds, fits = self.results.report, self.results.core.folds, by_method(batches)
+    def scores(self, runs: Sequence[Run]) -> Scores:
+        report, folds, fits = self.results.report, self.results.core.folds, by_method(runs)
         # A key keeps the linear "unweighted" from being taken for the report's.
         keys = {name: f"method {name}" for name in fits if not self.is_estimate or len(fits[name]) == len(folds.masks)}
         if self.is_estimate:
@@ -136,13 +136,13 @@ def subgroup_weights(problem: Problem) -> dict[str, Floats]:
     return {} if problem.in_subgroup is None else {"subgroup": problem.in_subgroup.to_numpy(float)}
 
 
-def _fit_whole(problem: Problem, settings: Settings, lineup: Lineup, given: Mapping[str, Floats]) -> Batch:
+def _fit_whole(problem: Problem, settings: Settings, lineup: Lineup, given: Mapping[str, Floats]) -> Run:
     """Fit to every training row, as the analysis did, and predict every test row."""
     tables = encode(problem, settings.loss, settings.bounds)
     fitting, rows = Fitting(tables.sample, settings.random_state), tables.schema.encode(problem.X_test)
     return lineup.run(fitting, tables.target, rows, {name: weights[tables.origins] for name, weights in given.items()})
 
 
-def _fit_fold(folds: Folds, fold: int, target: Target, lineup: Lineup, given: Mapping[str, Floats]) -> Batch:
+def _fit_fold(folds: Folds, fold: int, target: Target, lineup: Lineup, given: Mapping[str, Floats]) -> Run:
     fitting, rows = folds.split(fold)
     return lineup.run(fitting, target, rows, {name: weights[~folds.masks[fold]] for name, weights in given.items()})

@@ -13,11 +13,11 @@ from edrcore.assess.metrics import Metric
 from edrcore.tables.names import counted
 from edrcore.tables.note import Note
 from edrcore.teaching.studies.engine.draws import Repeats
-from edrcore.teaching.studies.engine.methods import BASELINE, Batch, Lineup, by_method, label
+from edrcore.teaching.studies.engine.methods import BASELINE, Lineup, Run, by_method, label
 from edrcore.teaching.studies.engine.plan import Plan
 from edrcore.teaching.studies.engine.scorers import Scorer, Task
 
-Part = tuple[int, Batch]  # a condition's position, and what one of its tasks returned
+Part = tuple[int, Run]  # a condition's position, and what one of its tasks returned
 
 COLUMNS = ["metric", "method", "repeats", "loss", "loss_sd", "difference", "low", "high", "ess", "ess_share"]
 
@@ -45,8 +45,8 @@ def study_plan(conditions: Sequence[Condition]) -> Plan[Part, tuple[Part, ...]]:
     return Plan([task for _, task in sorted(tasks, key=lambda each: each[0])], tuple)
 
 
-def batches_at(position: int, parts: Sequence[Part]) -> list[Batch]:
-    return [batch for at, batch in parts if at == position]
+def runs_at(position: int, parts: Sequence[Part]) -> list[Run]:
+    return [run for at, run in parts if at == position]
 
 
 def tabulate(
@@ -55,7 +55,7 @@ def tabulate(
     """A row for each condition, metric and method that some or all of the parts can score."""
     rows: list[dict] = []
     for at, (labels, scorer, _) in enumerate(conditions):
-        scores, fits = scorer.scores(batches := batches_at(at, parts)), by_method(batches)
+        scores, fits = scorer.scores(runs := runs_at(at, parts)), by_method(runs)
         for metric in metrics if baseline in fits and baseline in scores.keys else ():
             for method, figures in scores.table(metric, baseline).filter(list(fits), axis=0).to_dict("index").items():
                 errors, name = scores.errors, str(method)
@@ -67,7 +67,7 @@ def tabulate(
 
 
 def failure_notes(parts: Sequence[Part], n_components: int | str) -> tuple[Note, ...]:
-    failures = Counter(failure for _, batch in parts for failure in batch.failures.items())
+    failures = Counter(failure for _, run in parts for failure in run.failures.items())
     return tuple(
         Note(f"{label(method, n_components)} failed in {n} of {counted(len(parts), 'run')}: {reason}", warning=True)
         for (method, reason), n in failures.items()

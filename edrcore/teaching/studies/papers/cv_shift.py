@@ -32,7 +32,7 @@ IMPUTER_C = 100.0  # next to no penalty: just enough to stay finite should the c
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
+class Domains:
     """One draw. `x` and `y` have a row each for training, validation and the target. Labels are ±1."""
 
     wrong_model: bool
@@ -42,7 +42,7 @@ class Case:
     curves: pd.DataFrame
 
 
-def draw_cases(target_sd: float, seed: int, repeat: int = 0, penalties: Floats | None = None) -> list[Case]:
+def draw_cases(target_sd: float, seed: int, repeat: int = 0, penalties: Floats | None = None) -> list[Domains]:
     """The paper's case and the wrong-model one. They differ in their labels alone, so they share their weights."""
     # Every spread uses the same random numbers, so that a slider stretches one sample and comparisons are paired.
     rng = np.random.default_rng([seed, repeat])
@@ -53,7 +53,7 @@ def draw_cases(target_sd: float, seed: int, repeat: int = 0, penalties: Floats |
     for name in sorted({*WEIGHTED} - {*weights}):
         weights[name] = weights_from_encoded(validation[:, :1], target[:, :1], name, rng)
 
-    def case(wrong_model: bool) -> Case:
+    def case(wrong_model: bool) -> Domains:
         y = np.where(luck < positive_chance(x, wrong_model), 1.0, -1.0)
         y_train, y_validation, y_target = y[:, :, None]
         ridges = Ridges(train, y_train, penalties)
@@ -62,12 +62,12 @@ def draw_cases(target_sd: float, seed: int, repeat: int = 0, penalties: Floats |
         errors = ridges.errors(validation, y_validation, weights) | ridges.errors(target, y_target, {"target": None})
         errors |= ridges.errors(target, expected, {"imputed": None})
         errors["imputed"] += np.mean(1 - expected**2)  # the labels' own variance, which only lifts the curve
-        return Case(wrong_model, x, y, imputer, ridges.curves(errors))
+        return Domains(wrong_model, x, y, imputer, ridges.curves(errors))
 
     return [case(wrong_model=False), case(wrong_model=True)]
 
 
-def cases_plan(target_sd: float, repeats: int, seed: int) -> Plan[list[Case], tuple[list[Case], ...]]:
+def cases_plan(target_sd: float, repeats: int, seed: int) -> Plan[list[Domains], tuple[list[Domains], ...]]:
     """Several draws at one spread, each over the whole path of penalties."""
     return Plan([partial(draw_cases, target_sd, seed, repeat) for repeat in range(repeats)], tuple)
 
