@@ -76,7 +76,7 @@ def _whole(problem: Problem, table: NamedTable) -> Batch:
         y_test=y_test,
         test_ids=ids_as_written(cells, find_column(None if ids is None else ids.name, cells)),
         empty_test_rows=skipped_rows(table.rows),
-        test_weight=read_weights(find_column(problem.weight_column, cells), cells.iloc[:0, :0], cells)[1],
+        test_weight=read_weights(problem.weight_column, cells, "test table"),
         other_columns=None,
     )
     return Batch(table.name, later, faults, notes)

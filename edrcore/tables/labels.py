@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from edrcore.errors import InputError
-from edrcore.tables.names import find_columns, listing, name_key, quote
+from edrcore.tables.names import find_column, listing, name_key, quote
 from edrcore.tables.problem import Note, Problem
 from edrcore.tables.schema.labels import read_labels
 from edrcore.tables.schema.values import label
@@ -177,18 +177,15 @@ def _check_features(entries: pd.DataFrame, rows: pd.DataFrame) -> None:
 
 def _key_and_target_columns(sheet: pd.DataFrame, names: SheetColumns) -> tuple[str | None, str | None, str]:
     """The sheet's own names for the columns of row numbers, ids and labels."""
-    headers = list(map(_without_apostrophe, sheet.columns))
-    row, id_at, target = (
-        None if name is None else find_columns([_without_apostrophe(name)], headers)[0]
-        for name in (names.row, names.id, names.target)
-    )
+    headers: dict[str | None, str] = {_without_apostrophe(name): name for name in sheet.columns}
+    wanted = (name and _without_apostrophe(name) for name in (names.row, names.id, names.target))
+    row, id_name, target = (headers.get(find_column(name, headers)) for name in wanted)
     if target is None:
         raise InputError(f"The sheet has no column {quote(names.target)} for the labels. It has {listing(headers)}.")
-    if row is None and id_at is None:
+    if row is None and id_name is None:
         keys = " or ".join(quote(name) for name in (names.id, names.row) if name is not None)
         raise InputError(f"The sheet does not say which test row each label is for. Give it the column {keys}.")
-    row_name, id_name = (None if at is None else sheet.columns[at] for at in (row, id_at))
-    return row_name, id_name, sheet.columns[target]
+    return row, id_name, target
 
 
 def _texts(column: pd.Series | None) -> list[str]:

@@ -2,8 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-
-import pandas as pd
+from typing import Any
 
 from edrcore.errors import InputError
 
@@ -54,10 +53,11 @@ def find_columns(wanted: Sequence[str], available: Iterable[object]) -> list[int
     return found
 
 
-def find_column(name: object, table: pd.DataFrame) -> str | None:
-    """The table's own spelling of a name, or None if it has no such column, or no name is given."""
-    at = None if name is None else find_columns([str(name)], table.columns)[0]
-    return None if at is None else table.columns[at]
+def find_column(name: object, available: Iterable[Any]) -> str | None:
+    """A table's own spelling of a name, or None if it has no such column, or no name is given."""
+    names = list(available)
+    at = None if name is None else find_columns([str(name)], names)[0]
+    return None if at is None else names[at]
 
 
 def require_columns(wanted: Sequence[str], available: Iterable[object], table: str = "table") -> list[int]:
@@ -66,14 +66,6 @@ def require_columns(wanted: Sequence[str], available: Iterable[object], table: s
     found = find_columns(wanted, names)
     if missing := [name for name, position in zip(wanted, found, strict=True) if position is None]:
         others = [name for position, name in enumerate(names) if position not in found]
-        hint = (
-            f" {'Its other columns are' if len(others) < len(names) else 'It has'} {listing(others)}." if others else ""
-        )
+        hint = f" {'Its other columns are' if others != names else 'It has'} {listing(others)}." * bool(others)
         raise InputError(f"The {table} has no column {listing(missing)}: check the name, or do without it.{hint}")
     return [position for position in found if position is not None]
-
-
-def require_distinct(names: Sequence[str]) -> None:
-    if len(set(names)) < len(names):
-        repeated = dict.fromkeys(name for name in names if names.count(name) > 1)
-        raise InputError(f"More than one column is named {listing(repeated)}. Give each its own name.")

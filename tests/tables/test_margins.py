@@ -37,6 +37,7 @@ NO_DATA = {
     "a count of rows": [f"({N} rows affected)"],
     "types": ["string,int,float,float"],
     "units": [",[yr],[kg],[m/s2]"],
+    "the columns' numbers": ["(1),(2),(3),(4)"],
     "stars": ["***,***,***,***"],
 }
 
@@ -62,6 +63,7 @@ CLEAN = {
     "an extreme row": pd.concat([NUMBERS, 1000 * NUMBERS[:1]]),
     "every column rises": NUMBERS.abs().cumsum().round(3),
     "a person called Max": NUMBERS.assign(name=[*np.resize(["Ann", "Bo", "Cy"], N - 1), "Max"]),
+    "the firm Total": NUMBERS.assign(firm=[*(f"F{i}" for i in range(N - 1)), "Total"], seat="Paris"),
     "a rating of Average": NUMBERS.assign(rating=np.resize(["Poor", "Good", "Average"], N)),
     "a last row that is nearly empty": pd.concat([NUMBERS, NUMBERS[:1][["age"]]]),
     "correlations": pd.DataFrame(np.eye(12) * 0.9 + 0.1).add_prefix("v"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import pandas as pd
 
@@ -36,16 +37,9 @@ def _diabetes() -> pd.DataFrame:
     return table.astype({"age": int, "sex": int, "progression": int})
 
 
-def _with_class_names(table: pd.DataFrame, target: str, *classes: str) -> pd.DataFrame:
+def _with_class_names(name: str, target: str, *classes: str) -> pd.DataFrame:
+    table = _frame(name)
     return table.assign(**{target: table["target"].map(dict(enumerate(classes)))}).drop(columns="target")
-
-
-def _breast_cancer() -> pd.DataFrame:
-    return _with_class_names(_frame("breast_cancer"), "diagnosis", "malignant", "benign")
-
-
-def _wine() -> pd.DataFrame:
-    return _with_class_names(_frame("wine"), "cultivar", "cultivar 1", "cultivar 2", "cultivar 3")
 
 
 BUNDLED = {
@@ -61,14 +55,14 @@ BUNDLED = {
         "diagnosis",
         "classification",
         "Wolberg, Street and Mangasarian (1995), as bundled with scikit-learn",
-        _breast_cancer,
+        partial(_with_class_names, "breast_cancer", "diagnosis", "malignant", "benign"),
     ),
     "wine": BundledTable(
         "Wine: which of three cultivars",
         "cultivar",
         "classification",
         "Forina and others, PARVUS, as bundled with scikit-learn",
-        _wine,
+        partial(_with_class_names, "wine", "cultivar", "cultivar 1", "cultivar 2", "cultivar 3"),
     ),
 }
 

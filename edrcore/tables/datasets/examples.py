@@ -1,7 +1,7 @@
 """Wang & Rudin's two synthetic examples (section 4), and three variants of the first.
 
-y = 0.2|X1| + |X2| + noise. Training has X1 and X2 on (-1, 1) and the test has them on (0, 1), so a line fitted to
-the training rows sees a V and learns nothing. The other features are shifted too, but say nothing about y. Example 2
+y = 0.2|X1| + |X2| + noise. Training has X1 and X2 on (-1, 1) and the test has them on (0, 1), so a linear model
+of the training rows sees a V and learns nothing. The other features are shifted too, but say nothing about y. Example 2
 differs in one way: its training rows have X2 = ±X1.
 """
 

@@ -1,6 +1,5 @@
 """One table made ready to be dealt into training and test rows."""
 
-from collections.abc import Hashable
 from dataclasses import replace
 from typing import TypeVar
 
@@ -25,7 +24,7 @@ Rows = TypeVar("Rows", pd.Series, pd.DataFrame)
 class LabelledRows:
     """The rows of one table that have a target, parsed once and then dealt into problems."""
 
-    def __init__(self, table: pd.DataFrame, roles: Roles, no_features: list[Hashable]) -> None:
+    def __init__(self, table: pd.DataFrame, roles: Roles, no_features: list[str]) -> None:
         check_enough_rows(len(table), len(table))
         self._parsed = parsed = parse_tables(table, None, roles, no_features)
         whole = parsed.problem

@@ -38,10 +38,8 @@ def split_by_column(
 
     Parameters
     ----------
-    table : DataFrame
-        Labelled rows.
-    roles : Roles or str
-        The columns' roles, or just the target's name.
+    table, roles
+        Labelled rows, and their columns' roles, as in `prepare`.
     column : str
     test_values : iterable
         The column's values that make a test row.
@@ -79,10 +77,8 @@ def split_by_column(
         finding = f"{quote(by.name)} is empty in {counted(n_missing, 'row')}"
         fate = "went to training. To leave such rows out, choose the training values too"
         notes.append(Note(f"{finding}, which {fate if train_values is None else 'went to neither table'}.", True))
-    people = {
-        name: group_codes(rest[name]) for name in repeated_ids(rest, profile(rest.drop(columns=roles.target)), roles)
-    }
-    notes += on_both_sides(people, in_train, in_test, can_group=False)
+    ids = repeated_ids(rest, profile(rest.drop(columns=roles.target)), roles)
+    notes += on_both_sides({name: group_codes(rest[name]) for name in ids}, in_train, in_test, can_group=False)
     problem = replace(problem, notes=(*notes, *problem.notes))
     if problem.train_ids is None:
         numbers = row_numbers(table)
@@ -105,10 +101,8 @@ def split_subgroup(
 
     Parameters
     ----------
-    table : DataFrame
-        Labelled rows.
-    roles : Roles or str
-        The columns' roles, or just the target's name.
+    table, roles
+        Labelled rows, and their columns' roles, as in `prepare`.
     column : str
         Defines the subgroup, with either `values` or `between`.
     values : iterable, optional
@@ -154,10 +148,8 @@ def induce_shift(
 
     Parameters
     ----------
-    table : DataFrame
-        Labelled rows.
-    roles : Roles or str
-        The columns' roles, or just the target's name.
+    table, roles
+        Labelled rows, and their columns' roles, as in `prepare`.
     position : float, default=0.9
         Where the test rows lie along that direction, from 0 to 1.
     strength : float, default=1.0
@@ -204,7 +196,7 @@ class Subgroup:
         table, roles = checked_table(table, roles)
         by = _defining_column(table, roles, column)
         if values is not None and between is None:
-            members, no_features = _has_value(by, values), [by.name]
+            members, no_features = _has_value(by, values), [str(by.name)]
         elif between is not None and values is None:
             members, no_features = _lies_between(by, *between), []
         else:
@@ -243,9 +235,7 @@ def _count_missing(column: pd.Series) -> int:
 def _defining_column(table: pd.DataFrame, roles: Roles, name: str) -> pd.Series:
     column = table.iloc[:, require_columns([name], table.columns)[0]]
     if column.name == roles.target:
-        raise InputError(
-            f"{quote(column.name)} is the target, so it cannot also divide the rows. Choose another column."
-        )
+        raise InputError(f"{quote(column.name)} is the target, so it cannot divide the rows. Choose another column.")
     return column
 
 
@@ -255,10 +245,8 @@ def _has_value(column: pd.Series, values: Iterable[object]) -> np.ndarray:
     found = match_labels(wanted, labels)
     if not wanted or (found < 0).any():
         absent = listing(text for text, at in zip(wanted, found, strict=True) if at < 0)
-        cause = (
-            f"No row has {absent} in {quote(column.name)}" if wanted else f"No value of {quote(column.name)} is chosen"
-        )
-        raise InputError(f"{cause}. Choose from {listing(sorted(labels))}.")
+        cause = f"No row has {absent}" if wanted else "No value is chosen"
+        raise InputError(f"{cause} in {quote(column.name)}. Choose from {listing(sorted(labels))}.")
     return np.isin(codes, found)
 
 

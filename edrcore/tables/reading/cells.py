@@ -5,6 +5,8 @@ the schema to read by what training showed. A column's own cells settle its deci
 can; 1,234 cannot), and otherwise the file's other columns do.
 """
 
+import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -27,10 +29,11 @@ Cells: TypeAlias = pa.ChunkedArray
 SMALL_TABLE = 200_000  # cells; in a larger table, only the likely ids and classes keep their written forms
 _SAMPLE = 200  # cells, which tell a column of words at little cost
 _REGIONS = ("EU", "EMEA", "APAC", "LATAM", "ASIA", "AF", "OC", "ZA")  # beside these, NA is North America or Namibia
+_EMPTY, _NULL = pa.scalar(""), pa.scalar(None, pa.string())
 _PLAIN = r"^(-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d{1,3})?)?$"  # as programs write numbers
-_WITH_POINT = r"(^-?0|\d{4})\.|\.(\d\d?|\d{4,})($|[eE])"  # unlike 1.234, whose point may mark thousands
+_WITH_POINT = re.compile(r"(^-?0|\d{4})\.|\.(\d\d?|\d{4,})($|[eE])")  # unlike 1.234, whose point may mark thousands
 _AS_PYTHON_WRITES = r"^(|True|False|-?(0|[1-9]\d*)(\.\d*[1-9])?)$"
-_PADDED_BY_READING = r"\d[.,]\d{3}0$"  # see `workbook.cell_text`
+_PADDED_BY_READING = re.compile(r"\d[.,]\d{3}0$")  # see `workbook._cell_text`
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class _Numbers:
 
 
 def typed_table(
-    columns: dict[str, Cells], decimal: str | None, usual_decimal: str | None, *, is_sheet: bool
+    columns: dict[str, Cells], decimal: str | None, usual_decimal: str | None, is_sheet: bool
 ) -> tuple[pd.DataFrame, dict[str, WrittenColumn], list[Note]]:
     """`decimal` is the user's word. `usual_decimal` applies if no cell settles it, and None makes that an error."""
     notes: list[Note] = []
@@ -57,49 +60,41 @@ def typed_table(
         )
     file_mark = decimal or (next(iter(shown)) if len(shown) == 1 else "")
     is_small = sum(map(len, columns.values())) <= SMALL_TABLE
-    table, written, with_commas, marks = {}, {}, [], set[str]()
+    table, written, with_commas = dict[str, pd.Series | np.ndarray](), {}, []
     for name, cells in columns.items():
         found = numeric.pop(name, None)
         mark = file_mark if found is None else decimal or _decimal_mark(name, found, file_mark, usual_decimal, notes)
         if found is None or not found.values:
             table[name], written[name] = _text_or_booleans(cells, mark)
-            marks.update(text for text in _marks_used(written[name]) if text.startswith("#"))
             continue
-        column = pd.Series(found.values[mark], copy=False)
-        is_whole = (column % 1 == 0).all() and column.abs().max() < 2**63
-        if is_whole and not _any(cells, rf"[{mark}]|\d[eE]"):
-            column = pd.Series(cells.cast(pa.int64())) if _all(cells, r"^-?\d+$") else column.astype(int)
-        record = WrittenColumn(marks=_marks(cells, column), unit=found.unit, decimal=mark)
-        if is_small or is_whole or is_named_as_id(name) or column[:1_000].nunique() <= MAX_CLASSES:
-            record = _with_forms(record, cells, column, is_sheet)
-        table[name], written[name] = column, record
-        if record.merged and (is_named_as_id(name) or _are_sections(cells)):
+        values = found.values[mark]
+        is_whole = bool(((values == np.floor(values)) & (np.abs(values) < 2**63)).all())
+        if is_whole and not any_match(cells, rf"[{mark}]|\d[eE]"):
+            is_long = np.abs(values).max() > 2**53 and _all(cells, r"^-?\d+$")  # a float has lost digits
+            values = np.array(cells.cast(pa.int64())) if is_long else values.astype(int)
+        record = WrittenColumn(marks=_marks(cells, np.isnan(values)), unit=found.unit, decimal=mark)
+        if is_small or is_whole or is_named_as_id(name) or len(pd.unique(values[:1_000])) <= MAX_CLASSES:
+            record = _with_forms(record, cells, values, is_sheet)
+        table[name], written[name] = values, record
+        if record.merged and _are_sections(cells):
             table[name], written[name] = _text_or_booleans(cells, mark)
             notes.append(_kept_as_codes(name))
         elif found.unit:
             how = "as fractions: 50% is 0.5" if found.unit == "%" else f"as numbers, without {quote(found.unit)}"
             notes.append(Note(f"Read {quote(name)} {how}."))
         with_commas += [name] * (mark == "," and bool(found.shown or found.doubtful))
-        marks.update(_marks_used(record))
     if with_commas:
         notes.append(Note(f"Read the comma as the decimal mark in {listing(with_commas)}."))
-    if marks:
+    # Among words, only a spreadsheet's errors are worth a note.
+    used = [(name, text) for name, own in written.items() if own.marks is not None for text in own.marks.unique()]
+    if marks := {text for name, text in used if isinstance(table[name], np.ndarray) or text.startswith("#")}:
         notes.append(Note(f"Read {listing(sorted(marks))} as missing values."))
     written = {name: replace(record, na_is_missing="NA" in marks) for name, record in written.items()}
     return pd.DataFrame(table, copy=False), written, notes
 
 
-def _marks_used(record: WrittenColumn) -> list[str]:
-    return [] if record.marks is None else list(record.marks.cat.categories)
-
-
-def _any(cells: Cells, pattern: str) -> bool:
-    return _first(cells, pattern) is not None
-
-
-def _first(cells: Cells, pattern: str) -> str | None:
-    at = pc.index(pc.match_substring_regex(cells, pattern), True).as_py()
-    return cells[at].as_py() if at >= 0 else None
+def any_match(cells: Cells, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(cells, pattern)).as_py())
 
 
 def _all(cells: Cells, pattern: str) -> bool:
@@ -107,13 +102,15 @@ def _all(cells: Cells, pattern: str) -> bool:
 
 
 def _as_numbers(name: str, cells: Cells, notes: list[Note]) -> _Numbers | None:
-    if _all(cells, _PLAIN) and ((proof := _first(cells[:1_000], _WITH_POINT)) or not _any(cells, r"\.")):
-        values = np.array(pc.if_else(pc.equal(cells, ""), None, cells).cast(pa.float64()))
-        return _Numbers(dict.fromkeys(".,", values), "", {".": proof} if proof else {}, None)
+    if _all(cells, _PLAIN):
+        proof = next(filter(_WITH_POINT.search, cells[:_SAMPLE].to_pylist()), None)
+        if proof or not any_match(cells, r"\."):
+            values = np.array(pc.if_else(pc.equal(cells, _EMPTY), _NULL, cells).cast(pa.float64()))
+            return _Numbers(dict.fromkeys(".,", values), "", {".": proof} if proof else {}, None)
     is_filled = pc.invert(pc.match_substring_regex(cells, f"^(?:{MISSING_NUMBER.pattern})$"))
     filled = cells.filter(is_filled).combine_chunks()
     sample = filled[:: len(filled) // _SAMPLE + 1]
-    if not (_any(sample, r"(?i)\pN|inf") and Numbers.of(sample).is_sheet_number.any()):
+    if not (any_match(sample, r"(?i)\pN|inf") and Numbers.of(sample).is_sheet_number.any()):
         return None
     parts = Numbers.of(filled)
     if (is_number := parts.is_sheet_number).mean() <= 0.5:
@@ -135,9 +132,9 @@ def _as_numbers(name: str, cells: Cells, notes: list[Note]) -> _Numbers | None:
 
 def _are_codes(name: str, cells: Cells) -> bool:
     """Digits that a number would not give back: leading zeros, or more than a float holds. 01 to 12 are months."""
-    if not _any(cells, r"^(0\d|\d{16})") or _any(cells, r"^[-+]|\d[.,]\d"):
+    if not any_match(cells, r"^(0\d|\d{16})") or any_match(cells, r"^[-+]|\d[.,]\d"):
         return False
-    return is_named_as_id(name) or _any(cells, r"^0\d\d") or pc.count_distinct(cells).as_py() == len(cells)
+    return is_named_as_id(name) or any_match(cells, r"^0\d\d") or pc.count_distinct(cells).as_py() == len(cells)
 
 
 def _are_sections(cells: Cells) -> bool:
@@ -177,26 +174,25 @@ def _text_or_booleans(cells: Cells, decimal: str) -> tuple[pd.Series, WrittenCol
         column = filled.cast(pa.bool_()).to_pandas().astype("boolean" if used else bool)
     else:
         column = pd.Series(filled, dtype="str")
-    record = WrittenColumn(only_mark=used[0] if len(used) == 1 else "", marks=_marks(cells, column), decimal=decimal)
+    only_mark = used[0] if len(used) == 1 else ""
+    record = WrittenColumn(only_mark=only_mark, marks=_marks(cells, column.isna().to_numpy()), decimal=decimal)
     return column, _with_forms(record, cells, column, False) if column.dtype.kind == "b" else record
 
 
-def _marks(cells: Cells, column: pd.Series) -> pd.Series | None:
-    if not (marked := column.isna().to_numpy() & pc.not_equal(cells, "").to_numpy()).any():
+def _marks(cells: Cells, is_missing: np.ndarray) -> pd.Series | None:
+    if not (marked := is_missing & pc.not_equal(cells, _EMPTY).to_numpy()).any():
         return None
     return pd.Series(cells.filter(marked), dtype="str").astype("category").set_axis(marked.nonzero()[0].astype("int32"))
 
 
-def _with_forms(record: WrittenColumn, cells: Cells, values: pd.Series, is_sheet: bool) -> WrittenColumn:
+def _with_forms(record: WrittenColumn, cells: Cells, values: pd.Series | np.ndarray, is_sheet: bool) -> WrittenColumn:
     """With the usual form of each value that Python would write otherwise, in case it is an id or a class."""
     if _all(cells, _AS_PYTHON_WRITES):
         return record
-    pairs = pd.DataFrame({"value": values, "text": pd.Series(cells, dtype="str")}).dropna()
-    if is_sheet:
-        pairs = pairs[~pairs["text"].str.contains(_PADDED_BY_READING)]
     usual: dict[str, str] = {}
-    for value, text in pairs.value_counts().index:
-        first = usual.setdefault(label(value), text)
-        if first != text and not record.merged and values.dtype.kind == "f" and value % 1:
+    for (value, text), _ in Counter(zip(values.tolist(), cells.to_pylist(), strict=True)).most_common():
+        if pd.isna(value) or (is_sheet and _PADDED_BY_READING.search(text)):
+            continue
+        if (first := usual.setdefault(label(value), text)) != text and not record.merged and value % 1:
             record = replace(record, merged=(first, text))
     return replace(record, forms={key: text for key, text in usual.items() if key != text})

@@ -4,7 +4,7 @@ Columns of numbers tell most: a row with words where the rows below have numbers
 """
 
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain, pairwise, zip_longest
 
 from edrcore.errors import InputError
 from edrcore.tables.reading.files import Row
@@ -14,6 +14,10 @@ from edrcore.tables.schema.values import MISSING_NUMBER
 
 def is_word(cell: str) -> bool:
     return not (is_number(cell) or MISSING_NUMBER.fullmatch(cell))
+
+
+def are_mostly_numbers(cells: list[str]) -> bool:
+    return sum(map(is_number, cells)) > sum(map(is_word, cells))
 
 
 def _n_filled(cells: list[str]) -> int:
@@ -30,13 +34,9 @@ class Body:
 
     @classmethod
     def of(cls, head: list[Row]) -> "Body":
-        columns: dict[int, list[str]] = {}
-        for _, cells in head[len(head) // 2 :]:
-            for j, cell in enumerate(cells):
-                if cell:
-                    columns.setdefault(j, []).append(cell)
-        used = sorted(columns)
-        return cls(used, [j for j in used if sum(map(is_number, columns[j])) > sum(map(is_word, columns[j]))])
+        columns = zip_longest(*(cells for _, cells in head[len(head) // 2 :]), fillvalue="")
+        filled = {j: list(filter(None, column)) for j, column in enumerate(columns) if any(column)}
+        return cls(list(filled), [j for j, cells in filled.items() if are_mostly_numbers(cells[:25])])
 
     def is_spanned_by(self, cells: list[str]) -> bool:
         """Whether a row is as wide as the table, unlike a title."""
@@ -49,16 +49,15 @@ class Body:
 
     def fits(self, cells: list[str]) -> bool:
         numbers, words = self.in_numeric(cells)
-        return len(numbers) > len(words) and not cells[0].endswith(":")
+        return len(numbers) > len(words)
 
 
 def find_header(head: list[Row], body: Body, header: bool | int | None) -> tuple[int, bool]:
     """The position in `head` of the table's first row, and whether that row holds the names."""
-    if header and not isinstance(header, bool):
-        for at, (line, _) in enumerate(head):
-            if line == header:
-                return at, True
-        raise InputError(f"Line {header} is blank or not near the top. Set the header option to the line of the names.")
+    if header and header is not True:
+        if header not in (lines := [line for line, _ in head]):
+            raise InputError(f"Line {header} is blank or far from the top. Set the header option to the names' line.")
+        return lines.index(header), True
     wide = [at for at, (_, cells) in enumerate(head) if body.is_spanned_by(cells)] or [0]
     fitting = (body.fits(cells) and body.is_spanned_by(cells) for _, cells in head)
     data_start = next((at for at, pair in enumerate(pairwise(chain(fitting, [True]))) if all(pair)), len(head))
@@ -67,14 +66,13 @@ def find_header(head: list[Row], body: Body, header: bool | int | None) -> tuple
     else:
         above = [at for at in wide if at < data_start and body.in_numeric(head[at][1])[1]]
     if header is not None and not header:
-        return (wide[0] if not body.numeric or not above else above[0]), False
+        return (above if body.numeric and above else wide)[0], False
     if above:
         return max(above, key=lambda at: _likeness_to_header(head, at)), True
-
-    first = next((at for at in wide if not head[at][1][0].endswith(":")), wide[0])
-    line, cells = head[first]
+    line, cells = head[first := wide[0]]
     numbers, words = body.in_numeric(cells)
-    if header or not numbers or _count_up(numbers, head[first + 1 :], body):
+    below = (body.in_numeric(cells)[0] for _, cells in head[first + 1 :])
+    if header or not numbers or (_count_up(numbers) and not any(map(_count_up, below))):
         return first, True
     if words:
         raise InputError(
@@ -93,18 +91,9 @@ def _likeness_to_header(head: list[Row], at: int) -> tuple:
     return not is_repeat, n_names + (not cells[0]), not is_remark, line - at, -at
 
 
-def _count_up(numbers: list[str], below: list[Row], body: Body) -> bool:
-    """Whether numbers are names, such as 0, 1, 2 or years: they count up, and the rows below do not."""
-
-    def rise(cells: list[str]) -> bool:
-        if len(cells) < 2 or not all(map(str.isdecimal, cells)):
-            return False
-        steps = {int(b) - int(a) for a, b in pairwise(cells)}
-        is_year = 1800 <= int(cells[0]) <= 2100
-        if not is_year:
-            return steps == {1} and int(cells[0]) <= 1
-        return min(steps) > 0 and (int(cells[-1]) <= 2100 if len(cells) > 2 else min(steps) <= 10)
-
-    rest = [body.in_numeric(cells)[0] for _, cells in below]
-    on_one_scale = len(numbers) < 3 and all(cell.isdecimal() for cells in rest for cell in cells)
-    return rise(numbers) and not any(map(rise, rest)) and not (on_one_scale and len(numbers[0]) < 4)
+def _count_up(cells: list[str]) -> bool:
+    """Whether numbers could be names, such as 0, 1, 2 or years."""
+    if len(cells) < 2 or not all(map(str.isdecimal, cells)):
+        return False
+    steps = {int(b) - int(a) for a, b in pairwise(cells)}
+    return (steps == {1} and int(cells[0]) <= 1) or (min(steps) > 0 and 1800 <= int(cells[0]) < int(cells[-1]) <= 2100)

@@ -2,23 +2,23 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from edrcore.arrays import Floats, sample_rows
+from edrcore.arrays import Floats, Ints, sample_rows
 from edrcore.tables.names import quote
 from edrcore.tables.note import Note
 from edrcore.tables.reading.files import HEAD_ROWS
-from edrcore.tables.reading.header import is_word
+from edrcore.tables.reading.header import are_mostly_numbers, is_word
 from edrcore.tables.schema.parsers.grammar import is_number
 from edrcore.tables.schema.values import label
 
 MOST_ROWS = 15  # at either end
-_MOST_COLUMNS = 30  # that are compared in a table which other code has read
+_MOST_COLUMNS = 30  # that are searched for a row's label
+_MOST_SUMS = 12  # columns of numbers whose statistics are tried
 _SUMMARY = re.compile(
     r"(?i)\W*(grand |sub ?-?|column )?(totals?|totale|totaal|sum|summe|suma|gesamt|average|avg|mean|median|count|"
     r"mittelwert|moyenne|promedio|st(andar)?d\.? ?dev(iation)?|合计|合計|总计|平均|итого)\W*"
@@ -30,75 +30,70 @@ _OTHERS: list[Callable[[Floats], float]] = [np.median, np.min, np.max, np.ptp, n
 _OTHERS += [partial(spread, ddof=1) for spread in (np.std, np.var)] + [partial(np.quantile, q=q) for q in (0.25, 0.75)]
 
 
+def margin_rows(n_rows: int) -> tuple[int, Ints]:
+    """How many rows at either end may be no data, and a sample of those in between."""
+    depth = min(MOST_ROWS, n_rows // 3)
+    return depth, depth + sample_rows(n_rows - 2 * depth, HEAD_ROWS, np.random.default_rng(0))
+
+
+@dataclass(frozen=True)
 class Margins:
-    """Compares the rows at either end of a table with a sample of those in between."""
+    """Compares a row at one end of a table with a sample of each column."""
 
-    def __init__(self, columns: list[pa.ChunkedArray]) -> None:
-        self._columns, self.n_rows = columns, len(columns[0])
-        self.depth = min(MOST_ROWS, self.n_rows // 3)
-        rows = self.depth + sample_rows(self.n_rows - 2 * self.depth, HEAD_ROWS, np.random.default_rng(0))
-        self._samples = [cells.take(rows).to_pylist() for cells in columns]
+    depth: int
+    samples: list[list[str]]
 
-    def row(self, at: int) -> list[str]:
-        return [cells[at].as_py() for cells in self._columns]
-
-    def is_unlike(self, at: int) -> bool:
+    def is_unlike(self, cells: list[str]) -> bool:
         """Whether nothing in the row is like the values of its column, as with units, questions or a footnote."""
-        cells = self.row(at)
-        if [re.sub(r"\W", "", cell) for cell in cells] == [str(j + 1) for j in range(len(cells))]:  # (1), (2), (3)
-            return len(cells) > 2 and sum(self._is_strange(j, cell) for j, cell in enumerate(cells)) > 1
+        if len(cells) > 2 and all(cell.strip("()[]") == str(j) for j, cell in enumerate(cells, 1)):  # column numbers
+            return cells[0] != "1" or any(map(self._is_strange, range(len(cells)), cells))
         if re.fullmatch(r"[-=+_:| ]+|[*.#]+" if min(map(len, cells)) > 2 else r"[-=+_:| ]+", "".join(cells)):
-            return len(cells) > 1 and any(self._is_strange(j, cell) for j, cell in enumerate(cells) if cell)
-        strange, words_among_numbers, filled = (
-            0,
-            0,
-            [j for j, cell in enumerate(cells) if is_word(cell) or is_number(cell)],
-        )
-        for j in filled:
-            cell, sample = cells[j], self._samples[j]
-            if cell in sample or (re.search(r"\d", cell) and not self._is_strange(j, cell)):  # a number, id or date
+            return any(self._is_strange(j, cell) for j, cell in enumerate(cells) if cell)
+        filled = [j for j, cell in enumerate(cells) if is_word(cell) or is_number(cell)]
+        for j in filled:  # one known value, number, id or date is enough
+            if cells[j] in self.samples[j] or (re.search(r"\d", cells[j]) and not self._is_strange(j, cells[j])):
                 return False
-            strange += self._is_strange(j, cell) or len(set(sample)) <= len(sample) / 5
-            words_among_numbers += sum(map(is_number, sample)) > sum(map(is_word, sample))
         if len(filled) == 1 < len(cells):
             return self._is_strange(filled[0], cells[filled[0]]) or (" " in cells[0] and len(cells) > 2)
-        return words_among_numbers > 1 or strange > 2 or (words_among_numbers == 1 and strange == len(filled) > 1)
+        are_levels = [len(set(sample)) <= len(sample) / 5 for sample in self.samples]
+        n_strange = sum(are_levels[j] or self._is_strange(j, cells[j]) for j in filled)
+        n_among_numbers = sum(are_mostly_numbers(self.samples[j]) for j in filled)
+        return n_among_numbers > 1 or n_strange > 2 or (n_among_numbers == 1 and n_strange == len(filled) > 1)
 
-    def is_doubtful(self, at: int) -> bool:
-        """Whether a row is labelled as a summary is, or holds little but a label where the others are full."""
-        cells = self.row(at)
-        if not (words := [(j, cell) for j, cell in enumerate(cells) if is_word(cell)]) or self.depth < 3:
+    def is_doubtful(self, cells: list[str]) -> bool:
+        """Whether a row is labelled as a summary is, or holds little but a label in capitals."""
+        j = next((j for j, cell in enumerate(cells) if is_word(cell)), None)
+        if j is None or self.depth < 3 or cells[j] in self.samples[j]:
             return False
-        j, text = words[0]
-        is_bare = sum(map(bool, cells)) <= 2 and "" in cells and all("" not in sample for sample in self._samples)
-        is_named = _SUMMARY.fullmatch(text.split()[-1]) and any(map(is_number, cells))
-        return text not in self._samples[j] and bool(
-            (is_named and (" " in text or self.is_named_as_summary(cells)))
-            or (is_bare and j == 0 and (text.isupper() or text.endswith(":")) and not re.search(r"\d", text))
-        )
+        is_bare = sum(map(bool, cells)) <= 2 < len(cells) and all("" not in sample for sample in self.samples)
+        is_named = self._is_named_as_summary(cells) or (" " in cells[j] and _SUMMARY.fullmatch(cells[j].split()[-1]))
+        return bool(is_named or (is_bare and re.fullmatch("[A-Z ]+|.+:", cells[j])))
 
-    def n_summaries(self, table: pd.DataFrame, *, at_top: bool) -> int:
-        """How many rows at one end are totals, averages or the like. `table` has the columns typed."""
-        values = table.select_dtypes("number", exclude="timedelta").iloc[:, :12].to_numpy(float)[:: -1 if at_top else 1]
-        for n_rows in range(self.depth, 0, -1):
-            block = [(self.row(k - 1 if at_top else -k), values[-k]) for k in range(n_rows, 0, -1)]
-            found = (self._sums_up(cells, row, values[:-n_rows]) for cells, row in block)
-            if next(found):  # the rows beyond it may hold statistics that are not known here
-                beyond = list(zip(found, (cells for cells, _ in block[1:]), strict=True))
-                n_known = sum(own for own, _ in beyond)
-                if 2 * n_known >= len(beyond) or all(own or self._is_set_apart(cells) for own, cells in beyond):
+    def n_summaries(self, table: pd.DataFrame, row: Callable[[int], list[str]]) -> tuple[int, int]:
+        """How many rows at the top and at the bottom are totals or the like. `row` gives a typed row as written."""
+        values = table.select_dtypes("number", exclude="timedelta").iloc[:, :_MOST_SUMS].to_numpy(float)
+        top, bottom = [row(at) for at in range(self.depth)], [row(-1 - at) for at in range(self.depth)]
+        return self._n_summaries(top, values), self._n_summaries(bottom, values[::-1])
+
+    def _n_summaries(self, rows: list[list[str]], values: Floats) -> int:
+        """Both run from the table's end inwards."""
+        for n_rows in range(len(rows), 0, -1):
+            others = [column[np.isfinite(column)] for column in values[n_rows:].T]
+            if self._sums_up(rows[n_rows - 1], values[n_rows - 1], others):
+                # The rows beyond it may hold statistics that are not known here.
+                unknown = [rows[at] for at in range(n_rows - 1) if not self._sums_up(rows[at], values[at], others)]
+                if 2 * len(unknown) < n_rows or all(map(self._is_set_apart, unknown)):
                     return n_rows
         return 0
 
-    def _sums_up(self, cells: list[str], row: Floats, others: Floats) -> bool:
+    def _sums_up(self, cells: list[str], row: Floats, others: list[Floats]) -> bool:
         """The less its labels set a row apart, the less likely it must be that chance made its numbers match."""
-        is_named, is_apart = self.is_named_as_summary(cells), self._is_set_apart(cells)
-        pairs = [(value, own[np.isfinite(own)]) for value, own in zip(row, others.T, strict=True) if np.isfinite(value)]
-        pairs = [(value, own) for value, own in pairs if len(own) > 3]
+        is_named, is_apart = self._is_named_as_summary(cells), self._is_set_apart(cells)
+        pairs = [(value, own) for value, own in zip(row, others, strict=True) if np.isfinite(value) and len(own) > 3]
         if is_named and ("" in cells or any(value > 2 * np.abs(own).max() for value, own in pairs)):
             return True
         # A total's row may hold the mean of a column of rates. Any other statistic is the same all along its row.
-        for statistics in [_USUAL, *([each] for each in _OTHERS if is_named or is_apart)]:
+        for statistics in [_USUAL, *([each] for each in _OTHERS if is_apart)]:
             chances = np.array([_chance(value, own, statistics) for value, own in pairs])
             most = 0.1 if is_named else 1e-3 if is_apart else 1e-7
             n_needed = 0.6 * len(pairs) if statistics is _USUAL else 0.9 * len(pairs)
@@ -106,41 +101,29 @@ class Margins:
                 return True
         return False
 
-    def is_named_as_summary(self, cells: list[str]) -> bool:
+    def _is_named_as_summary(self, cells: list[str]) -> bool:
         """A rating of "Average" is none, and neither is the firm Total, beside its country."""
-        words = [j for j, cell in enumerate(cells) if is_word(cell)]
-        return (
-            bool(words and _SUMMARY.fullmatch(cells[words[0]]))
-            and not any(cells[j] in self._samples[j] for j in words)
-            and pc.sum(pc.equal(self._columns[words[0]], cells[words[0]])).as_py() <= 2
-        )
+        words = [j for j, cell in enumerate(cells[:_MOST_COLUMNS]) if is_word(cell)]
+        is_known = any(cells[j] in self.samples[j] for j in words)
+        return bool(words and _SUMMARY.fullmatch(cells[words[0]])) and not is_known
 
     def _is_set_apart(self, cells: list[str]) -> bool:
         """Whether one of the first cells, which label a row, is of a form that its column lacks. Empty is a form."""
-        return (
-            self.is_named_as_summary(cells)
-            or any(
-                _STATISTIC.fullmatch(cell) and cell not in own for cell, own in zip(cells, self._samples, strict=True)
-            )
-            or any(self._is_strange(j, cell) for j, cell in enumerate(cells[:2]))
-        )
+        named = (_STATISTIC.fullmatch(cell) and cell not in self.samples[j] for j, cell in enumerate(cells))
+        return self._is_named_as_summary(cells) or any(named) or any(map(self._is_strange, range(2), cells))
 
     def _is_strange(self, j: int, cell: str) -> bool:
-        form = _form(cell)
-        return not any(_form(each) == form for each in self._samples[j])
+        return _form(cell) not in map(_form, self.samples[j])
 
 
 def doubt_ends(table: pd.DataFrame, where: str) -> list[Note]:
     """A warning of such rows in a table that other code has read, and whose rows must therefore all stay."""
-    part = table.iloc[:, :_MOST_COLUMNS]
-    rows = np.unique(np.r_[:MOST_ROWS, -MOST_ROWS:0, np.linspace(0, len(part) - 1, HEAD_ROWS, dtype=int)] % len(part))
-    texts = part.iloc[rows].astype(object).fillna("").map(label)
-    margins = Margins([pa.chunked_array([cells.tolist()], pa.string()) for _, cells in texts.items()])
-    ends = {0: margins.n_summaries(part, at_top=True), -1: margins.n_summaries(part, at_top=False)}
-    notes = []
-    for at, n_rows in ends.items():
-        if n_rows or margins.is_unlike(at % len(rows)):
-            found = f"The {where} {'ends' if at else 'starts'} with {quote(' '.join(margins.row(at)))}"
+    part, (depth, between) = table.iloc[:, :_MOST_COLUMNS], margin_rows(len(table))
+    texts = part.take(np.r_[:depth, between, -depth:0]).astype(object).fillna("").map(label).to_numpy()
+    margins, notes = Margins(depth, texts[depth : depth + len(between)].T.tolist()), []
+    for at, n_rows in zip((0, -1), margins.n_summaries(part, texts.tolist().__getitem__), strict=True):
+        if n_rows or margins.is_unlike(texts[at].tolist()):
+            found = f"The {where} {'ends' if at else 'starts'} with {quote(' '.join(texts[at]))}"
             remedy = "Remove such rows, or read the file with read_table, which skips them."
             notes.append(Note(f"{found}, which looks like no data. {remedy}", warning=True))
     return notes

@@ -4,8 +4,6 @@
 ends that are no data, and `cells` types its columns.
 """
 
-from functools import partial
-
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -17,8 +15,7 @@ from edrcore.tables.note import Note
 from edrcore.tables.reading.cells import typed_table
 from edrcore.tables.reading.delimited import text_rows
 from edrcore.tables.reading.files import SAVE_AS, Source, read_bytes
-from edrcore.tables.reading.layout import text_table, without_ends, without_odd_rows
-from edrcore.tables.reading.margins import Margins
+from edrcore.tables.reading.layout import text_table
 from edrcore.tables.reading.workbook import is_workbook, sheet_rows
 from edrcore.tables.schema.frames import with_plain_axes
 from edrcore.tables.schema.written import record_written
@@ -61,14 +58,11 @@ def read_table(
     >>> read_table(b"kind;price\\nflat;1,5\\nhouse;2,25\\n")["price"].tolist()
     [1.5, 2.25]
     """
-    return read_table_with_notes(
-        path_or_buffer, separator=separator, decimal=decimal, header=header, sheet=sheet, encoding=encoding
-    )[0]
+    return read_table_with_notes(path_or_buffer, separator, decimal, header, sheet, encoding)[0]
 
 
 def read_table_with_notes(
     path_or_buffer: Source,
-    *,
     separator: str | None = None,
     decimal: str | None = None,
     header: bool | int | None = None,
@@ -88,21 +82,15 @@ def read_table_with_notes(
         rows, separator = text_rows(raw, separator, encoding, notes)
     del raw  # the rows hold it for as long as they need it
     text = text_table(rows, header, notes, is_sheet=is_sheet)
-    # Where the comma is the decimal mark, it does not separate cells.
-    typed = partial(
-        typed_table, decimal=decimal, usual_decimal="." if is_sheet or separator == "," else None, is_sheet=is_sheet
-    )
-    table, written, typing = typed(text.columns)
-    margins = Margins(list(text.columns.values()))
-    start, n_below = (margins.n_summaries(table, at_top=at_top) for at_top in (True, False))
-    if start or n_below:  # their labels may have kept a column from being numbers, and they may have a heading
-        text = without_odd_rows(
-            without_ends(text, start, len(table) - n_below, "summing up the other rows", notes), notes
-        )
-        table, written, typing = typed(text.columns)
-    else:
-        for at in filter(margins.is_doubtful, (0, -1)):
-            finding = f"Line {text.lines[at]:,}, {quote(' '.join(margins.row(at)))}, is labelled unlike the other rows"
+    usual_decimal = "." if is_sheet or separator == "," else None  # a comma that separates cells marks no decimals
+    table, written, typing = typed_table(text.columns, decimal, usual_decimal, is_sheet)
+    if any(summaries := text.margins.n_summaries(table, text.row)):
+        # Their labels may have kept a column from being numbers, and they may have a heading.
+        text = text.without_ends(*summaries, "summing up the other rows", notes).without_odd_rows(notes)
+        table, written, typing = typed_table(text.columns, decimal, usual_decimal, is_sheet)
+    for at in (0, -1):
+        if text.margins.is_doubtful(cells := text.row(at)):
+            finding = f"Line {text.lines[at]:,}, {quote(' '.join(cells))}, is labelled unlike the other rows"
             notes.append(Note(f"{finding}, but is read as data. If it is not, delete it.", warning=True))
     if empty_rows := text.empty_rows():
         notes.append(Note(f"Skipped {counted(len(empty_rows), 'empty row')}. The results keep the place of each."))

@@ -20,6 +20,7 @@ from edrcore.tables.schema.levels import POOL, Levels
 from edrcore.tables.schema.values import to_numbers
 
 Table = pd.DataFrame | ArrayLike
+ENCODED = "columns once its categories are encoded"
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +49,7 @@ class Encoder:
             encoded = [f"{column} = {level}" for level in own.names] if own else [column]
             names += encoded
             sources += [column] * len(encoded)
-        check_shape(len(table), len(names), "columns once its categories are encoded")
+        check_shape(len(table), len(names), ENCODED)
 
         numeric, starts = _layout(levels)
         summary = np.empty((6, len(numeric)))
@@ -66,11 +67,17 @@ class Encoder:
                 span = slice(start, start + len(own.names))
                 mean[span], scale[span] = own.shares, np.sqrt(own.shares * (1 - own.shares))
         scale[scale == 0] = 1
-        notes = _notes(columns, levels, [columns[j] for j in numeric[n_missing > 0]])
+        filled = [columns[j] for j in numeric[n_missing > 0]]
+        notes = (Note(f"Missing values in {listing(filled)} are filled with the training median."),) * bool(filled)
+        notes += tuple(
+            Note(f"{own.n_pooled:,} rare categories of {quote(column)} are pooled as {quote(POOL)}.")
+            for column, own in zip(columns, levels, strict=True)
+            if own and own.n_pooled
+        )
         return cls(columns, tuple(names), tuple(sources), is_indicator, mean, scale, levels, median, low, high, notes)
 
     def transform(self, table: pd.DataFrame) -> Floats:
-        check_shape(len(table), len(self.names), "columns once its categories are encoded")
+        check_shape(len(table), len(self.names), ENCODED)
         numeric, starts = _layout(self.levels)
         out = np.empty((len(table), len(self.names)))
         slots = slice(None) if len(numeric) == len(self.names) else starts[numeric]
@@ -133,13 +140,3 @@ def _summarise(values: Floats) -> tuple[np.ndarray, ...]:
         spread = ordered.std(axis=1) * unit
     constant = low == high  # rounding would leave these a tiny spread
     return np.where(constant, low, mean), np.where(constant, 0, spread), median, low, high, n_missing
-
-
-def _notes(columns: Sequence[str], levels: Sequence[Levels | None], incomplete: Sequence[str]) -> tuple[Note, ...]:
-    notes = (
-        [Note(f"Missing values in {listing(incomplete)} are filled with the training median.")] if incomplete else []
-    )
-    for column, own in zip(columns, levels, strict=True):
-        if own and own.n_pooled:
-            notes.append(Note(f"{own.n_pooled:,} rare categories of {quote(column)} are pooled as {quote(POOL)}."))
-    return tuple(notes)

@@ -11,7 +11,7 @@ from sklearn.utils import check_array
 
 from edrcore.errors import InputError
 from edrcore.tables.limits import check_shape
-from edrcore.tables.names import quote, require_distinct
+from edrcore.tables.names import listing, quote
 
 
 def as_frame(X: Any) -> Any:
@@ -21,8 +21,7 @@ def as_frame(X: Any) -> Any:
     if not isinstance(X, pd.DataFrame):
         if not (hasattr(X, "__arrow_c_stream__") and hasattr(X, "schema")):
             return X
-        X = pd.DataFrame(dict(enumerate(map(_from_arrow, (table := pa.table(X)).columns))))
-        X.columns = pd.Index(table.column_names)
+        X = pa.table(X).to_pandas(date_as_object=False, ignore_metadata=True)
     for j, kind in enumerate(X.dtypes):
         if kind.kind == "c":
             raise InputError(f"Complex data not supported: {quote(X.columns[j])}. Split it into two columns.")
@@ -47,21 +46,14 @@ def with_plain_axes(table: Any) -> pd.DataFrame:
     if not isinstance(table := as_frame(table), pd.DataFrame):
         raise InputError("Give a table with named columns: a pandas or Polars DataFrame, or an Arrow table.")
     check_shape(*table.shape)
-    names = [str(name) for name in table.columns]
-    require_distinct(names)
+    if (names := pd.Index([str(name) for name in table.columns])).has_duplicates:
+        raise InputError(f"More than one column is named {listing(names[names.duplicated()])}. Give each its own name.")
     return table.set_axis(names, axis=1).reset_index(drop=True)
-
-
-def _from_arrow(column: pa.ChunkedArray) -> pd.Series:
-    if pa.types.is_dictionary(column.type):  # Polars numbers its categories with a type that pandas does not take
-        labels = [label for chunk in column.chunks for label in chunk.to_pylist()]
-        return pd.Series(labels, dtype="category")
-    return column.to_pandas(date_as_object=False)
 
 
 def _native_times(column: pd.Series) -> pd.Series | None:
     if isinstance(column.dtype, pd.ArrowDtype):
-        return _from_arrow(pa.chunked_array(pa.array(column))) if column.dtype.kind in "mM" else None
+        return pa.array(column).to_pandas(date_as_object=False) if column.dtype.kind in "mM" else None
     kind = infer_dtype(column)
     if kind in ("date", "datetime"):
         return pd.to_datetime(column, utc=True).dt.tz_localize(None)

@@ -22,13 +22,10 @@ def codes_in_use(tables: Collection[pd.DataFrame], parsers: Sequence[Parser]) ->
     for parser in parsers:
         for code in parser.gap_codes:
             columns = (table[parser.name] for table in tables if parser.name in table)
-            found.setdefault(code, []).extend(
-                [parser.name] * any(own.isin([code, label(code)]).any() for own in columns)
-            )
-    return [
-        Note(f"Read {label(code)} as a missing value{f' in {listing(own)}' * bool(own)}.")
-        for code, own in found.items()
-    ]
+            is_there = any(column.isin([code, label(code)]).any() for column in columns)
+            found.setdefault(code, []).extend([parser.name] * is_there)
+    places = {code: f" in {listing(names)}" if names else "" for code, names in found.items()}
+    return [Note(f"Read {label(code)} as a missing value{place}.") for code, place in places.items()]
 
 
 def suspected_codes(tables: Sequence[pd.DataFrame], y: pd.Series) -> list[Note]:
@@ -41,7 +38,7 @@ def suspected_codes(tables: Sequence[pd.DataFrame], y: pd.Series) -> list[Note]:
     return [
         Note(
             f"{label(code)} stands in {counted(sum(counts.values()), 'cell')} of {listing(counts)}, far from the other "
-            f"values, and is used as a real number. If it means that a value is missing, make it a gap code.",
+            f"values, and is used as a real number. If it stands for a missing value, have it read as one.",
             warning=True,
             gap_code=code,
         )

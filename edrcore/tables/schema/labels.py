@@ -23,9 +23,8 @@ def read_labels(cells: pd.Series, problem: Problem, allow_new: bool = True) -> t
     A blank gives a missing value. So does a word among numbers or a misspelt class, which is unusable. Any other
     class that training lacks stays as its text, since leaving it out would flatter the error.
     """
-    if problem.schema is not None and problem.schema.target is not None:
-        return like_target(cells, problem.y, problem.schema.target, allow_new)
-    parser = NumberParser(problem.target) if problem.task == "regression" else CategoryParser.fit(problem.y)
+    parser = problem.schema and problem.schema.target
+    parser = parser or (NumberParser(problem.target) if problem.task == "regression" else CategoryParser.fit(problem.y))
     return like_target(cells, problem.y, parser, allow_new)
 
 
@@ -55,10 +54,8 @@ def _could_be_new(text: str, y: pd.Series, classes: list[str]) -> bool:
     if y.dtype == bool or not any(character.isalpha() for each in classes for character in each):
         return y.dtype != bool and text.isdigit()
     known, text = [each.casefold() for each in classes], text.casefold()
-    is_slip = get_close_matches(text, known, 1, MISSPELT) or any(
-        each.startswith(text) or sorted(each) == sorted(text) for each in known
-    )
-    return any(map(str.isalpha, text)) and not is_slip
+    is_slip = any(each.startswith(text) or sorted(each) == sorted(text) for each in known)
+    return any(map(str.isalpha, text)) and not is_slip and not get_close_matches(text, known, 1, MISSPELT)
 
 
 def read_test_target(
@@ -66,9 +63,7 @@ def read_test_target(
 ) -> tuple[pd.Series | None, list[Note]]:
     """Test labels, spelled as in `y`. Nothing in them is an error, since they must never decide whether a fit runs."""
     y_test, unusable = like_target(column, y, parser)
-    if (
-        isinstance(parser, CategoryParser) and not y_test.isin(y.unique()).any()
-    ):  # they are other codes, and no new classes
+    if isinstance(parser, CategoryParser) and not y_test.isin(y.unique()).any():  # other codes, and no new classes
         y_test, unusable = like_target(column, y, parser, allow_new=False)
     notes = []
     if unusable.any():
@@ -77,7 +72,5 @@ def read_test_target(
         notes.append(Note(f"Test rows whose target is not {what} are not scored: {strange}.", warning=True))
     if y_test.isna().all():
         return None, notes
-    return y_test, [
-        *notes,
-        Note(f"The test table's {quote(y.name)} scores the models and chooses among them, and fits none."),
-    ]
+    notes.append(Note(f"The test table's {quote(y.name)} scores the models and chooses among them, and fits none."))
+    return y_test, notes

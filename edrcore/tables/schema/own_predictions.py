@@ -59,10 +59,9 @@ def with_own_class(problem: Problem, asked: Hashable | None) -> Problem:
     own, described = problem.own_predictions[0], None
     meaning = "a number" if problem.task == "regression" else "a class"
     if problem.task == "classification" and own.dtype.kind == "f":
-        described = shown = described_class(own, problem.y)
-        if asked is not None and pd.isna(
-            described := read_labels(pd.Series([asked]), problem, allow_new=False)[0].tolist()[0]
-        ):
+        shown = described_class(own, problem.y)
+        described = shown if asked is None else read_labels(pd.Series([asked]), problem, allow_new=False)[0].tolist()[0]
+        if described not in problem.y.unique().tolist():
             classes = listing(problem.written_classes.get(each, each) for each in sorted(problem.y.unique().tolist()))
             raise InputError(f"{quote(own.name)} cannot be the probability of {quote(asked)}. Choose from {classes}.")
         chosen = "as you chose" if described == shown else "as you chose, though the training labels suggest the other"

@@ -10,13 +10,13 @@ import pandas as pd
 
 from edrcore.errors import InputError
 from edrcore.tables.limits import check_enough_rows, check_shape
-from edrcore.tables.names import find_columns, listing, quote
+from edrcore.tables.names import find_column, find_columns, listing, quote
 from edrcore.tables.note import Note
 from edrcore.tables.problem import Problem
 from edrcore.tables.reading.margins import doubt_ends
 from edrcore.tables.schema.columns import ColumnProfile, profile
 from edrcore.tables.schema.doubts import copies_of_target, empty_rows, missing_in_test, unshared_values
-from edrcore.tables.schema.encoding import Encoder
+from edrcore.tables.schema.encoding import ENCODED, Encoder
 from edrcore.tables.schema.features import Choice, choose_features
 from edrcore.tables.schema.frames import with_plain_axes
 from edrcore.tables.schema.gap_codes import codes_in_use, suspected_codes
@@ -61,19 +61,20 @@ def prepare(train: pd.DataFrame, test: pd.DataFrame, roles: Roles | str) -> Prob
     empty_train_rows, empty_test_rows = skipped_rows(train), skipped_rows(test)
     train, test = with_plain_axes(train), with_plain_axes(test)
     check_enough_rows(len(train), len(test))
-    test = _with_training_names(test, list(train.columns))
-    only_in_test = test.drop(columns=train.columns, errors="ignore")
-    roles = Roles.of(roles)
-    asked_for_id = roles.id_column is not None
-    if test_id := _id_among(only_in_test, roles.id_column):
+    found = zip(train.columns, find_columns(list(train.columns), test.columns), strict=True)
+    test = test.rename(columns={test.columns[at]: name for name, at in found if at is not None})
+    only_in_test, roles = test.drop(columns=train.columns, errors="ignore"), Roles.of(roles)
+    # Ids are wanted most for the predictions, and may be in the test table alone.
+    if test_id := find_column(roles.id_column, only_in_test):
         roles = replace(roles, id_column=None)
     parsed = parse_tables(train, test, roles.spelled_as_in(train))
     problem, id_column = parsed.problem, parsed.choice.id_column
+    test_id = test_id or find_column(id_column, test)
+    if test_id is None and roles.id_column is None:
+        test_id = next((column.name for column in profile(only_in_test) if column.role == "id"), None)
 
     notes = [*empty_rows(test), *missing_in_test(problem.X, problem.X_test)]
     notes += unshared_values(parsed.encoder, problem.X_test, parsed.choice.constants)
-    if id_column in test.columns and not (test_id and asked_for_id):
-        test_id = id_column
     if id_column is not None and test_id is None:
         notes.append(Note(f"The test table has no {quote(id_column)}, so its rows go by their numbers."))
     if extra := [name for name in only_in_test if name not in (test_id, roles.weight_column)]:
@@ -108,20 +109,18 @@ class ParsedTables:
     def settle(self, problem: Problem, train: pd.DataFrame, test: pd.DataFrame) -> Problem:
         """`train` and `test` hold the cells behind the problem's rows."""
         problem = with_trends(problem, _named(train, test), self.choice.dates, self.roles.gap_codes)
-        others = [cells.drop(columns=[*problem.X.columns, problem.target], errors="ignore") for cells in (train, test)]
-        weights = read_weights(self.roles.weight_column, train, test)
-        problem = replace(
-            problem,
-            other_columns=(others[0], others[1]),
-            sample_weight=weights[0],
-            test_weight=weights[1],
-            weight_column=self.roles.weight_column,
-        )
+        used, name = [*problem.X.columns, problem.target], self.roles.weight_column
+        weights = [read_weights(name, cells, where) for where, cells in _named(train, test).items()]
+        if name is not None and weights[0] is weights[1] is None:
+            raise InputError(f"Neither table has a column {quote(name)} to use as the weights.")
+        others = train.drop(columns=used), test.drop(columns=used, errors="ignore")
+        problem = replace(problem, other_columns=others, weight_column=name)
+        problem = replace(problem, sample_weight=weights[0], test_weight=weights[1])
         return with_own_class(problem, self.roles.prediction_class)
 
 
 def parse_tables(
-    train: pd.DataFrame, test: pd.DataFrame | None, roles: Roles, no_features: Collection[object] = ()
+    train: pd.DataFrame, test: pd.DataFrame | None, roles: Roles, no_features: Collection[str] = ()
 ) -> ParsedTables:
     """The tables have plain axes and the roles' spelling. `no_features` are left out unless the roles name them."""
     target = read_target(train[roles.target], roles)
@@ -130,13 +129,8 @@ def parse_tables(
     require_variation(y, task)
     labelled = train if len(y) == len(train) else train.loc[y.index]
     tables = _named(labelled, test)
-    weight_at = find_columns([roles.weight_column or roles.target], train.columns)[0]
-    reserved: tuple = (
-        roles.target,
-        roles.prediction_column,
-        train.columns[weight_at] if weight_at is not None else None,
-    )
-    reserved += tuple(no_features if roles.features is None else ())
+    reserved = [roles.target, roles.prediction_column, find_column(roles.weight_column, train)]
+    reserved += no_features if roles.features is None else ()
     columns = profile(labelled[[name for name in train.columns if name not in reserved]])
     grouping: list[Note] = []
     if roles.group_column is None:
@@ -152,7 +146,7 @@ def parse_tables(
 
     parsers, features, conversions = fit_parsers(tables, choice.types, roles.gap_codes)
     X, X_test, encoder = features[0], features[-1], Encoder.fit(features[0])
-    check_shape(len(X_test), len(encoder.names), "columns once its categories are encoded")
+    check_shape(len(X_test), len(encoder.names), ENCODED)
     groups, counts = read_groups(labelled, roles)
     own = read_own_predictions(tables, roles.prediction_column, target) if roles.prediction_column else None
     notes = [note for where, table in _named(train, test).items() for note in doubt_ends(table, where)]
@@ -179,10 +173,7 @@ def _require_features(features: list[str], train: pd.DataFrame, test: pd.DataFra
     if missing := [name for name in features if name not in test]:
         remedy = "Leave out what is not known when predicting"
         if target in test and test[target].notna().any():
-            remedy = (
-                f"It does have the target {quote(target)}: choose the column that you want to predict, or leave out"
-            )
-            remedy += " what is not known when predicting"
+            remedy = f"It does have the target {quote(target)}: choose another, or {remedy.lower()}"
         extra = [name for name in test.columns if name not in train]
         renamed = f" Only the test table has {listing(extra)}: rename any that is the same column." * bool(extra)
         raise InputError(f"The test table has no column {listing(missing)} to use as a feature. {remedy}.{renamed}")
@@ -190,18 +181,3 @@ def _require_features(features: list[str], train: pd.DataFrame, test: pd.DataFra
 
 def _named(train: pd.DataFrame, test: pd.DataFrame | None) -> Mapping[str, pd.DataFrame]:
     return {"table": train} if test is None else {"training table": train, "test table": test}
-
-
-def _id_among(table: pd.DataFrame, asked: str | None) -> str | None:
-    """Ids are wanted most for the predictions, and may be in the test table alone."""
-    if asked is None:
-        return next((column.name for column in profile(table) if column.role == "id"), None)
-    at = find_columns([str(asked)], table.columns)[0]
-    return None if at is None else table.columns[at]
-
-
-def _with_training_names(test: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    found = find_columns(names, test.columns)
-    return test.rename(
-        columns={test.columns[at]: name for name, at in zip(names, found, strict=True) if at is not None}
-    )

@@ -69,7 +69,7 @@ class Roles:
         try:
             object.__setattr__(self, "gap_codes", tuple(dict.fromkeys(map(float, np.atleast_1d(self.gap_codes)))))
         except (TypeError, ValueError):
-            raise InputError(f"{quote(self.gap_codes)} cannot be the gap codes. Give numbers, such as -999.") from None
+            raise InputError(f"{quote(self.gap_codes)} cannot mark missing values. Give numbers, as -999.") from None
         if self.task not in (None, "regression", "classification"):
             raise InputError(f"There is no task {quote(self.task)}. Choose regression or classification.")
         if unknown := [kind for _, kind in self.types if kind not in COLUMN_TYPES]:
@@ -99,12 +99,8 @@ class Roles:
             prediction_column=optional(self.prediction_column),
             types=tuple((spelled(name)[0], kind) for name, kind in self.types),
         )
-        if roles.target == roles.id_column or roles.target in (roles.features or ()):
-            raise InputError(f"{quote(roles.target)} is the target, so it cannot also be a feature or the id column.")
-        if roles.target in (roles.group_column, roles.prediction_column):
-            raise InputError(f"{quote(roles.target)} is the target, so it cannot also hold groups or predictions.")
-        if roles.prediction_column is not None and roles.prediction_column in (roles.group_column, roles.id_column):
-            raise InputError(
-                f"{quote(roles.prediction_column)} holds predictions, so it cannot also hold groups or ids."
-            )
+        if roles.target in (roles.id_column, roles.group_column, roles.prediction_column, *(roles.features or ())):
+            raise InputError(f"{quote(roles.target)} is the target, so it cannot also have another role.")
+        if (own := roles.prediction_column) is not None and own in (roles.group_column, roles.id_column):
+            raise InputError(f"{quote(own)} holds predictions, so it cannot also hold groups or ids.")
         return roles

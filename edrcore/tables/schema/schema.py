@@ -62,11 +62,7 @@ class Schema:
 
         Columns are found by name, and others are ignored. An array must hold just the features, in order.
         """
-        return self.apply_with_notes(table)[0]
-
-    def apply_with_notes(self, table: Table, where: str = "table") -> tuple[pd.DataFrame, list[Note]]:
-        """As `apply`, with the cells that were read as missing values. `where` is what messages call the table."""
-        return _parse(self.features, self._named(table), where)
+        return _parse(self.features, self._named(table), "table")[0]
 
     def count_misfits(self, table: Table) -> dict[str, int]:
         """For each feature, the cells that hold something other than its number or date, and are read as missing."""
@@ -118,9 +114,7 @@ def fit_parsers(
 
 def _filled(table: pd.DataFrame) -> pd.DataFrame:
     if table.empty:
-        raise InputError(
-            f"The table has {counted(len(table), 'row')} and {counted(table.shape[1], 'column')}: it is empty."
-        )
+        raise InputError(f"The table is empty: {counted(len(table), 'row')} of {counted(table.shape[1], 'column')}.")
     return table
 
 

@@ -37,10 +37,8 @@ def with_trends(
         assert schema is not None
         try:
             # Dates are slow to parse, so a sample says whether the rest are needed.
-            rng = np.random.default_rng(0)
-            known = [np.flatnonzero(table[name].notna()) for table in tables.values()]
-            rows = [own[sample_rows(len(own), MAX_ROWS, rng)] for own in known]
-            samples = {where: table[[name]].iloc[own] for (where, table), own in zip(tables.items(), rows, strict=True)}
+            rows = [sample_rows(len(table), MAX_ROWS, np.random.default_rng(0)) for table in (train, test)]
+            samples = dict(zip(tables, (train[[name]].iloc[rows[0]], test[[name]].iloc[rows[1]]), strict=True))
             days = to_numbers(fit_parsers(samples, {name: "date"}, gap_codes)[1][0][name])
             days, dated = days[np.isfinite(days)], rows[0][np.isfinite(days)]
             y = problem.y.iloc[dated]
@@ -54,9 +52,7 @@ def with_trends(
             continue
         by_name = {parser.name: parser for parser in (*schema.features, *parsers)}
         order = [column for column in train.columns if column in by_name]
-        X, X_test = (
-            own.assign(**{name: new[name].array})[order] for own, new in ((problem.X, early), (problem.X_test, late))
-        )
+        X, X_test = problem.X.join(early)[order], problem.X_test.join(late)[order]
         schema = replace(schema, features=tuple(map(by_name.__getitem__, order)), encoder=Encoder.fit(X))
         problem = _noted(replace(problem, X=X, X_test=X_test, schema=schema), _trend_note(name, days), *notes)
     finding = f"Left out as dates along which the target shows no steady trend: {listing(flat)}."

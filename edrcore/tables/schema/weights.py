@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from edrcore.arrays import Floats
 from edrcore.errors import InputError
-from edrcore.tables.names import find_columns, quote
+from edrcore.tables.names import find_column
 from edrcore.tables.schema.parsers.numbers import NumberParser
 
 
@@ -29,17 +29,7 @@ def checked_weights(weights: ArrayLike | None, n_rows: int, where: str) -> Float
     return values
 
 
-def read_weights(name: str | None, train: pd.DataFrame, test: pd.DataFrame) -> tuple[Floats | None, Floats | None]:
-    """The column may be in either table, or in both."""
-    found: list[Floats | None] = []
-    for where, table in (("training table", train), ("test table", test)):
-        at = None if name is None else find_columns([name], table.columns)[0]
-        values = (
-            None
-            if at is None
-            else NumberParser.fit([table.iloc[:, at]]).read(table.iloc[:, at])[0].set_axis(table.index)
-        )
-        found.append(checked_weights(values, len(table), where))
-    if name is not None and found[0] is None and found[1] is None:
-        raise InputError(f"Neither table has a column {quote(name)} to use as the weights.")
-    return found[0], found[1]
+def read_weights(name: str | None, table: pd.DataFrame, where: str) -> Floats | None:
+    if (column := find_column(name, table)) is None:
+        return None
+    return checked_weights(NumberParser.fit([table[column]]).read(table[column])[0], len(table), where)

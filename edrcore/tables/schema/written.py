@@ -68,9 +68,8 @@ def with_empty_rows(results: pd.DataFrame, positions: Sequence[int]) -> pd.DataF
         return results
     lines = np.arange(len(results) + len(positions))
     # Whole numbers and booleans need types that can be missing, or 17 would come out as 17.0.
-    whole = {
-        name: "Int64" if kind.kind == "i" else "boolean" for name, kind in results.dtypes.items() if kind.kind in "ib"
-    }
+    nullable = {"i": "Int64", "b": "boolean"}
+    whole = {name: nullable[dtype.kind] for name, dtype in results.dtypes.items() if dtype.kind in nullable}
     return results.astype(whole).set_axis(np.delete(lines, list(positions))).reindex(lines)
 
 

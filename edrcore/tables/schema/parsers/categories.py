@@ -8,14 +8,7 @@ import pandas as pd
 
 from edrcore.tables.names import quote
 from edrcore.tables.note import Note
-from edrcore.tables.schema.values import (
-    MISSING_TEXT,
-    factorize,
-    is_quantity,
-    label,
-    match_labels,
-    usual_spellings,
-)
+from edrcore.tables.schema.values import MISSING_TEXT, factorize, is_quantity, label, match_labels, usual_spellings
 from edrcore.tables.schema.written import as_written
 
 
@@ -43,14 +36,9 @@ class CategoryParser:
             found = np.where((found_as_written := match_labels(cells, self.levels)) >= 0, found_as_written, found)
             found[-1] = found[-1] if written.only_mark in self.levels else -1
         missing = {*MISSING_TEXT, *map(label, self.gap_codes)}
-        usual = [
-            *(labels if _is_deliberate(column) or (found[:-1] >= 0).all() else usual_spellings(codes, labels)),
-            "",
-        ]
-        spelled = [
-            self.levels[at] if at >= 0 else None if text in missing else text
-            for text, at in zip(usual, found, strict=True)
-        ]
+        usual = labels if _is_deliberate(column) or (found[:-1] >= 0).all() else usual_spellings(codes, labels)
+        new = [None if text in missing else text for text in (*usual, "")]
+        spelled = [self.levels[at] if at >= 0 else text for text, at in zip(new, found, strict=True)]
         categories = pd.Index(sorted({*self.levels, *filter(None, spelled)}), dtype="str")
         positions = categories.get_indexer(pd.Index(spelled, dtype="str"))[codes]
         return pd.Series(pd.Categorical.from_codes(positions, categories), column.index, name=column.name), column[:0]

@@ -32,16 +32,8 @@ _CURRENCY = (
     r"UAH|TRY|ILS|AED|SAR|EGP|NGN|KES|ZAR|BRL|MXN|ARS|CLP|COP|KRW|HKD|TWD|SGD|MYR|IDR|THB|VND|PHP|PKR|BDT|LKR|Rs|Rp|RM|"
     r"kr|Fr|zł|Kč|Ft|lei|KSh|Tk)\.?"
 )
-_BOUNDS = {
-    "<": "<",
-    "less than": "<",
-    "under": "<",
-    "below": "<",
-    ">": ">",
-    "more than": ">",
-    "over": ">",
-    "above": ">",
-}
+_BOUNDS = dict.fromkeys(("<", "less than", "under", "below"), "<")
+_BOUNDS |= dict.fromkeys((">", "more than", "over", "above"), ">")
 _POWERS = {"thousand": 3, "lakh": 5, "mn": 6, "million": 6, "crore": 7, "bn": 9, "billion": 9}
 _LETTER_POWERS = {"k": 3, "m": 6, "b": 9}  # in other columns these letters are units or footnotes
 _AFFIX = re.compile(
@@ -116,10 +108,8 @@ class Numbers:
     @property
     def is_sheet_number(self) -> np.ndarray:
         """Whether a spreadsheet would take the text for a number."""
-        is_bare = (
-            pd.Index(self.unit, dtype=object).isin(_SHEET_UNITS) & np.isin(self.bound, ["", "-"]) & ~self.has_remark
-        )
-        return is_bare & (self.power <= 0) & ~np.isnan(self.values("."))
+        is_bare = pd.Index(self.unit, dtype=object).isin(_SHEET_UNITS) & np.isin(self.bound, ["", "-"])
+        return is_bare & ~self.has_remark & (self.power <= 0) & ~np.isnan(self.values("."))
 
 
 class _Affix(NamedTuple):

@@ -13,18 +13,13 @@ Terms = list[tuple[str, str]]  # the digits and the unit of each part of a sum
 _TIME = {"ms": 1e-3, "s sec second 秒": 1, "min minute 分 分钟": 60, "h hr hour std 時間 小时": 3600}
 _TIME |= {"d day": 86_400, "w wk week": 604_800}
 _LENGTH = {"mm": 1, "cm": 10, "m metre meter": 1e3, "km kms": 1e6, "mi mile": 1_609_344, "yd yard": 914.4}
+_MASS = {"mg": 1e-3, "g gm gram": 1, "kg kilogram": 1e3}
+_MASS |= {"oz ounce": 28.349523125, "lb pound": 453.59237, "st stone": 6350.29318}
 _SIZES: tuple[dict[str, float], ...] = (  # "m" is a minute, a metre or a month, according to the units beside it
     _TIME | {"m": 60},
     _LENGTH | {"in inch inche \" '' ”": 25.4, "ft foot feet ' ’": 304.8},
     _TIME | {"m mo mth month": 2_629_800, "y yr year": 31_557_600},
-    {
-        "mg": 1e-3,
-        "g gm gram": 1,
-        "kg kilogram": 1e3,
-        "oz ounce": 28.349523125,
-        "st stone": 6350.29318,
-        "lb pound": 453.59237,
-    },
+    _MASS,
     {"ml": 1, "cl": 10, "dl": 100, "l litre liter": 1e3},
     {"kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12},
 )

@@ -167,9 +167,8 @@ class NumberParser:
         notes = [
             Note(f"{name} {text.format(found)}", True) for text, rows in doubts.items() if (found := examples(rows))
         ]
-        if found := examples(parsed.is_converted | (parts.power != 0)) or examples(
-            (parts.unit != "") & ~parsed.has_flag
-        ):
+        is_rescaled, has_unit = parsed.is_converted | (parts.power != 0), (parts.unit != "") & ~parsed.has_flag
+        if found := examples(is_rescaled) or examples(has_unit):
             notes.insert(0, Note(f"Read {name} as numbers{f' in {quote(self.unit)}' * bool(self.unit)}: {found}."))
         return notes
 
@@ -222,9 +221,7 @@ def _are_points(columns: Sequence[pd.Series]) -> bool:
         return False
     parts = [Numbers.of(pa.array(list(_commonest(column[:_MOST_LABELS])), pa.string())) for column in columns]
     sizes = np.abs(np.concatenate([own.values(".") for own in parts]))
-    had_sign = [
-        (own.power == -2) | (as_written(column).unit == "%") for own, column in zip(parts, columns, strict=True)
-    ]
+    had_sign = [(own.power == -2) | (as_written(cells).unit == "%") for own, cells in zip(parts, columns, strict=True)]
     marked, bare = (sizes[(np.concatenate(had_sign) == side) & (sizes > 0)] for side in (True, False))
     return len(marked) > 0 < len(bare) and bool(np.median(bare) > 10 * np.median(marked))
 
@@ -247,8 +244,7 @@ def are_numbers(column: pd.Series) -> bool:
         return False
     parsed, counts = survey
     values, is_read = parsed.values[~parsed.is_text], ~parsed.is_text
-    are_measured = len(values) > 3 and (values != np.round(values)).mean() > 0.5 and np.median(counts[is_read]) == 1
-    if len(values) > MANY_NUMBERS or are_measured:
+    if len(values) > MANY_NUMBERS:
         return bool(len(values) >= 4 * parsed.is_text.sum())
     are_shifts = all(re.match(r"[012]\d:|.*:.*[AaPp]\.?[Mm]", text) for text in parsed.texts[is_read])  # 06:00, 14:00
     if are_shifts or len(set(values)) < 2 + any((parsed.parts.unit + parsed.parts.bound)[is_read]):
@@ -271,11 +267,9 @@ def doubt_numbers(column: pd.Series, fate: str) -> list[Note]:
     are_alike = sum(count for _, count in forms.most_common(8)) >= 0.8 * forms.total() > 0.3 * counts.sum()
     are_bands = re.search("9 ?(-|–|to) ?9", forms.most_common(1)[0][0])  # which are categories, if there are few
     are_many = len(numeric) > (FEW_LEVELS if are_bands else MANY_NUMBERS)
-    are_amounts = (are_alike and are_many) or sum(
-        bool(re.fullmatch(r"-?\d*\.\d+", text)) for text in numeric
-    ) > MANY_NUMBERS
+    are_amounts = are_alike and are_many and not all(map(_CODE.fullmatch, numeric))
     odd = parsed.texts[parsed.is_text | parsed.has_flag]
-    if not len(odd) or not (forms["9"] > counts.sum() / 2 or (are_amounts and not all(map(_CODE.fullmatch, numeric)))):
+    if not len(odd) or not (are_amounts or forms["9"] > counts.sum() / 2):
         return []
     finding = f"{quote(column.name)} looks like numbers, but is {fate} because of {listing(odd, 3)}"
     other = ", or set its type to number to read it as far as it can be" * bool(parsed.is_text.mean() < 0.5)
