@@ -92,12 +92,10 @@ def has_trend(days: Floats, X: Floats, targets: Floats) -> bool:
     if not (is_clear and gains.sum() > MIN_GAIN * without.sum() and periods[-N_PERIODS // 3 :].sum() > 0):
         return False
     left, terms = unexplained(len(days))
-    line, season, together = (errors(left, terms[:, part], len(days)).sum() for part in np.s_[:1, 1:, :])
-    noise, line_alone = together / len(days), (left**2).sum() - line
-    if line_alone < MIN_T**2 * noise:
-        return False
-    # A yearly wave is the reason if it fits clearly better than the line, which then has little to add to it.
-    return not (line - season > 6 * noise * n_targets**0.5 and season - together < 0.2 * line_alone)
+    linear, season, together = (errors(left, terms[:, part], len(days)).sum() for part in np.s_[:1, 1:, :])
+    noise = together / len(days)
+    is_season = linear - season > 6 * noise * n_targets**0.5  # a yearly wave fits clearly better than a slope
+    return bool((left**2).sum() - linear >= MIN_T**2 * noise and not is_season)
 
 
 def _trend_note(name: str, days: Floats) -> Note:
