@@ -47,8 +47,9 @@ def compare(
     train, test, target, **choices
         As for `analyse`. Or give an `Analysis` alone.
     weights : dict, optional
-        By name: a weight for each training row, or a function from the encoded training and test rows to such weights,
-        which is called afresh in each fold. Each is given to the ridge model on every feature, as IW's weights are.
+        By name: a weight for each training row, in the table's order; or a function from two arrays, the encoded and
+        standardised training and test rows, to such weights, which is called afresh in each fold. Each is given to the
+        ridge model on every feature, as IW's weights are.
     estimators : dict, optional
         By name: a scikit-learn estimator, fitted to the encoded training rows without weights. If its `fit` takes
         `X_test`, as `EDRRegressor`'s does, it is given the encoded test rows too.
@@ -62,6 +63,7 @@ def compare(
     table : DataFrame
         A row for each method, the best first: its `label`; its `loss` from `loss_low` to `loss_high`; its paired
         `difference` from the analysis's unweighted model, from `low` to `high`; and its `ess`. Intervals are 90%.
+        Lower is always better, so under `metric="auc"` the loss is 1 − AUC.
     figure : plotly Figure
         The differences.
 

@@ -122,3 +122,4 @@ with (controls := st.container(horizontal=True, vertical_alignment="bottom")):
     with st.popover("Options", icon=":material/tune:"):
         seed = ui.seed_input()
 {"examples": examples, "dimensions": dimensions, "subgroup": subgroup, "cv-shift": cv_shift}[name]()
+ui.link_to("compare", "Next: compare the methods on your own data", ":material/arrow_forward:")

@@ -30,7 +30,7 @@ def show_chart(figure: go.Figure, key: str | None = None) -> None:
     """Its toolbar downloads it as SVG, and its numbers as CSV. Neither is made until it is asked for."""
     key, name = key or figure.layout.meta, figure.layout.meta
     with st.container(key=f"chart-{key}", gap=None):
-        st.plotly_chart(figure, key=f"chart {key}", config=toolbar(figure))
+        st.plotly_chart(figure, key=f"figure {key}", config=toolbar(figure))
         download_table("CSV", lambda: numbers_of(figure), name, key=f"numbers {key}", type="tertiary", icon=None)
         st.html(STYLE)
 

@@ -90,7 +90,8 @@ def note(text: str, x: float, y: float, **more: Any) -> Spec:
 
 def axis(title: str, **options: Any) -> Spec:
     hover = {} if "tickformat" in options else {"hoverformat": ",.3~r"}
-    return {"title": {"text": title, "standoff": 10}, "automargin": True, "zeroline": False} | hover | options
+    heading = {"text": title, "standoff": 10 + 16 * title.count("<br>")}
+    return {"title": heading, "automargin": True, "zeroline": False} | hover | options
 
 
 def named_rows(names: Collection[object], labels: Sequence[str] = (), **options: Any) -> Spec:
@@ -141,12 +142,13 @@ def grid(
             named.add(trace["name"])
     above = {"xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom", "font_size": 13}
     headings = [note(title, sum(domain) / 2, 1, **above) for title, domain in zip(titles, widths, strict=False)]
+    top = 24 + 16 * max((title.count("<br>") for title in titles), default=0)
     defaults = {
         "meta": name,
         "height": height,
         "font_size": 14,
-        "margin": {"l": 10, "r": 10, "b": 10, "t": 24 + 16 * max((each.count("<br>") for each in titles), default=0)},
-        "legend": ON_TOP if titles else LEGEND | {"y": 1.02, "yanchor": "bottom"},
+        "margin": {"l": 10, "r": 10, "b": 10, "t": top},
+        "legend": BELOW if titles else LEGEND | {"y": 1.02, "yanchor": "bottom"},
         "hoverlabel_namelength": -1,
         "annotations": headings,
     }

@@ -71,10 +71,10 @@ def curves_figure(curves: pd.DataFrame) -> go.Figure:
     for name, penalty, limit in choices[["selector", "penalty", "limit"]].to_numpy():
         sizes = np.where(curves.index == penalty, 19 if name == "imputed" else 13, 0)  # a ring around the optimum
         traces.append(_selector(name, curves.index, curves[name], sizes, f": {penalty_text(limit)}"))
-    # A curve can start many times above the rest, which would flatten every minimum.
-    y = axis("Mean squared error", range=padded(curves.min().min(), min(curves.max().max(), 3 * curves.min().max())))
     near = np.clip([choices["penalty"].min() / 30, choices["penalty"].max() * 30], *curves.index[[0, -1]])
-    x = _penalties("Ridge penalty") | {"range": padded(np.log10(near))}
+    x, shown = _penalties("Ridge penalty") | {"range": padded(np.log10(near))}, curves.loc[near[0] : near[1]]
+    # A curve can start many times above the rest, which would flatten every minimum.
+    y = axis("Mean squared error", range=padded(shown.min().min(), min(shown.max().max(), 3 * shown.min().max())))
     return chart("validation-curves", traces, x, y, HEIGHT, legend=BELOW)
 
 
@@ -100,7 +100,7 @@ def study_figure(results: StudyResults) -> go.Figure:
     xs, ys = ["Test rows' spread (training: 1)"] * 2, ["Mean chosen<br>ridge penalty", "Test error<br>above its lowest"]
     limit = segment((0, 1), [PENALTIES[-1]] * 2, xref="paper", label={"text": "the paper's largest", "yanchor": "top"})
     titles = "The paper's set-up", "The imputing model is wrong"
-    return grid("validation-under-shift", cells, xs, ys, 560, titles=titles, shapes=[limit])
+    return grid("validation-under-shift", cells, xs, ys, 500, titles=titles, shapes=[limit])
 
 
 def _penalties(title: str) -> Spec:

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from edrcore.methods.reweighting import SAME_SPAN
 from edrcore.methods.solver.descent import Stop
 from edrcore.methods.solver.subspaces import similarity
-from edrcore.present.figures.chart import chart, dots, marked_line
+from edrcore.present.figures.chart import Spec, chart, dots, marked_line
 from edrcore.present.figures.loadings import columns_in
 from edrcore.present.figures.style import MODEL, NEUTRAL
 from edrcore.results import Fitted
@@ -32,14 +32,11 @@ SPARSE_CAPTION = (
 
 def descent_figure(fitted: Fitted) -> go.Figure:
     search = fitted.core.search
-    winner = search.restarts[search.winner]
-    traces = [
-        marked_line(name, np.arange(len(restart.objectives)), restart.objectives, colour, 4, width=width)
-        for restart, name, colour, width in (
-            *((each, "Other restarts", NEUTRAL, 1.5) for each in search.restarts if each is not winner),
-            (winner, "Winning restart", MODEL, 3),
-        )
-    ]
+    traces, winner = [], search.restarts[search.winner]
+    for number, restart in enumerate(search.restarts, 1):
+        name, colour, width = ("Winning restart", MODEL, 3) if restart is winner else ("Other restarts", NEUTRAL, 1.5)
+        more: Spec = {"width": width, "hovertext": f"Restart {number}", "zorder": int(restart is winner)}
+        traces.append(marked_line(name, np.arange(len(restart.objectives)), restart.objectives, colour, 4, **more))
     nearest = np.linalg.norm(search.best.projection.T @ winner.path, axis=(1, 2)).argmax()
     kept = dots("Kept", [nearest], [search.best.value], MODEL, 14, "star")
     return chart("restarts", [*traces, kept], "Step", "Objective")

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
 from edrcore.methods.sample import by_class
-from edrcore.present.figures.chart import BELOW, DASH, Spec, axis, boxes, dots, grid, line, named_rows, padded
+from edrcore.present.figures.chart import DASH, Spec, axis, boxes, dots, grid, line, named_rows, padded
 from edrcore.present.figures.style import MODEL, NEUTRAL, TEST_SYMBOL, literal, short
 from edrcore.results import Results
 from edrcore.tables.labels import row_numbers
@@ -72,5 +72,4 @@ def labels_figure(
         else:
             points = dots(name, real.astype(float), predicted, colour, 7, TEST_SYMBOL, opacity=0.7, **more)
             cells.append([points, line("Predicted = real", ends, ends, NEUTRAL, 1.5, DASH)])
-    layout: Spec = {"titles": ("Before", "After"), "legend": BELOW, "dragmode": False}
-    return grid("before-and-after-labels", [cells], [x, x], [y], 340, **layout)
+    return grid("before-and-after-labels", [cells], [x, x], [y], 340, titles=("Before", "After"), dragmode=False)

@@ -1,5 +1,7 @@
 """A figure's numbers as a table, read from its own traces, so that they are always the ones drawn."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -17,8 +19,9 @@ def numbers_of(figure: go.Figure) -> pd.DataFrame:
 
 
 def _points(figure: go.Figure, trace: BaseTraceType) -> pd.DataFrame:
-    def part(name: str) -> np.ndarray | None:
-        return None if name not in trace or trace[name] is None else np.ravel(trace[name])
+    def part(name: str) -> Any:
+        value = trace[name] if name in trace else None
+        return value if value is None or isinstance(value, str) else np.ravel(value)
 
     places = {"x": part("x"), "y": part("y")}
     if part("z") is not None:  # a value at each crossing

@@ -1,10 +1,11 @@
 """Curves against one setting: the sweeps, and Wang & Rudin's studies."""
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from edrcore.assess.metrics import LOSS_LABELS, Metric
-from edrcore.present.figures.chart import DASH, Spec, axis, dots, grid, marked_line, whiskers
+from edrcore.present.figures.chart import DASH, Spec, axis, dots, grid, marked_line, padded, whiskers
 from edrcore.present.figures.style import METHOD_COLOURS, PAPER
 from edrcore.teaching.studies.engine.methods import BASELINE, label
 from edrcore.teaching.studies.engine.study import StudyResults
@@ -28,14 +29,17 @@ def sweep_figure(
     is_relative = swept != "n" and bool((unit > 0).all())
     scaled = table[["loss", "loss_sd", "difference", "low", "high"]].div(unit if is_relative else 1, axis=0)
     table = table.assign(**{swept: table[swept].map("{:,g}".format)}, **scaled)
+    ends = pd.concat([table["loss"] + table[end] - table["difference"] for end in ("low", "high")]).dropna()
     panels = {
-        "loss": axis(LOSS_LABELS[metric] + "<br>(unweighted = 1)" * is_relative, rangemode="nonnegative"),
+        "loss": axis(
+            LOSS_LABELS[metric] + "<br>(unweighted = 1)" * is_relative, range=np.maximum(padded(ends, table["loss"]), 0)
+        ),
         "ess_share": axis("Effective<br>sample size", tickformat=".0%", range=[0, 1.08]),
         "loss_sd": axis("Spread of<br>the error", rangemode="tozero"),
     }
     shown = [name for name in panels if table[name].notna().any()] if errors else ["ess_share"]
     cells = [[_lines(table, swept, name, k, baseline if name == "loss" else None)] for name in shown]
-    heights, x = [260, 120, 120][: len(shown)], axis(AXES[swept], type="category")
+    heights, x = [240, 100, 100][: len(shown)], axis(AXES[swept], type="category")
     # The methods stand side by side at each value, so that no interval hides another.
     layout: Spec = {"shares": heights, "scattermode": "group", "scattergap": 0.6}
     return grid(f"varying-{swept}", cells, [x], [panels[name] for name in shown], sum(heights) + 90, **layout)
@@ -57,7 +61,7 @@ def subgroup_figure(results: StudyResults) -> go.Figure:
     splits = {f"Split {split}": rows for split, rows in table.groupby("split", sort=False)}
     cells = [[_lines(rows, "n", measure, 1) for rows in splits.values()] for measure in ("loss", "ess")]
     xs, ys = [_sizes(table["n"])] * len(splits), [LOSS_LABELS[metric], "Effective<br>sample size"]
-    return grid("subgroup", cells, xs, ys, 500, titles=list(splits), shares=(2, 1))
+    return grid("subgroup", cells, xs, ys, 470, titles=list(splits), shares=(2, 1))
 
 
 def subgroup_metric(results: StudyResults) -> Metric:

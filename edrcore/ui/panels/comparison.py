@@ -68,7 +68,7 @@ def show_sweep(sweep: Sweep, parts: Sequence[Part], complete: bool) -> None:
         elif complete:
             conclusion, better = sweep.conclusion(parts, sweep.reweighted)
             papers = sweep.conclusion(parts, "jp")[0] * (sweep.reweighted != "jp")
-            st.info(f"**{plain(conclusion)}** {plain(papers)}", icon=":material/lightbulb:")
+            st.info(f"**{conclusion}** {papers}", icon=":material/lightbulb:")
             if better is not None and swept != "n":
                 change = {"n_components" if swept == "k" else "lam": better}
                 st.button(f"Use {SYMBOLS[swept]} = {better:g}", on_click=change_settings, kwargs=change)

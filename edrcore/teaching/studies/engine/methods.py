@@ -155,7 +155,8 @@ class Lineup:
         if isinstance(brought := self.brought.get(name), BaseEstimator):
             return Own(brought, target), None
         if brought is not None:
-            return on_all, baselines.fixed(brought(fitting.sample.train.copy(), fitting.sample.test.copy()), fitting)
+            weights = brought(fitting.sample.train.copy(), fitting.sample.test.copy())
+            return on_all, baselines.fixed(np.ravel(weights), fitting)
         if name in WEIGHTINGS:
             return on_all, baselines.on_all_features(fitting, name)
         match name:
