@@ -308,15 +308,17 @@ class EDRRegressor(RegressorMixin, EDREstimator):
 
         The intervals are conformal, weighted for the shift, and wider where the model is worse. They allow for the
         usual change in the rule for y, unless `same_rule` says that there is none. After `adapt`, its labels count too.
-        The first call repeats the fit on five folds, unless `diagnose` has already done so.
+        The first call repeats the fit on folds, unless `diagnose` has already done so.
         """
         check_is_fitted(self)
         if not (isinstance(level, Real) and 0 < level < 1):
             raise InputError(f"level is {level!r}. Give a share between 0 and 1, such as 0.9.")
         model, rows = self.model_, self.model_.encode(X)
         extrapolated = np.hypot(model.check_support(X, rows).amount, model.hidden_by(model.stuck_columns(X, rows)))
-        half = half_widths(model, self.adaptation_ or self.variant_, rows, extrapolated, float(level), same_rule)
-        return interval_ends(model, self._fit.predict(rows), half, self._fit.bounds)
+        predicted = self._fit.predict(rows)
+        noise = model.noise(self.variant_, rows, None if self.adaptation_ else predicted)
+        half = half_widths(model, self.adaptation_ or self.variant_, noise, extrapolated, float(level), same_rule)
+        return interval_ends(model, predicted, half, self._fit.bounds)
 
 
 class EDRClassifier(ClassifierMixin, EDREstimator):

@@ -47,13 +47,16 @@ def test_scikit_learn_conventions(estimator, check):
 
 
 def test_example_one_is_solved_by_its_second_feature():
-    model = EDRRegressor(refit="projected")
-    assert error(model, EXAMPLE) < 0.13  # the best possible on X2 alone is 0.092, and the mean scores 0.26
-    assert model.components_[0, 1] > 0.95
-    assert model.weights_.mean() == pytest.approx(1)
-    assert model.weights_[EXAMPLE.X["X2"] < -0.2].mean() < 0.2
-    assert model.ess_ == pytest.approx(200 / np.mean(model.weights_**2))
-    assert error(EDRRegressor(), EXAMPLE) < 0.125
+    errors, wrong_side = [], []
+    for seed in range(8):
+        problem, model = make_example(1, 200, random_state=seed), EDRRegressor(refit="projected")
+        errors.append([error(model, problem), error(EDRRegressor(), problem)])
+        wrong_side.append(model.weights_[problem.X["X2"] < -0.2].mean())
+        assert model.components_[0, 1] > 0.95
+        assert model.weights_.mean() == pytest.approx(1)
+        assert model.ess_ == pytest.approx(200 / np.mean(model.weights_**2))
+    assert (np.mean(errors, axis=0) < [0.12, 0.125]).all()  # X2 alone allows 0.092, and the mean scores 0.26
+    assert np.mean(wrong_side) < 0.1
 
 
 def test_rotated_features_are_solved_too():

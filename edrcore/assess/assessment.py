@@ -22,7 +22,7 @@ from edrcore.methods.learners.base import Fit
 from edrcore.methods.sample import by_class
 from edrcore.methods.solver.search import MAX_SEARCH_ROWS
 from edrcore.methods.target import Predicted
-from edrcore.methods.variants import ADAPTED, OWN, UNWEIGHTED
+from edrcore.methods.variants import ADAPTED, OWN, REWEIGHTED, UNWEIGHTED
 from edrcore.methods.weights.kernel import effective_sample_size
 from edrcore.model.adaptation import Adaptation
 from edrcore.model.encoding import replace_strays, table_hash
@@ -79,7 +79,9 @@ class Assessment:
     @cached_property
     def predicted(self) -> dict[str, Predicted]:
         """Each model's predictions for every row."""
-        ours = {name: fit.predicted(self.rows) for name, fit in self.fits.items()}
+        ours = self.model.learner.predicted(self.model.fits, self.rows)
+        if self.adaptation is not None:
+            ours[ADAPTED] = self.adaptation.fit.predicted(self.rows)
         return ours if self.own is None else ours | {OWN: self.own.test}
 
     @cached_property
@@ -98,7 +100,9 @@ class Assessment:
     @cached_property
     def change(self) -> float:
         """The size of change in the rule that the ranges allow for."""
-        return change_for(self.model, self.rows[self.standing_for(self.everyone)], self.same_rule)
+        return change_for(
+            self.model, self.predicted[UNWEIGHTED].values[self.standing_for(self.everyone)], self.same_rule
+        )
 
     @cached_property
     def errors(self) -> ExpectedErrors:
@@ -148,14 +152,10 @@ class Assessment:
         table = model.target.table(predicted)
         if model.target.classes is None:
             ours = UNWEIGHTED if name == OWN else name
-            half = half_widths(
-                model,
-                (name == ADAPTED and self.adaptation) or ours,
-                self.rows,
-                self.extrapolated,
-                LEVEL,
-                self.same_rule,
-            )
+            adaptation = self.adaptation if name == ADAPTED else None
+            base = adaptation.base if adaptation else ours
+            noise = self.noise if base == UNWEIGHTED else model.noise(base, self.rows, self.predicted[base].values)
+            half = half_widths(model, adaptation or ours, noise, self.extrapolated, LEVEL, self.same_rule)
             table[["low", "high"]] = interval_ends(model, predicted.values, half, self.fits[ours].bounds)
         at_fault = np.array([*model.schema.columns, None], object)[self.support.column]
         return table.assign(**{"in support": self.support.supported, "column at fault": at_fault})
@@ -205,7 +205,8 @@ class Assessment:
         extrapolated = np.array([part.mean() for part in parts])
         if self.contradicted:
             extrapolated = np.hypot(extrapolated, self.rivals[0].disagreement / self.model.target.scale)
-        estimate = estimate_for(self.model, self.rows[positions], n_rows)
+        weights = self.model.loss_weights(self.rows[positions], self.predicted[REWEIGHTED].values[positions])
+        estimate = estimate_for(self.model, weights, n_rows)
         return replace(estimate, extrapolated=extrapolated, can_rank=not self.unreliable)
 
 

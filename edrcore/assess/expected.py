@@ -5,17 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from edrcore.arrays import Floats, sample_rows
+from edrcore.arrays import Floats
 from edrcore.assess.estimates import Errors, Evaluation, Interval
 from edrcore.assess.metrics import Metric
 from edrcore.assess.ranges import change_size, loss_given_labels, with_change
 from edrcore.methods.groups import RowIdentities
-from edrcore.methods.solver.search import MAX_SEARCH_ROWS
 from edrcore.methods.target import Predicted
 from edrcore.methods.variants import ADAPTED, TRIVIAL, UNWEIGHTED
 from edrcore.methods.weights.kernel import effective_sample_size
 from edrcore.model.adaptation import MIN_LABELS, N_TO_LABEL
-from edrcore.model.held_out import N_FOLDS, room_to_learn
+from edrcore.model.held_out import room_to_learn
 from edrcore.model.model import Model
 
 TRAINING_WORTH = 60  # labels, as an estimate of how much the rows' losses vary
@@ -143,11 +142,10 @@ class ExpectedErrors(Errors):
         return name if name in self.estimate.predictions else self.stand_in
 
 
-def estimate_for(model: Model, rows: Floats, n_rows: int) -> Evaluation:
-    """The held-out training rows, reweighted to stand for `n_rows` like these encoded ones."""
-    held_out, sample = model.held_out, model.sample
-    weights, noise = model.loss_weights(rows), model.noise(UNWEIGHTED)
-    share_seen = len(sample.y) * (1 - 1 / N_FOLDS) / len(model.origins)
+def estimate_for(model: Model, weights: Floats, n_rows: int) -> Evaluation:
+    """The held-out training rows, standing for `n_rows` test rows under the model's `loss_weights` for those."""
+    held_out, sample, noise = model.held_out, model.sample, model.noise(UNWEIGHTED)
+    share_seen = len(sample.y) * (1 - 1 / len(held_out.projections)) / len(model.origins)
     learning = {name: room_to_learn(fit, share_seen) for name, fit in model.fits.items()}
     y = model.target.labels(sample.y)
     predictions = {**held_out.predictions, TRIVIAL: _trivial(model, len(y))}
@@ -156,18 +154,15 @@ def estimate_for(model: Model, rows: Floats, n_rows: int) -> Evaluation:
 
 def measured_on(model: Model, rows: Floats, y: np.ndarray, n_unlabelled: int) -> Evaluation:
     """The model's fits on some labelled test rows."""
-    predictions = {name: fit.predicted(rows) for name, fit in model.fits.items()} | {TRIVIAL: _trivial(model, len(y))}
+    predictions = model.learner.predicted(model.fits, rows) | {TRIVIAL: _trivial(model, len(y))}
     groups = RowIdentities.of(rows, model.target.encode(y), model.schema.encoder.sources).copy_numbers()
     return Evaluation(model.target, y, predictions, 0, groups=groups).leaving(n_unlabelled)
 
 
-def change_for(model: Model, rows: Floats, same_rule: bool) -> float:
-    """The size of change in the rule to allow for in these encoded rows."""
-    fit, rng = model.fits[UNWEIGHTED], model.rng("estimate")
-    here, there = (
-        fit.predict(each[sample_rows(len(each), MAX_SEARCH_ROWS, rng)]) for each in (rows, model.sample.train)
-    )
-    moved = np.sqrt(np.mean((here.mean(axis=0) - there.mean(axis=0)) ** 2)) / model.usual_error(UNWEIGHTED)
+def change_for(model: Model, predicted: Floats, same_rule: bool) -> float:
+    """The size of change in the rule to allow for, in rows that have these unweighted predictions."""
+    difference = predicted.mean(axis=0) - model.held_out.predictions[UNWEIGHTED].values.mean(axis=0)
+    moved = np.sqrt(np.mean(difference**2)) / model.usual_error(UNWEIGHTED)
     return change_size(min(float(moved), MOST_MOVED), same_rule)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from edrcore.arrays import Floats
 from edrcore.assess.expected import change_for
 from edrcore.assess.ranges import ROW_GROWTH
+from edrcore.methods.variants import UNWEIGHTED
 from edrcore.methods.weights.kernel import effective_sample_size
 from edrcore.model.adaptation import Adaptation
 from edrcore.model.model import Model
@@ -19,14 +20,14 @@ SCALE_WORTH = 5  # labels, for their size
 
 
 def half_widths(
-    model: Model, variant: str | Adaptation, rows: Floats, extrapolated: Floats, level: float, same_rule: bool
+    model: Model, variant: str | Adaptation, noise: Floats, extrapolated: Floats, level: float, same_rule: bool
 ) -> Floats:
-    """For encoded rows, in the coded target's units. `extrapolated` is how far each may be off for lack of support."""
+    """In the coded target's units, for rows with this `Model.noise`, which may be off by `extrapolated` besides."""
     name = variant if isinstance(variant, str) else variant.base
     scores, weights = model.held_out.scales[name].scores, model.held_out.weights + model.test_loss_weights
     # The fit's own test rows set the allowance, so that a row's interval never depends on the rows beside it.
-    growth = np.hypot(1, ROW_GROWTH * change_for(model, model.sample.test, same_rule))
-    factor, sizes = conformal_factor(scores, weights, level), np.hypot(model.noise(name, rows), extrapolated / 2)
+    growth = np.hypot(1, ROW_GROWTH * change_for(model, model.test_predictions[UNWEIGHTED].values, same_rule))
+    factor, sizes = conformal_factor(scores, weights, level), np.hypot(noise, extrapolated / 2)
     if isinstance(variant, str):
         return growth * factor * sizes
     labelled, n_labels = variant.sample, len(variant.sample.y)

@@ -1,6 +1,7 @@
 """Other projections that do about as well on the objective, and whether they predict the same."""
 
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
@@ -13,11 +14,9 @@ from edrcore.methods.solver.subspaces import canonical, similarity
 from edrcore.model.model import Model
 
 TIE = 2.0  # an objective up to this many times the chosen one's
-ROUGH_TIE = 2.3  # the same before tuning, past which a projection is not worth tuning
 UNSEEN_SHARE = 0.65  # of a disagreement; on real tables, rivals mostly differ on the training rows too
-UNSEEN_SIZE = 0.85  # of the claimed error
 SAME_SUBSPACE = 0.8
-N_FRESH_STARTS = 6
+N_CANDIDATES = 6
 MAX_RIVALS = 3
 N_DRAWN = 500
 
@@ -43,41 +42,26 @@ class Rival:
     @property
     def contradicts(self) -> bool:
         """They differ by more than either claims to differ from the truth, and where no training row can decide."""
-        enough = max(UNSEEN_SHARE * self.disagreement, UNSEEN_SIZE * self.claimed_error)
-        return self.disagreement > self.claimed_error and self.unseen_disagreement > enough
+        return self.disagreement > self.claimed_error and self.unseen_disagreement > UNSEEN_SHARE * self.disagreement
 
 
 def find_rivals(model: Model, test: Floats) -> tuple[Rival, ...]:
-    """Ties among the restarts, the resamples and fresh starts, those that disagree most on the `test` rows first."""
-    A, sample, objective, rng = (
-        model.projection,
-        replace(model.sample, test=test),
-        model.search.objective,
-        model.rng("rivals"),
-    )
-    names, target = model.schema.encoder.names, model.target
-    n_features, k = A.shape
-    if k == n_features:
+    """The projections that tie with the chosen one, those that disagree most on the `test` rows first."""
+    chosen, sample, objective = model.chosen, replace(model.sample, test=test), model.search.objective
+    A, names, target = chosen.projection, model.schema.encoder.names, model.target
+    if A.shape[0] == A.shape[1]:
         return ()
-    others = [restart.result.projection for restart in model.search.restarts if restart.result is not None]
-    others += model.held_out.projections
     # Single directions, whatever K is: spare directions fit noise, which can hide a tie between those that matter.
-    others += [start.projection for start in screened_starts(objective, None, 1, N_FRESH_STARTS, rng)]
-    distinct, chosen = [A], model.chosen
-    for basis in others:
-        if all(similarity(basis, seen) < (SAME_SUBSPACE if seen is A else 0.98) for seen in distinct):
-            distinct.append(basis)
-    rough_bar = ROUGH_TIE * max(objective.screen(A), chosen.criterion)
-    evaluated = [
-        objective.evaluate(each, objective.tune(each)) for each in distinct[1:] if objective.screen(each) < rough_bar
-    ]
+    starts = screened_starts(objective, None, 1, N_CANDIDATES, model.rng("rivals"))
+    others = [start.projection for start in starts if similarity(start.projection, A) < SAME_SUBSPACE]
+    evaluated = sorted((objective.evaluate(each, objective.tune(each)) for each in others), key=attrgetter("criterion"))
 
     def predicted(found: ScoredProjection, rows: Floats) -> Floats:
         return sample.loss.mean(scores_of(rows @ found.projection, found.coef)) * target.scale + target.centre
 
-    def claimed(found: ScoredProjection) -> float:
+    def claimed(found: ScoredProjection, weights: Floats) -> float:
         residuals = predicted(found, sample.train) - (sample.y * target.scale + target.centre)
-        return float(np.sqrt(np.average((residuals**2).sum(axis=1), weights=found.weights)))
+        return float(np.sqrt(np.average((residuals**2).sum(axis=1), weights=weights)))
 
     def candidate(found: ScoredProjection) -> Candidate:
         loadings = canonical(found.projection)
@@ -91,22 +75,20 @@ def find_rivals(model: Model, test: Floats) -> tuple[Rival, ...]:
         # In the plane of the two predictions, a disagreement of d lies d / √2 from agreement.
         distances = NearestNeighbors(n_neighbors=1).fit(np.hstack(on_train)).kneighbors(np.hstack(on_test))[0]
         unseen = float(np.sqrt(2 * (distances**2).mean()))
-        error = max(claimed(found), claimed(chosen), 1e-9 * target.scale)
+        error = max(claimed(found, found.weights), claimed(chosen, chosen.weights), 1e-9 * target.scale)
         ratio = found.criterion / (chosen.criterion or 1.0)
         return Rival(candidate(chosen), candidate(found), ratio, apart, error, unseen)
 
-    rivals: list[Rival] = []
-    for found in sorted(evaluated, key=lambda each: each.criterion):
-        is_new = all(similarity(found.projection, rival.other.loadings) < SAME_SUBSPACE for rival in rivals)
-        if is_new and found.criterion <= TIE * chosen.criterion:
-            rivals.append(as_rival(found, chosen))
+    def ties(found: ScoredProjection, best: ScoredProjection) -> bool:
+        """A projection's own weights can flatter it, so it must also keep up with the best one under those."""
+        keeps_up = claimed(found, found.weights) <= claimed(best, found.weights)
+        is_other = similarity(found.projection, best.projection) < SAME_SUBSPACE
+        return is_other and keeps_up and found.criterion <= TIE * best.criterion
+
+    rivals = [as_rival(found, chosen) for found in evaluated if ties(found, chosen)]
     # A projection that spans two tied directions predicts halfway between them, which would hide their quarrel.
-    within = [each for each in evaluated if ((A.T @ each.projection) ** 2).sum() > 0.95 * each.projection.shape[1]]
-    if len(within := sorted(within, key=lambda each: each.criterion)) > 1:
-        first = within[0]
-        others_within = (each for each in within if similarity(each.projection, first.projection) < SAME_SUBSPACE)
-        pairs = (as_rival(each, first) for each in others_within if each.criterion <= TIE * first.criterion)
-        rivals += [rival for rival in pairs if rival.contradicts][:1]
+    within = [each for each in evaluated if ((A.T @ each.projection) ** 2).sum() > 0.95]
+    rivals += [as_rival(each, within[0]) for each in within[1:] if ties(each, within[0])]
     rivals.sort(key=lambda rival: (not rival.contradicts, -rival.disagreement / rival.claimed_error))
     return tuple(rivals[:MAX_RIVALS])
 

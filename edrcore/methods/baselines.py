@@ -7,11 +7,14 @@ from edrcore.arrays import Floats
 from edrcore.errors import InputError
 from edrcore.methods.fitting import Fitting
 from edrcore.methods.losses import is_classification
-from edrcore.methods.solver.starts import sliced_directions
+from edrcore.methods.sample import class_numbers
+from edrcore.methods.solver.starts import leading_directions
 from edrcore.methods.solver.subspaces import random_basis
 from edrcore.methods.weighting import Weighting
 from edrcore.methods.weights.estimate import weights_from_encoded
 from edrcore.methods.weights.kernel import mean_one
+
+N_SLICES = 10
 
 
 def on_all_features(fitting: Fitting, estimator: str) -> Weighting:
@@ -29,6 +32,17 @@ def on_sliced_directions(fitting: Fitting, n_components: int) -> Weighting:
     sample = fitting.sample
     directions = sliced_directions(sample.train, sample.y, is_classification(sample.loss))
     return _on(np.linalg.qr(directions[:, :n_components])[0], fitting)
+
+
+def sliced_directions(X: Floats, y: Floats, classes: bool) -> Floats:
+    """Sliced inverse regression (Li 1991): all D directions, the most informative first."""
+    if classes:
+        slices = class_numbers(y)
+    else:
+        slices = np.searchsorted(np.quantile(y[:, 0], np.linspace(0, 1, N_SLICES + 1)[1:-1]), y[:, 0])
+    X = X - X.mean(axis=0)
+    means = np.array([X[slices == s].mean(axis=0) * np.sqrt(np.mean(slices == s)) for s in np.unique(slices)])
+    return leading_directions(means.T @ means, X)
 
 
 def fixed(weights: ArrayLike, fitting: Fitting) -> Weighting:

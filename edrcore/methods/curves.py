@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import chdtri
 
 from edrcore.arrays import Floats, Ints
-from edrcore.methods.fitting import Fitting
 from edrcore.methods.linear_model import LinearModel
 from edrcore.methods.solver.linear import scores_of
+from edrcore.methods.solver.ridge import Validated, Validation
 from edrcore.methods.solver.starts import promising_columns
 
 MAX_CURVES = 4
@@ -72,15 +72,14 @@ def straight_design(rows: Floats, columns: Ints, ridge_scores: Floats) -> Floats
     return rows if len(columns) == rows.shape[1] else np.hstack([rows[:, columns], ridge_scores])
 
 
-def fit_additive(fitting: Fitting, guides: tuple[Floats, ...] = ()) -> Additive:
+def fit_additive(validation: Validation, unweighted: Validated, guides: tuple[Floats, ...] = ()) -> Additive:
     """Curves are looked for along the columns, the linear model's direction and the `guides`."""
-    validation, unweighted = fitting.validation, fitting.ridge
     X, y, loss = validation.part.train, validation.part.y, validation.part.loss
     ridge, held_out = LinearModel(unweighted.coef, loss), loss.mean(unweighted.held_out_scores)
     columns = promising_columns(X - X.mean(axis=0), y - y.mean(axis=0))
     straight = straight_design(X, columns, unweighted.held_out_scores)
     axes = (columns[:, None] == np.arange(X.shape[1])).astype(float)
-    slanted = [each for each in (unweighted.coef[:-1, 0], *guides) if np.count_nonzero(each) > 1]
+    slanted = [unweighted.coef[:-1, 0], *guides] if X.shape[1] > 1 else []
     n_independent = round(validation.independent_share * len(y))
     n_knots = min(MAX_KNOTS, n_independent // ROWS_PER_KNOT) | 1  # odd, so that one sits at the median
     tried = [curve for each in (*axes, *slanted) if (curve := Curve.along(each, X @ each, n_knots))]

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from edrcore.arrays import Floats, Ints, sample_rows, stream
+from edrcore.methods.curves import Additive, fit_additive
 from edrcore.methods.losses import is_classification
 from edrcore.methods.sample import Sample
 from edrcore.methods.solver.ridge import Validated, Validation
@@ -18,6 +19,7 @@ class Fitting:
 
     sample: Sample
     seed: int
+    is_fold: bool = False  # its fits serve only to estimate errors, so a learner may save work
 
     def rng(self, purpose: str) -> np.random.Generator:
         return stream(self.seed, purpose)
@@ -37,6 +39,10 @@ class Fitting:
     def ridge(self) -> Validated:
         """The unweighted linear model."""
         return self.validation.fit(np.ones(len(self.sample.y)))
+
+    @cached_property
+    def additive(self) -> Additive:
+        return fit_additive(self.validation, self.ridge)
 
     @cached_property
     def ridge_error(self) -> float:

@@ -32,7 +32,8 @@ def impute(fitting: Fitting, guides: tuple[Floats, ...]) -> Imputation:
     """`guides` are directions along which y may curve."""
     part, ridge, rng = fitting.validation.part, fitting.ridge, fitting.rng("imputation")
     test = fitting.sample.test[sample_rows(len(fitting.sample.test), MAX_IMPUTED_ROWS, rng)]
-    additive = fit_additive(fitting, guides)
+    slanted = tuple(each for each in guides if np.count_nonzero(each) > 1)
+    additive = fit_additive(fitting.validation, ridge, slanted) if slanted else fitting.additive
     y, trend = part.y, part.loss.mean(ridge.held_out_scores)
     if isinstance(part.loss, Huber):
         y = trend + np.clip(y - trend, -part.loss.delta, part.loss.delta)
@@ -46,8 +47,7 @@ def impute(fitting: Fitting, guides: tuple[Floats, ...]) -> Imputation:
     mostly_curved = ((y - additive.held_out) ** 2).sum() < ((y - trend) ** 2).sum() / 2
 
     def features(rows: Floats, scores: Floats) -> Floats:
-        slanted = (rows @ each for each in guides if np.count_nonzero(each) > 1)
-        return np.column_stack([rows, scores, *slanted, *(additive.curved_part(rows).T if mostly_curved else ())])
+        return np.column_stack([rows, scores, *(additive.curved_part(rows).T if mostly_curved else ())])
 
     known = features(part.train, ridge.held_out_scores)
     n_trees, min_leaf = int(np.clip(TREE_ROWS // len(y), 16, 50)), max(3, round(np.sqrt(len(y)) / 5))

@@ -121,7 +121,12 @@ def is_classification(loss: Loss) -> bool:
     return isinstance(loss, Logistic | Multinomial)
 
 
-def log_likelihood(loss: Loss, residuals: Floats, weights: Floats, n_rows: float) -> float:
-    """Of held-out residuals (n, C), up to a constant: Laplace's for the median, and otherwise the normal one."""
-    power = 1 if isinstance(loss, Absolute) else 2
-    return float(-n_rows / power * np.log(weights @ (np.abs(residuals) ** power).sum(axis=1) + 1e-12))
+def blend_likelihoods(loss: Loss, shares: Floats, residuals: Floats, weights: Floats, n_rows: float) -> Floats:
+    """The log-likelihood, up to a constant, of each blend of some models: Laplace's for the median, or else normal.
+
+    `shares` is (blends, models), and the held-out `residuals` are (models, n, C).
+    """
+    if isinstance(loss, Absolute):
+        return -n_rows * np.log(np.abs(shares @ residuals[:, :, 0]) @ weights + 1e-12)
+    products = np.einsum("aic,bic,i->ab", residuals, residuals, weights)
+    return -n_rows / 2 * np.log(np.einsum("sa,ab,sb->s", shares, products, shares).clip(0) + 1e-12)

@@ -9,17 +9,18 @@ from edrcore.arrays import Floats
 from edrcore.methods.curves import straight_design
 from edrcore.methods.fitting import Fitting
 from edrcore.methods.imputation import Imputation, impute
+from edrcore.methods.solver.floor import choose_projection
 from edrcore.methods.solver.linear import fit_linear, scores_of
 from edrcore.methods.solver.objective import ScoredProjection
+from edrcore.methods.solver.ridge import widen
 from edrcore.methods.solver.search import MAX_SEARCH_ROWS, Search, SearchSettings, search
-from edrcore.methods.solver.subspaces import canonical, orthonormal, similarity
+from edrcore.methods.solver.subspaces import SAME_SPAN, canonical, orthonormal, similarity
 from edrcore.methods.weighting import Weighting
 from edrcore.methods.weights.kernel import effective_sample_size, mean_one
 from edrcore.methods.weights.ulsif import KernelRatio
 from edrcore.progress import Progress, silent
 
-CLEARLY_BETTER = 0.6  # times the error of the objective's winner
-SAME_SPAN = 0.98
+CLEARLY_BETTER = 0.6  # times the error with the paper's model's weights
 MAX_GUIDES = 3
 
 
@@ -43,42 +44,52 @@ class Reweighting:
     @cached_property
     def search(self) -> Search:
         fitting = self.fitting
-        return search(fitting.thinned[1], self.settings, fitting.ridge.coef, fitting.rng("search"), self.progress)
+        return search(fitting.thinned[1], self.settings, fitting.rng("search"), self.progress)
+
+    @cached_property
+    def projected(self) -> ScoredProjection:
+        """The projection for the paper's model. Its own recipe, from random starts, keeps the objective's winner."""
+        fitting, (rows, sample) = self.fitting, self.fitting.thinned
+        if self.settings.starts == "random" or self.settings.n_components == sample.train.shape[1]:
+            return self.search.best
+        ridge = fitting.ridge
+        held_out = fitting.validation.held_out(rows, scores_of(sample.train, ridge.coef), ridge.held_out_scores)
+        return choose_projection(self.search, ridge.coef, held_out)
 
     @cached_property
     def imputation(self) -> Imputation:
-        return impute(self.fitting, tuple(canonical(self.search.best.projection).T[:MAX_GUIDES]))
+        guides = canonical(self.projected.projection).T[:MAX_GUIDES] if self.projected is self.search.best else ()
+        return impute(self.fitting, tuple(guides))
 
     @cached_property
     def chosen(self) -> ScoredProjection:
-        """The objective's winner, unless another candidate's weights clearly give a better model for the test rows.
+        """The projection for a model on all features, which gains most from weights along a curve in y.
 
-        The objective judges each projection under that projection's own weights, so it can dodge the shift: a column
-        that did not move has flat weights and pays nothing. Here all are judged on one set of imputed test labels.
+        The paper's model can pass over that direction, as on it alone the columns that act linearly would be lost.
         """
-        found = self.search
-        if not self.fitting.sample.shifted or found.best.projection.shape[0] == found.best.projection.shape[1]:
-            return found.best
-        judge = _Judge(self.fitting, found, self.imputation)
-        to_beat = CLEARLY_BETTER * judge.error(found.best)
-        if to_beat <= judge.floor:
-            return found.best
-        candidates = _distinct_results(found)[1:]
+        kept, objective = self.projected, self.search.objective
+        if not self.fitting.sample.shifted or kept.projection.shape[0] == kept.projection.shape[1]:
+            return kept
+        judge = _Judge(self.fitting, self.search, self.imputation)
+        to_beat = CLEARLY_BETTER * judge.error(kept)
+        if to_beat <= judge.noise:
+            return kept
+        candidates = [restart.result for restart in self.search.restarts if restart.result is not None]
         for curve in self.imputation.additive.curves[:2]:
-            # The curved direction takes the place of the winner's last one.
-            basis = orthonormal(np.column_stack([found.best.projection[:, :-1], curve.direction]))
-            if basis is not None and similarity(basis, found.best.projection) < SAME_SPAN:
-                candidates.append(found.objective.evaluate(basis, found.objective.tune(basis)))
+            # The curved direction takes the place of the last one.
+            basis = orthonormal(np.column_stack([kept.projection[:, :-1], curve.direction]))
+            if basis is not None and similarity(basis, kept.projection) < SAME_SPAN:
+                candidates.append(objective.evaluate(basis, objective.tune(basis)))
         errors = [judge.error(candidate) for candidate in candidates]
-        return candidates[int(np.argmin(errors))] if errors and min(errors) < to_beat else found.best
+        return candidates[int(np.argmin(errors))] if errors and min(errors) < to_beat else kept
 
     def weighting(self, on_projection: bool) -> Weighting:
-        """The paper's model, on the projection alone, keeps the objective's winner and imputes nothing."""
-        candidate, sample = self.search.best if on_projection else self.chosen, self.fitting.sample
-        ratio = ProjectedRatio(candidate.projection, self.search.ratio(candidate))
+        """The paper's model, on the projection alone, imputes nothing."""
+        found, sample = self.projected if on_projection else self.chosen, self.fitting.sample
+        ratio = ProjectedRatio(found.projection, self.search.ratio(found))
         weights = mean_one(ratio(sample.train)) if sample.shifted else np.ones(len(sample.y))
         imputation = self.imputation if sample.shifted and not on_projection else None
-        return Weighting(weights, canonical(candidate.projection), ratio, candidate.tuning.penalty, imputation)
+        return Weighting(weights, canonical(found.projection), ratio, widen(found.projection, found.coef), imputation)
 
 
 class _Judge:
@@ -90,21 +101,9 @@ class _Judge:
             straight_design(rows, imputation.additive.columns, scores_of(rows, fitting.ridge.coef))
             for rows in (self.sample.train, imputation.test[:MAX_SEARCH_ROWS])
         )
-        noise = ((imputation.additive.held_out - fitting.validation.part.y) ** 2).mean()
-        # Where the imputing models disagree, as they do far from the training rows, small differences mean nothing.
-        doubt = ((imputation.additive.predict(imputation.test[:MAX_SEARCH_ROWS]) - self.labels) ** 2).mean()
-        self.noise, self.floor = float(noise), float(noise + doubt)
+        self.noise = float(((imputation.additive.held_out - fitting.validation.part.y) ** 2).mean())
 
     def error(self, candidate: ScoredProjection) -> float:
         penalty = 10 * self.noise / effective_sample_size(candidate.weights) + 1e-9
         coef = fit_linear(self.train, self.sample.y, candidate.weights, self.sample.loss, penalty, tolerance=1e-4)
-        return self.floor + float(((self.sample.loss.mean(scores_of(self.test, coef)) - self.labels) ** 2).mean())
-
-
-def _distinct_results(found: Search) -> list[ScoredProjection]:
-    distinct = [found.best]
-    results = (restart.result for restart in found.restarts if restart.result is not None)
-    for result in sorted(results, key=lambda each: each.criterion):
-        if all(similarity(result.projection, other.projection) < SAME_SPAN for other in distinct):
-            distinct.append(result)
-    return distinct
+        return self.noise + float(((self.sample.loss.mean(scores_of(self.test, coef)) - self.labels) ** 2).mean())

@@ -16,8 +16,8 @@ class Weighting:
     weights: Floats  # (n,), with mean 1
     projection: Floats | None = None  # (D, K), on which the weights were estimated
     ratio: Callable[[Floats], Floats] | None = None  # from other encoded rows to their weights, up to a factor
-    penalty: float | None = None  # that the search chose for the model on the projection
+    coef: Floats | None = None  # (D + 1, C): the weighted model on the projection, if a search has fitted it
     imputation: Imputation | None = None  # of the test rows' labels, for the learners that fit to them
 
     def flat(self) -> "Weighting":
-        return replace(self, weights=np.ones(len(self.weights)), ratio=None)
+        return replace(self, weights=np.ones(len(self.weights)), ratio=None, coef=None)

@@ -14,7 +14,7 @@ from edrcore.methods.fitting import Fitting
 from edrcore.methods.groups import RowIdentities, row_hashes
 from edrcore.methods.learners.base import Fit, Predictor
 from edrcore.methods.linear_model import LinearModel
-from edrcore.methods.losses import is_classification, log_likelihood
+from edrcore.methods.losses import blend_likelihoods, is_classification
 from edrcore.methods.sample import Sample, class_numbers
 from edrcore.methods.target import Predicted, labels_of
 from edrcore.model.correction import Correction, scores_from
@@ -223,9 +223,11 @@ class Adaptation:
             [self._corrected(rest.sample).predict(rows), self.model.learner.fit(rest, None)[0].predict(rows)]
             for rest, rows in folds
         ]
-        first, second = np.concatenate(parts, axis=1)[:, folds.order]
-        residuals, flat = (first + share * (second - first) - sample.y for share in SHARES), np.ones(len(first))
-        likelihood = np.array([log_likelihood(sample.loss, each, flat, sample.n_independent) for each in residuals])
+        residuals, blends = (
+            np.concatenate(parts, axis=1)[:, folds.order] - sample.y,
+            np.column_stack([1 - SHARES, SHARES]),
+        )
+        likelihood = blend_likelihoods(sample.loss, blends, residuals, np.ones(len(sample.y)), sample.n_independent)
         share = float(softmax(likelihood - PRIOR_AGAINST_REFIT * SHARES) @ SHARES)
         refit = self.model.learner.fit(fitting, None)[0]
         if isinstance(corrected, LinearModel) and refit.coef is not None:

@@ -1,4 +1,4 @@
-"""Held-out predictions: the whole fit, search included, repeated on five folds of the training rows."""
+"""Held-out predictions: the whole fit, search included, repeated on folds of the training rows."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from edrcore.methods.weights.kernel import mean_one
 from edrcore.model.residual_forest import LossForest, ResidualScale
 from edrcore.progress import Progress
 
-N_FOLDS = 5
+LARGE = 1000  # rows, past which a model learns too little from a few more to be worth a fifth fold
 MIN_LEARNING = 0.7
 
 
@@ -29,16 +29,17 @@ class Folds:
 
     sample: Sample
     seed: int
-    n_folds: int = N_FOLDS
+    n_folds: int | None = None
 
     @cached_property
     def masks(self) -> list[np.ndarray]:
-        return self.sample.folds(self.n_folds, stream(self.seed, "evaluation folds"))
+        n_folds = self.n_folds or (4 if len(self.sample.y) > LARGE else 5)
+        return self.sample.folds(n_folds, stream(self.seed, "evaluation folds"))
 
     def split(self, fold: int) -> tuple[Fitting, Floats]:
         """What to fit on, and the rows to predict."""
         held, seed = self.masks[fold], int(stream(self.seed, f"fold {fold}").integers(2**32))
-        return Fitting(self.sample.take(~held), seed), self.sample.train[held]
+        return Fitting(self.sample.take(~held), seed, is_fold=True), self.sample.train[held]
 
     def __iter__(self) -> Iterator[tuple[Fitting, Floats]]:
         return map(self.split, range(len(self.masks)))
@@ -70,8 +71,8 @@ def hold_out(folds: Folds, learner: Learner, search: SearchSettings, projection:
     ratios, projections = [], []
     for fitting, rows in folds:
         fits, weighting = fit_variants(learner, Reweighting(fitting, search.quick()), list(parts))
-        for name, fit in fits.items():
-            parts[name].append(fit.predicted(rows))
+        for name, predicted in learner.predicted(fits, rows).items():
+            parts[name].append(predicted)
         assert weighting.ratio is not None
         assert weighting.projection is not None
         ratios.append(weighting.ratio(rows) if sample.shifted else np.ones(len(rows)))

@@ -19,7 +19,7 @@ from edrcore.methods.solver.descent import Stop
 from edrcore.methods.solver.objective import ScoredProjection
 from edrcore.methods.solver.search import MAX_SEARCH_ROWS, Search, SearchSettings, choose_lam
 from edrcore.methods.solver.subspaces import canonical
-from edrcore.methods.target import Target
+from edrcore.methods.target import Predicted, Target
 from edrcore.methods.variants import REWEIGHTED, UNWEIGHTED, fit_variants
 from edrcore.methods.weights.estimate import weights_from_encoded
 from edrcore.methods.weights.kernel import mean_one
@@ -44,9 +44,10 @@ class Model:
     settings: SearchSettings  # with the λ that was used
     seed: int
     search: Search
-    chosen: ScoredProjection  # the projection that gave the weights; `search.best` is the objective's winner
+    projected: ScoredProjection  # JP(K)'s: the search's winner, or the unweighted model's direction
+    chosen: ScoredProjection  # the projection that gave the weights, which is mostly that one
     fits: Mapping[str, Fit]  # reweighted and unweighted
-    paper_fit: Fit  # JP(K), on the objective's winner
+    paper_fit: Fit  # JP(K)
     support: Support
     sample: Sample  # all the rows, or a sample of large tables
     origins: Ints  # the position in the training table of each row that was fitted, which survey weights repeat
@@ -70,6 +71,11 @@ class Model:
     def projection(self) -> Floats:
         """(D, K), in its canonical basis."""
         return canonical(self.chosen.projection)
+
+    @property
+    def search_won(self) -> bool:
+        """Whether the search's winner beat the unweighted model's direction."""
+        return self.projected is self.search.best
 
     @property
     def weights(self) -> Floats:
@@ -121,17 +127,19 @@ class Model:
         squares = ((self.held_out.predictions[name].values - self.sample.y) ** 2).mean(axis=1)
         return float(np.sqrt(np.average(squares, weights=self.test_loss_weights))) + 1e-12
 
-    def loss_weights(self, rows: Floats) -> Floats:
-        """Those that make the held-out rows' losses stand for these encoded rows'."""
-        rows = rows[sample_rows(len(rows), MAX_SEARCH_ROWS, self.rng("estimate"))]
-        return self.held_out.loss_forest.weights(
-            loss_features(rows, self.projection, self.fits[REWEIGHTED].predict(rows))
-        )
+    def loss_weights(self, rows: Floats, predicted: Floats) -> Floats:
+        """Those that make the held-out rows' losses stand for some encoded rows', given the reweighted predictions."""
+        some = sample_rows(len(rows), MAX_SEARCH_ROWS, self.rng("estimate"))
+        return self.held_out.loss_forest.weights(loss_features(rows[some], self.projection, predicted[some]))
+
+    @cached_property
+    def test_predictions(self) -> dict[str, Predicted]:
+        """Each fit's, for the sample's test rows."""
+        return self.learner.predicted(self.fits, self.sample.test)
 
     @cached_property
     def test_loss_weights(self) -> Floats:
-        """Those for the rows that it was fitted for."""
-        return self.loss_weights(self.sample.test)
+        return self.loss_weights(self.sample.test, self.test_predictions[REWEIGHTED].values)
 
     def in_user_units(self, coef: Floats) -> tuple[Floats, Floats]:
         """Slopes (C, D) and intercepts (C,): units of the target, or log-odds, per unit of each column."""
@@ -141,7 +149,7 @@ class Model:
 
     @cached_property
     def held_out(self) -> HeldOut:
-        """It costs five more fits, so it is made on first use."""
+        """It costs a fit for each fold, so it is made on first use."""
         return self.hold_out(silent)
 
     def hold_out(self, progress: Progress) -> HeldOut:
@@ -180,7 +188,8 @@ def fit_model(
         settings=settings,
         seed=seed,
         search=reweighting.search,
-        chosen=reweighting.search.best if learner.on_projection else reweighting.chosen,
+        projected=reweighting.projected,
+        chosen=reweighting.projected if learner.on_projection else reweighting.chosen,
         fits=fits,
         paper_fit=fit_variants(Projected(), reweighting, [REWEIGHTED])[0][REWEIGHTED],
         support=Support.fit(tables.schema.encoder, fitting, tables.ignored),

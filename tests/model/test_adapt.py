@@ -82,9 +82,8 @@ def test_the_report_and_the_intervals_rest_on_the_labels(model):
     assert error(adapted, y) in report.test_loss
     base = model if report.labels.adapted_from == "reweighted" else model.unweighted_
     assert error(base, y) in report.labels.before
-    assert f"real values run {y[:50].mean() - base.predict(X_TEST[:50]).mean():.3g} above the predictions" in str(
-        report
-    )
+    favourite = model if report.verdict_without_labels == "reweight" else model.unweighted_
+    assert f"run {y[:50].mean() - favourite.predict(X_TEST[:50]).mean():.3g} above the predictions" in str(report)
     assert report.use == "adapted"
     low, high = adapted.predict_interval(X_TEST).T
     assert 0.82 < ((low <= y) & (y <= high)).mean() < 0.97

@@ -1,7 +1,7 @@
 """What a learner is, and what it gives."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Protocol
 
@@ -54,7 +54,7 @@ class Learner(ABC):
     losses: ClassVar[tuple[RegressionLoss, ...]] = ("squared", "absolute", "huber")
     # What it takes from the test rows even when the weights are flat, such as "imputation"; empty if nothing.
     besides_weights: ClassVar[str] = ""
-    # Whether it is fitted on the objective's winning projection alone. Other learners may overrule the objective.
+    # Whether it is fitted on the projection alone. Other learners may take their weights from another one.
     on_projection: ClassVar[bool] = False
 
     @abstractmethod
@@ -67,6 +67,10 @@ class Learner(ABC):
             self._limited(predictor, fitting, flat if weighting is None else weighting.weights)
             for predictor, weighting in zip(self.predictors(fitting, weightings), weightings, strict=True)
         ]
+
+    def predicted(self, fits: Mapping[str, Fit], rows: Floats) -> dict[str, Predicted]:
+        """From the fits that one call of `fit` gave, which can share this work too."""
+        return {name: fit.predicted(rows) for name, fit in fits.items()}
 
     def _limited(self, predictor: Predictor, fitting: Fitting, weights: Floats) -> Fit:
         sample = fitting.sample

@@ -7,24 +7,25 @@ The weights shape the linear model and the members' shares. The trees do not tak
 region's rows alone, so weights only add noise.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import cast
 
 import numpy as np
 from scipy.special import softmax
 from sklearn.neighbors import NearestNeighbors
 
 from edrcore.arrays import Floats, Ints, row_blocks, sample_rows
-from edrcore.methods.curves import fit_additive
 from edrcore.methods.fitting import Fitting
-from edrcore.methods.learners.base import Learner, Predictor
+from edrcore.methods.learners.base import Fit, Learner, Predictor
 from edrcore.methods.learners.imputed import imputed_model, weighted_ridge
 from edrcore.methods.learners.trees import MAX_FOREST_ROWS, Forest, fit_boosting
 from edrcore.methods.linear_model import LinearModel
-from edrcore.methods.losses import Squared, is_classification, log_likelihood
+from edrcore.methods.losses import Squared, blend_likelihoods, is_classification
 from edrcore.methods.sample import Sample, as_probabilities
 from edrcore.methods.solver.linear import fit_linear
+from edrcore.methods.target import Predicted
 from edrcore.methods.weighting import Weighting
 from edrcore.methods.weights.kernel import effective_sample_size
 
@@ -34,7 +35,7 @@ SHARE_GRID = np.array([each for each in product(range(11), repeat=4) if sum(each
 HEAD_START = 0.5  # the share of the curves' predictions from which boosting starts
 WILD_RESIDUAL = 4  # root mean squares
 ENOUGH_HELD_OUT = 300  # rows, to set the shares and the boosting's length
-N_TREES, N_TREES_IN_FOLDS = 64, 24
+N_TREES, N_TRIAL_TREES = 64, 24  # in the forest, and in one that only sets its share; a fold has half as many
 FAR_LINEAR_SHARE = 0.55
 USEFUL_LINEAR = 0.7  # of what the blend explains
 TOLERABLE_LINEAR = 2  # times the blend's squared error
@@ -91,6 +92,11 @@ class Members:
     remoteness: Remoteness
     span: Floats  # (2, D), of the training rows
 
+    def predict(self, rows: Floats) -> tuple[Floats, Floats]:
+        """Each member's predictions, (members, n, C), and each row's remoteness."""
+        inside = rows.clip(*self.span)
+        return np.array([member.predict(inside) for member in self.predictors]), self.remoteness(rows)
+
 
 @dataclass(frozen=True, eq=False)
 class Blend:
@@ -100,15 +106,22 @@ class Blend:
     far_shares: Floats
 
     def predict(self, rows: Floats) -> Floats:
-        return np.vstack([self._predict(rows[block]) for block in row_blocks(*rows.shape)])
+        return _predict_together([self], rows)[0]
 
-    def _predict(self, rows: Floats) -> Floats:
-        inside = rows.clip(*self.members.span)
-        linear = self.linear.predict(inside)
-        each = np.array([linear, *(member.predict(inside) for member in self.members.predictors)])
-        near, far = (np.tensordot(shares, each, 1) for shares in (self.shares, self.far_shares))
-        blend = near + self.members.remoteness(rows) * (far - near) + self.linear.predict(rows) - linear
+    def blended(self, rows: Floats, by_members: Floats, remoteness: Floats) -> Floats:
+        linear = self.linear.predict(rows.clip(*self.members.span))
+        near, far = (np.tensordot(shares, [linear, *by_members], 1) for shares in (self.shares, self.far_shares))
+        blend = near + remoteness * (far - near) + self.linear.predict(rows) - linear
         return as_probabilities(blend) if is_classification(self.linear.loss) else blend
+
+
+def _predict_together(blends: Sequence[Blend], rows: Floats) -> Floats:
+    """The blends of one fit share their members, which are nearly all of the work."""
+    parts = []
+    for block in row_blocks(*rows.shape):
+        shared = blends[0].members.predict(rows[block])
+        parts.append([blend.blended(rows[block], *shared) for blend in blends])
+    return np.concatenate(parts, axis=1)
 
 
 class Flexible(Learner):
@@ -122,6 +135,11 @@ class Flexible(Learner):
     def predictors(self, fitting: Fitting, weightings: Sequence[Weighting | None]) -> list[Blend]:
         members = _fit_members(fitting)
         return [_blend(fitting, members, each) for each in weightings]
+
+    def predicted(self, fits: Mapping[str, Fit], rows: Floats) -> dict[str, Predicted]:
+        blends, first = [cast(Blend, fit.predictor) for fit in fits.values()], next(iter(fits.values()))
+        values = _predict_together(blends, first.within_reach(rows)).clip(*first.bounds)
+        return dict(zip(fits, map(Predicted, values), strict=True))
 
 
 def _blend(fitting: Fitting, members: Members, weighting: Weighting | None) -> Blend:
@@ -142,7 +160,7 @@ def _fit_members(fitting: Fitting) -> Members:
     used = folds[:n_used]
     held_rows = np.concatenate([np.flatnonzero(fold) for fold in used])
 
-    additive = fit_additive(fitting)
+    additive = fitting.additive
     smooth, held_smooth = additive.predict(sample.train), additive.predict(sample.train)
     held_smooth[held_rows] = by_curves = _held_out(fitting, additive, additive.held_out, held_rows)
     tamed, start = _tamed(sample, smooth), 0.0 if is_classification(sample.loss) else HEAD_START
@@ -154,7 +172,7 @@ def _fit_members(fitting: Fitting) -> Members:
         rounds = round(np.mean([booster.n_rounds for booster in boosters]))
         boosters = [*(boosters if len(boosters) > 2 else []), fit_boosting(left, rng, rounds=rounds)]
 
-    forest = Forest.fit(tamed, coef, N_TREES, rng)
+    forest = Forest.fit(tamed, coef, N_TREES // (1 + fitting.is_fold), rng)
     slopes, splitting = np.abs(coef[:-1]).sum(axis=1), forest.trees.importances[: len(coef) - 1]
     relevance = 0.3 * slopes / (slopes.sum() or 1) + 0.7 * splitting / (splitting.sum() or 1)
     return Members(
@@ -182,23 +200,17 @@ def _forest(rest: Sample, fitting: Fitting, rng: np.random.Generator) -> Forest:
     part = rest.take(sample_rows(len(rest.y), MAX_FOREST_ROWS, rng))
     ridge = fitting.ridge
     coef = fit_linear(part.train, part.y, np.ones(len(part.y)), part.loss, ridge.penalty, ridge.coef, tolerance=1e-4)
-    return Forest.fit(part, coef, N_TREES_IN_FOLDS, rng)
+    return Forest.fit(part, coef, N_TRIAL_TREES // (1 + fitting.is_fold), rng)
 
 
 def _held_out(fitting: Fitting, predictor: Predictor, on_validation_rows: Floats, rows: Ints) -> Floats:
-    """A linear member's predictions for `rows`. Only a large table has rows that validation left out, and there the
-    fit to all rows is hardly flattered."""
-    predictions = predictor.predict(fitting.sample.train[rows])
-    _, here, there = np.intersect1d(rows, fitting.validation.rows, return_indices=True)
-    predictions[here] = on_validation_rows[there]
-    return predictions
+    return fitting.validation.held_out(rows, predictor.predict(fitting.sample.train[rows]), on_validation_rows)
 
 
 def _shares(held_out: Floats, sample: Sample, weights: Floats) -> Floats:
     """The posterior mean over a grid of shares. The single best would follow the noise of a few hundred rows."""
     n_rows = effective_sample_size(weights) * sample.n_independent / len(weights)
-    residuals = (np.tensordot(shares, held_out, 1) - sample.y for shares in SHARE_GRID)
-    likelihood = np.array([log_likelihood(sample.loss, each, weights, n_rows) for each in residuals])
+    likelihood = blend_likelihoods(sample.loss, SHARE_GRID, held_out - sample.y, weights, n_rows)
     return softmax(likelihood - PRIOR_STRENGTH * ((SHARE_GRID - PRIOR_SHARES) ** 2).sum(axis=1)) @ SHARE_GRID
 
 

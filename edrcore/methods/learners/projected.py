@@ -7,8 +7,7 @@ from edrcore.arrays import Floats
 from edrcore.methods.fitting import Fitting
 from edrcore.methods.learners.base import Learner
 from edrcore.methods.linear_model import LinearModel
-from edrcore.methods.solver.linear import fit_linear
-from edrcore.methods.solver.ridge import validated_fit, widen
+from edrcore.methods.solver.ridge import Validation, widen
 from edrcore.methods.weighting import Weighting
 
 
@@ -25,9 +24,7 @@ class Projected(Learner):
 def _coefficients(fitting: Fitting, weighting: Weighting | None) -> Floats:
     if weighting is None or weighting.projection is None:
         return fitting.ridge.coef
-    sample, coordinates = fitting.sample, fitting.sample.train @ weighting.projection
-    if weighting.penalty is None:
-        coef = validated_fit(replace(sample, train=coordinates), weighting.weights, fitting.rng("validation"))
-    else:
-        coef = fit_linear(coordinates, sample.y, weighting.weights, sample.loss, weighting.penalty)
-    return widen(weighting.projection, coef)
+    if weighting.coef is not None:
+        return weighting.coef
+    projected = replace(fitting.sample, train=fitting.sample.train @ weighting.projection)
+    return widen(weighting.projection, Validation(projected, fitting.rng("validation")).fit(weighting.weights).coef)

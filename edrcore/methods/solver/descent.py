@@ -1,7 +1,7 @@
 """One restart: conjugate gradient on the Grassmann manifold, with σ, γ and c re-chosen between runs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
@@ -96,7 +96,7 @@ def _recorded(start: Start, descend: Callable[[Steps], tuple[ScoredProjection, S
 def _begin(objective: Objective, start: Start, steps: Steps) -> ScoredProjection:
     first = _finite(objective.evaluate(start.projection, objective.tune(start.projection)))
     steps.append((start.projection, first.value))
-    return first if start.n_free is None else replace(first, n_free=start.n_free)
+    return first
 
 
 def _descend(

@@ -5,8 +5,6 @@
 Coefficients are one (D + 1, C) array whose last row is the intercept b0.
 """
 
-from itertools import combinations_with_replacement
-
 import numpy as np
 from scipy.optimize import minimize
 
@@ -38,13 +36,19 @@ def hessian(X: Floats, scores: Floats, y: Floats, shares: Floats, loss: Loss, pe
     """Second derivative in the flattened coefficients. `shares` are the weights divided by their sum."""
     size, n_outputs = X.shape[1] + 1, y.shape[1]
     total = np.zeros((size, n_outputs, size, n_outputs))
-    for rows in row_blocks(len(X), size):
-        design, curvature = np.empty((size, len(shares[rows]))), loss.curvature(scores[rows], y[rows])
+    for rows in row_blocks(len(X), size * n_outputs):
+        design = np.empty((size, len(shares[rows])))
         design[:-1], design[-1] = X[rows].T, 1
-        for a, b in combinations_with_replacement(range(n_outputs), 2):
-            total[:, a, :, b] += np.dot(design * (curvature[:, a, b] * shares[rows]), design.T)
-            if a != b:
-                total[:, b, :, a] = total[:, a, :, b]
+        if n_outputs == 1:
+            total[:, 0, :, 0] += np.dot(
+                design * (loss.curvature(scores[rows], y[rows])[:, 0, 0] * shares[rows]), design.T
+            )
+            continue
+        # Softmax's curvature is diag(p) - pp', so two products serve every pair of classes.
+        chances, rooted, each = loss.mean(scores[rows]), design * np.sqrt(shares[rows]), np.arange(n_outputs)
+        by_class = (rooted[:, None] * chances.T).reshape(size * n_outputs, -1)
+        total -= (by_class @ by_class.T).reshape(total.shape)
+        total[:, each, :, each] += (by_class @ rooted.T).reshape(size, n_outputs, size).swapaxes(0, 1)
     square = total.reshape(size * n_outputs, -1)
     square.flat[:: len(square) + 1] += 2 * penalties.repeat(n_outputs)
     return square
@@ -82,14 +86,16 @@ def fit_linear(
 
     ridges = 2 * penalties[:, None]
     if coef.size > MAX_NEWTON_SIZE:
+        start, whitening = coef, _whitening(X, loss.mean(scores_at(coef)), shares, penalties)
 
-        def flat(vector: Floats) -> tuple[float, Floats]:
-            point = vector.reshape(coef.shape)
+        def whitened(step: Floats) -> tuple[float, Floats]:
+            point = start + whitening @ step.reshape(start.shape)
             scores = scores_at(point)
-            return value_at(point, scores), gradient_at(point, scores)
+            return value_at(point, scores), (whitening.T @ gradient_at(point, scores).reshape(start.shape)).ravel()
 
         options = {"maxiter": 300, "ftol": tolerance / 100}
-        return minimize(flat, coef.ravel(), jac=True, method="L-BFGS-B", options=options).x.reshape(coef.shape)
+        step = minimize(whitened, np.zeros(start.size), jac=True, method="L-BFGS-B", options=options).x
+        return start + whitening @ step.reshape(start.shape)
 
     scores, value = scores_at(coef), None
     for _ in range(100):
@@ -118,3 +124,11 @@ def _least_squares(X: Floats, y: Floats, shares: Floats, penalties: Floats, prio
         rooted *= np.sqrt(shares[rows])
         gram += rooted @ rooted.T
     return np.linalg.solve(gram[:-1, :-1] + np.diag(penalties), gram[:-1, -1:] + penalties[:, None] * prior)
+
+
+def _whitening(X: Floats, chances: Floats, shares: Floats, penalties: Floats) -> Floats:
+    """Coordinates in which an average class's Hessian is the identity, so that L-BFGS needs few steps."""
+    if X.shape[1] >= MAX_NEWTON_SIZE:
+        return np.eye(X.shape[1] + 1)
+    design = np.column_stack([X, np.ones(len(X))]) * np.sqrt(shares * np.mean(chances * (1 - chances)))[:, None]
+    return np.linalg.inv(np.linalg.cholesky(design.T @ design + np.diag(2 * penalties + 1e-6))).T

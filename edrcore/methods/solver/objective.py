@@ -57,11 +57,14 @@ class ScoredProjection:
         return self.loss_term + self.variance_term
 
     @property
-    def criterion(self) -> float:
-        """An information criterion: the value with a BIC-like penalty on free loadings, which fit noise on few rows."""
+    def optimism(self) -> float:
+        """A BIC-like factor on the loss, for free loadings, which fit noise on few rows."""
         rows = max(effective_sample_size(self.weights), 3.0)
-        exponent = LOADING_PENALTY * self.n_free * np.log(rows) / rows
-        return float(self.loss_term * np.exp(min(exponent, 50)) + self.variance_term)
+        return float(np.exp(min(LOADING_PENALTY * self.n_free * np.log(rows) / rows, 50)))
+
+    @property
+    def criterion(self) -> float:
+        return self.loss_term * self.optimism + self.variance_term
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,9 @@ from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import softmax
 
-from edrcore.arrays import Floats, sample_rows
+from edrcore.arrays import Floats, Ints, sample_rows
 from edrcore.methods.losses import Absolute, Loss, Squared, is_classification
 from edrcore.methods.sample import Sample
 from edrcore.methods.solver.krylov import Krylov, fit_ridge, is_wide
@@ -17,7 +18,8 @@ PENALTIES = np.logspace(1.5, -6.5, 17)
 N_FOLDS = 5
 MAX_VALIDATION_ROWS = 5000
 PATH_TOLERANCE = 1e-3  # each fit starts from the last, so one Newton step is mostly enough
-HOPELESS = 8.0  # log-likelihood below the best, past which smaller penalties are not tried
+HOPELESS = 8.0  # log-posterior below the best, past which smaller penalties are not tried
+SCORE_VARIANCE, LOG_ODDS_VARIANCE = 2, 20  # prior means, for a standardised target and for classes
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +47,17 @@ class Validation:
         other.rows = np.arange(len(design))
         return other
 
+    def held_out(self, rows: Ints, in_sample: Floats, on_validation_rows: Floats) -> Floats:
+        """A model's held-out values for `rows`. Only a large table has rows that validation left out. They keep their
+        `in_sample` values, which there are hardly flattered."""
+        values, (_, here, there) = in_sample.copy(), np.intersect1d(rows, self.rows, return_indices=True)
+        values[here] = on_validation_rows[there]
+        return values
+
     def fit(self, weights: Floats, towards: Validated | None = None) -> Validated:
         """The weighted fit, shrunk towards zero or towards an earlier fit.
 
-        Penalties are averaged by their held-out likelihood: on a few hundred rows, the single best one is noisy.
+        Penalties are averaged by their posterior: on a few hundred rows, the single best one is noisy.
         """
         X, y, loss = self.part.train, self.part.y, self.part.loss
         w = mean_one(weights[self.rows])
@@ -64,26 +73,28 @@ class Validation:
             coefs.append(fold_coefs)
             scores.append(np.concatenate(list(map(scores_of, held_rows, fold_coefs)))[order])
             risks.append(w @ loss.value(scores[-1], y) / len(y))
-            if self._shortfall(np.array(risks), w)[-1] > HOPELESS:
+            if (posterior := self._log_posterior(np.array(risks), w, towards is None))[-1] < posterior.max() - HOPELESS:
                 break
-        shares = np.exp(-self._shortfall(np.array(risks), w))
-        shares /= shares.sum()
+        shares = softmax(posterior)
         penalty = np.exp(shares @ np.log(PENALTIES[: len(shares)])) * len(y) / len(weights)
         averaged = np.tensordot(shares, np.array(coefs), 1)
         prior = None if towards is None else towards.coef
         coef = fit_ridge(self.sample.train, self.sample.y, weights, loss, penalty, averaged.mean(axis=0), prior)
         return Validated(coef, averaged, np.tensordot(shares, np.array(scores), 1), float(penalty))
 
-    def _shortfall(self, risks: Floats, weights: Floats) -> Floats:
-        """How far each risk's log-likelihood falls below the best one's."""
-        power = 1 if isinstance(self.part.loss, Absolute) else 2
-        per_unit = 1.0 if is_classification(self.part.loss) else 1 / power / (risks.min() + 1e-12)
-        return (risks - risks.min()) * per_unit * effective_sample_size(weights) * self.independent_share
+    def _log_posterior(self, risks: Floats, weights: Floats, towards_zero: bool) -> Floats:
+        """Of the first `PENALTIES`, up to a constant, from their held-out risks.
 
-
-def validated_fit(sample: Sample, weights: Floats, rng: np.random.Generator) -> Floats:
-    """The weighted ridge fit on every column of `sample.train`."""
-    return Validation(sample, rng).fit(weights).coef
+        Each penalty stands for a variance of the scores, which has an exponential prior. Without one, every penalty
+        ties on few effective rows, and their average is a fit with almost none. A change to an earlier fit has no such
+        limit, as other weights can reverse a slope.
+        """
+        classes, power = is_classification(self.part.loss), 1 if isinstance(self.part.loss, Absolute) else 2
+        per_unit = 1.0 if classes else 1 / power / (risks.min() + 1e-12)
+        precision = per_unit * effective_sample_size(weights)
+        variances = self.part.train.shape[1] / (2 * precision * PENALTIES[: len(risks)])
+        likelihood = (risks.min() - risks) * precision * self.independent_share
+        return likelihood - towards_zero * variances / (LOG_ODDS_VARIANCE if classes else SCORE_VARIANCE)
 
 
 def widen(projection: Floats, coef: Floats) -> Floats:

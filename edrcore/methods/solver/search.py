@@ -9,15 +9,13 @@ from typing import Literal
 import numpy as np
 from joblib import Parallel, delayed
 
-from edrcore.arrays import Floats
 from edrcore.errors import InputError
 from edrcore.methods.sample import Sample
 from edrcore.methods.solver.descent import Restart, run_heat, run_restart
 from edrcore.methods.solver.linear import scores_of
 from edrcore.methods.solver.objective import Objective, ScoredProjection
-from edrcore.methods.solver.ridge import validated_fit
 from edrcore.methods.solver.starts import Start, random_starts, screened_starts
-from edrcore.methods.solver.subspaces import similarity
+from edrcore.methods.solver.subspaces import SAME_SPAN, similarity
 from edrcore.methods.weights.ulsif import KernelRatio, fit_ulsif
 from edrcore.progress import Progress, part_of, silent
 
@@ -29,7 +27,6 @@ SCHEDULES = {"screened": (4, 8), "random": (10, 20, 30)}
 HEAT_STEPS = 2
 STARTS_PER_LEADER = 4
 FAR_BEHIND = 1.6  # times a better start's objective
-SAME_START = 0.98
 MAX_GROWN = 3
 QUICK_RESTARTS = 2
 MAX_SEARCH_ROWS = 4000  # of each table
@@ -62,14 +59,11 @@ class Search:
         return fit_ulsif(train, test, test[self.objective.centre_rows], found.tuning.sigma, found.tuning.gamma)
 
 
-def search(
-    sample: Sample, settings: SearchSettings, unweighted: Floats, rng: np.random.Generator, progress: Progress = silent
-) -> Search:
-    """`unweighted` holds the validated unweighted model's coefficients, which supply one of the starts."""
+def search(sample: Sample, settings: SearchSettings, rng: np.random.Generator, progress: Progress = silent) -> Search:
     if settings.n_components == sample.train.shape[1]:
         rng = np.random.default_rng(0)  # there is one projection, so the seed has no reason to move its weights
     objective = Objective.build(sample, settings.n_components, settings.lam, rng)
-    starts = _starts(objective, settings, unweighted, rng, progress)
+    starts = _starts(objective, settings, rng, progress)
     screened = settings.starts == "screened"
     if screened and len(starts) > 1:
         restarts = _race(objective, starts, settings.n_jobs, progress)
@@ -101,7 +95,7 @@ def _race(objective: Objective, starts: list[Start], n_jobs: int | None, progres
 def _has_chance(start: Start, better: list[Start]) -> bool:
     """It has none if it is far behind a better start, or would only retrace that one's steps."""
     return all(
-        start.screened <= FAR_BEHIND * other.screened and similarity(start.projection, other.projection) < SAME_START
+        start.screened <= FAR_BEHIND * other.screened and similarity(start.projection, other.projection) < SAME_SPAN
         for other in better
     )
 
@@ -124,9 +118,8 @@ def choose_lam(
     weighted_loss, total_weight = np.zeros(len(LAM_GRID)), np.zeros(len(LAM_GRID))
     for f, held in enumerate(folds):
         rest, seed = sample.take(~held), rng.integers(2**32)
-        unweighted = validated_fit(rest, np.ones(len(rest.y)), rng)
         for i, lam in enumerate(LAM_GRID):
-            found = search(rest, replace(settings.quick(), lam=lam), unweighted, np.random.default_rng(seed))
+            found = search(rest, replace(settings.quick(), lam=lam), np.random.default_rng(seed))
             projected = sample.train[held] @ found.best.projection
             weights = found.ratio(found.best)(projected)
             weighted_loss[i] += weights @ sample.loss.value(scores_of(projected, found.best.coef), sample.y[held])
@@ -138,7 +131,7 @@ def choose_lam(
 
 
 def _starts(
-    objective: Objective, settings: SearchSettings, unweighted: Floats, rng: np.random.Generator, progress: Progress
+    objective: Objective, settings: SearchSettings, rng: np.random.Generator, progress: Progress
 ) -> list[Start]:
     n_features, k = objective.sample.train.shape[1], settings.n_components
     if k == n_features:
@@ -148,5 +141,5 @@ def _starts(
     base = None
     if k > 1:
         smaller = replace(settings.quick(), n_components=min(k - 1, MAX_GROWN))
-        base = search(objective.sample, smaller, unweighted, rng, part_of(progress, 0, 0)).best
-    return screened_starts(objective, base, k, settings.n_restarts, rng, unweighted)
+        base = search(objective.sample, smaller, rng, part_of(progress, 0, 0)).best.projection
+    return screened_starts(objective, base, k, settings.n_restarts, rng)

@@ -5,6 +5,8 @@ from scipy.linalg import qr
 
 from edrcore.arrays import Floats
 
+SAME_SPAN = 0.98  # a similarity
+
 
 def orthonormal(columns: Floats) -> Floats | None:
     """An orthonormal basis with the same all-zero rows, or None if the columns are not independent."""
@@ -16,6 +18,15 @@ def orthonormal(columns: Floats) -> Floats | None:
         return None
     basis = np.zeros_like(columns)
     basis[used] = q * np.sign(np.diag(r))
+    return basis
+
+
+def completed(basis: Floats, spare: Floats, n_components: int) -> Floats:
+    """Add to `basis` the first columns of `spare` that it does not already span."""
+    for column in spare.T:
+        rest = column - basis @ (basis.T @ column)
+        if basis.shape[1] < n_components and np.linalg.norm(rest) > 1e-3:
+            basis = np.column_stack([basis, rest / np.linalg.norm(rest)])
     return basis
 
 

@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from edrcore.methods.reweighting import SAME_SPAN
 from edrcore.methods.solver.descent import Stop
-from edrcore.methods.solver.subspaces import similarity
+from edrcore.methods.solver.subspaces import SAME_SPAN, similarity
 from edrcore.present.figures.chart import Spec, chart, dots, marked_line
 from edrcore.present.figures.loadings import columns_in
 from edrcore.present.figures.style import MODEL, NEUTRAL
@@ -15,9 +14,7 @@ from edrcore.tables.names import counted
 
 ORIGINS = {
     "feature": "a single column",
-    "unweighted model": "the unweighted model",
     "curvature": "the target's curvature",
-    "slices": "slices of the target",
     "random": "a random guess",
 }
 DESCENT_CAPTION = (

@@ -64,9 +64,9 @@ def projection_caption(result: Fitted) -> str:
 
 def overruling(fitted: Fitted) -> str:
     model = fitted.core
-    won, used = (columns_in(each, fitted) for each in (model.search.best.projection, model.projection))
+    won, used = (columns_in(each, fitted) for each in (model.projected.projection, model.projection))
     return (
-        f"JP({fitted.settings.n_components}) sits on the objective's winner ({won}), but the weights come from "
+        f"JP({fitted.settings.n_components}) sits on one projection ({won}), but the weights come from "
         f"another projection ({used}), which promises a clearly better fit to the test rows."
     )
 

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from edrcore.arrays import Floats, Ints, sample_rows
-from edrcore.methods.reweighting import SAME_SPAN
 from edrcore.methods.sample import by_class
-from edrcore.methods.solver.subspaces import similarity
+from edrcore.methods.solver.subspaces import SAME_SPAN, similarity
 from edrcore.methods.variants import REWEIGHTED
 from edrcore.present.figures.smoothing import local_mean
 from edrcore.results import Fitted, Results
@@ -18,9 +17,9 @@ MAX_POINTS = 1500  # of each table
 
 
 def overruled(fitted: Fitted) -> bool:
-    """Whether the weights come from another projection than the objective's winner, on which JP(K) sits."""
+    """Whether the weights come from another projection than that on which JP(K) sits."""
     model = fitted.core
-    return similarity(model.projection, model.search.best.projection) < SAME_SPAN
+    return similarity(model.projection, model.projected.projection) < SAME_SPAN
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,7 +36,7 @@ def _row(
     tables: EncodedTables, seed: int, metric: Metric, draw: Draw | None, row: dict, settings: SearchSettings
 ) -> dict:
     model = fit_model(tables, Projected(), settings, seed)
-    bias = check_bias(model, estimate_for(model, model.sample.test, model.n_test), metric, divergence=0.0)
+    bias = check_bias(model, estimate_for(model, model.test_loss_weights, model.n_test), metric, divergence=0.0)
     row = row | {"Bias, estimated": abs(bias.estimate), "Standard error, estimated": bias.standard_error}
     if draw is None:
         return row

@@ -5,11 +5,13 @@ from scipy.optimize import minimize
 from scipy.special import huber
 from sklearn.linear_model import LogisticRegression, Ridge
 
+from edrcore import importance_weights, make_example
 from edrcore.methods.losses import Huber, Logistic, Multinomial, Squared
 from edrcore.methods.solver import linear
 from edrcore.methods.solver.krylov import Krylov, fit_ridge
 from edrcore.methods.solver.linear import fit_linear, scores_of
 from edrcore.methods.solver.ridge import PENALTIES, Validation, _path
+from edrcore.model.encoding import encode
 
 WEIGHTS = np.random.default_rng(1).gamma(2, size=80)
 
@@ -97,3 +99,15 @@ def test_a_group_stays_in_one_fold(make_sample):
     folds = type(s)(s.train, s.y, s.test, s.loss, groups).folds(5, np.random.default_rng(0))
     assert (np.sum(folds, axis=0) == 1).all()
     assert all(set(groups[held]).isdisjoint(groups[~held]) for held in folds)
+
+
+def test_validation_on_few_effective_rows_does_not_fit_noise():
+    """Example 1 with weights on all features, where the paper's IW scores 0.26, as the unweighted model does."""
+    errors = []
+    for seed in range(10):
+        problem = make_example(1, 200, random_state=seed)
+        tables = encode(problem)
+        weights = importance_weights(problem.X, problem.X_test)
+        coef = Validation(tables.sample, np.random.default_rng(seed)).fit(weights).coef
+        errors.append(np.abs(tables.target.labels(scores_of(tables.sample.test, coef)) - problem.y_test).mean())
+    assert np.mean(errors) < 0.28

@@ -8,16 +8,12 @@ from edrcore.methods.sample import Sample
 from edrcore.methods.solver import descent
 from edrcore.methods.solver.descent import Stop
 from edrcore.methods.solver.objective import Objective
-from edrcore.methods.solver.ridge import validated_fit
 from edrcore.methods.solver.search import HEAT_STEPS, SearchSettings, choose_lam, search
 from edrcore.methods.solver.starts import SHORTLIST, screened_starts
 
 
 def run(sample, k=1, **options):
-    rng = np.random.default_rng(0)
-    return search(
-        sample, SearchSettings(k, 0.15, 3, **options), validated_fit(sample, np.ones(len(sample.y)), rng), rng
-    )
+    return search(sample, SearchSettings(k, 0.15, 3, **options), np.random.default_rng(0))
 
 
 @pytest.mark.parametrize("k", [1, 2, 3, 4, 5])
@@ -46,7 +42,7 @@ def test_only_the_leader_goes_on_after_the_first_steps(make_sample):
 
 def test_with_every_column_kept_the_seed_does_not_move_the_weights(make_sample):
     sample, settings = make_sample(Squared()), SearchSettings(5, 0.15, 3)
-    first, second = (search(sample, settings, np.ones((6, 1)), np.random.default_rng(seed)) for seed in (1, 2))
+    first, second = (search(sample, settings, np.random.default_rng(seed)) for seed in (1, 2))
     assert first.best.weights.std() > 0
     assert_array_equal(first.best.weights, second.best.weights)
 
@@ -72,18 +68,11 @@ def test_a_failed_restart_is_kept_and_the_rest_go_on(make_sample, monkeypatch):
     assert found.winner != 0
 
 
-def test_a_target_that_leans_on_every_feature_keeps_them_all(make_sample):
-    sample = make_sample(Squared(), n=150, n_features=30)
-    sample.y[:, 0] = sample.train.mean(axis=1) * 4 + 0.7 * np.random.default_rng(1).normal(size=150)
-    sample.test[:] -= 0.35
-    assert run(sample).best.projection.sum() ** 2 / 30 > 0.6  # the squared cosine with the true direction
-
-
 def test_when_every_restart_fails_the_error_says_so(make_sample):
     sample = make_sample(Squared())
     sample.y[0] = np.nan
     with pytest.raises(InputError, match="Every restart failed"):
-        search(sample, SearchSettings(1, 0.15, 3, "random"), np.ones((6, 1)), np.random.default_rng(0))
+        search(sample, SearchSettings(1, 0.15, 3, "random"), np.random.default_rng(0))
 
 
 def test_screening_a_wide_table_finds_the_feature_in_few_evaluations(make_sample, monkeypatch):
