@@ -159,10 +159,8 @@ class Change:
             :, assessment.model.support.column_effect > 0
         ].any(axis=1)
         familiar, others = everyone[~strange[everyone]], everyone[strange[everyone]]
-        share, is_known = (
-            assessment.weights[others].sum() / assessment.weights.sum(),
-            assessment.errors.judge(self.metric) is not None,
-        )
+        share = assessment.weights[others].sum() / assessment.weights.sum()
+        is_known = assessment.errors.judge(self.metric) is not None
         if not len(familiar):  # then nothing can tell a new rule from new rows
             return Steps(training, Interval(0, 0, 0), whole + -training, Interval(0, 0, 0), whole, False)
         foreseen = figure(self._under_same_rule, familiar, False)
@@ -186,10 +184,8 @@ class Change:
 
     def _size_and_mean(self, rows: Floats) -> tuple[float, float]:
         model = self.assessment.model
-        predicted, beyond = (
-            model.fits[REWEIGHTED].predict(rows),
-            model.support.check(rows, np.zeros((len(rows), len(model.schema.columns)), bool)),
-        )
+        predicted = model.fits[REWEIGHTED].predict(rows)
+        beyond = model.support.check(rows, np.zeros((len(rows), len(model.schema.columns)), bool))
         sizes = model.held_out.loss_forest.forest.predict(loss_features(rows, model.projection, predicted)).mean(axis=1)
         size = np.hypot(sizes if model.target.classes is None else np.sqrt(sizes), beyond.amount / 2).mean()
         return float(size * model.target.scale), float(

@@ -69,10 +69,8 @@ class ExpectedErrors(Errors):
         return self.loss(name, metric).estimate
 
     def loss(self, name: str, metric: Metric) -> Interval:
-        prior, measured = (
-            with_change(self.estimate.loss(self._estimated(name), metric) * self.level, metric, self.change),
-            self.judge(metric, name),
-        )
+        prior = with_change(self.estimate.loss(self._estimated(name), metric) * self.level, metric, self.change)
+        measured = self.judge(metric, name)
         if measured is None:
             return prior
         if self.are_known or not prior.high > 0 or name not in (*self.estimate.predictions, ADAPTED):

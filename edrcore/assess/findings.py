@@ -101,10 +101,8 @@ def more_labels_needed(measured: Evaluation | None, metric: Metric) -> int | Non
     """Until the interval for the difference is clear of zero, or too narrow to hold a gain worth having."""
     if measured is None or measured.coverage >= 1:
         return None
-    difference, worth = (
-        measured.difference(REWEIGHTED, UNWEIGHTED, metric),
-        MIN_GAIN * measured.error(UNWEIGHTED, metric),
-    )
+    difference = measured.difference(REWEIGHTED, UNWEIGHTED, metric)
+    worth = MIN_GAIN * measured.error(UNWEIGHTED, metric)
     if not np.isfinite(difference.low) or difference.high < 0 or difference.low >= -worth or worth == 0:
         return None
     allowed = max(abs(difference.estimate), difference.estimate + worth)

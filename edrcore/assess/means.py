@@ -63,10 +63,8 @@ def means(
         # A rare or skewed target drifts by a share of its mean, which is far less than its residuals' spread.
         room = max(min(each - low, high - each) for each in (level + correction, training_means(assessment)[at]))
         drift = MEAN_DRIFT * assessment.change * min(np.sqrt(variance), room)
-        half, centre = (
-            np.sqrt(NORMAL_REACH**2 * sampling + doubt**2 + drift**2),
-            correction + (0 if offset is None else offset[at]),
-        )
+        half = np.sqrt(NORMAL_REACH**2 * sampling + doubt**2 + drift**2)
+        centre = correction + (0 if offset is None else offset[at])
         residual = Interval(centre, centre - half, centre + half)
         if use_labels and (measured := known.measured) is not None and variance > 0:
             real = measured.y.astype(float) if target.classes is None else measured.y == target.classes[at]

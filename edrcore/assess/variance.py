@@ -27,12 +27,10 @@ class Variance:
 
 
 def check_variance(model: Model) -> Variance:
-    weights, A, resampled, full_weights = (
-        model.row_weights(),
-        model.projection,
-        model.held_out.projections,
-        model.full_weights,
-    )
+    weights = model.row_weights()
+    A = model.projection
+    resampled = model.held_out.projections
+    full_weights = model.full_weights
     heaviest = np.argsort(-weights, kind="stable")[:N_HEAVIEST]
     finished = (restart for restart in model.search.restarts if restart.stop is not Stop.BEHIND)
     restarts = [restart.result.projection for restart in finished if restart.result is not None]

@@ -92,11 +92,9 @@ class Wording:
 
     def totals(self) -> list[str]:
         """The target's mean and total, or the classes' shares and counts, beside training's."""
-        assessment, classes, size = (
-            self.assessment,
-            self.assessment.model.target.classes,
-            float(self.assessment.weights.sum()),
-        )
+        assessment = self.assessment
+        classes = self.assessment.model.target.classes
+        size = float(self.assessment.weights.sum())
         found, plain = means(assessment, assessment.everyone), training_means(assessment)
         if classes is None:
             mean, total = span(found[0]), span(found[0] * size)

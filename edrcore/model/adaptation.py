@@ -119,11 +119,9 @@ class Adaptation:
     @cached_property
     def sample(self) -> Sample:
         """Its training rows are the usable labelled test rows."""
-        model, rows, y = (
-            self.model,
-            self.labelled.rows[self.usable],
-            self.model.target.encode(self.labelled.y[self.usable]),
-        )
+        model = self.model
+        rows = self.labelled.rows[self.usable]
+        y = self.model.target.encode(self.labelled.y[self.usable])
         low, high = model.sample.bounds
         if not model.target.bounds_stated:  # one that a label crosses does not hold for these rows
             low, high = low if y.min() >= low else -np.inf, high if y.max() <= high else np.inf
@@ -223,10 +221,8 @@ class Adaptation:
             [self._corrected(rest.sample).predict(rows), self.model.learner.fit(rest, None)[0].predict(rows)]
             for rest, rows in folds
         ]
-        residuals, blends = (
-            np.concatenate(parts, axis=1)[:, folds.order] - sample.y,
-            np.column_stack([1 - SHARES, SHARES]),
-        )
+        residuals = np.concatenate(parts, axis=1)[:, folds.order] - sample.y
+        blends = np.column_stack([1 - SHARES, SHARES])
         likelihood = blend_likelihoods(sample.loss, blends, residuals, np.ones(len(sample.y)), sample.n_independent)
         share = float(softmax(likelihood - PRIOR_AGAINST_REFIT * SHARES) @ SHARES)
         refit = self.model.learner.fit(fitting, None)[0]

@@ -65,10 +65,8 @@ class EncodedTables:
         y = self.target.encode(labels)
         self.n_test, self.test_weights = len(test), None
         if tested is not None and (weights := checked_weights(tested.weights, len(test), "test table")) is not None:
-            self.test_weights, test = (
-                (table_hash(self.schema.apply(tested.X)), weights),
-                test[replicated(weights, len(test))],
-            )
+            self.test_weights = (table_hash(self.schema.apply(tested.X)), weights)
+            test = test[replicated(weights, len(test))]
         _, firsts, copy_of = np.unique(self.origins, return_index=True, return_inverse=True)
         self.identities = RowIdentities.of(
             *((rows, y) if train.weights is None else (rows[firsts], y[firsts])), encoder.sources
