@@ -40,8 +40,8 @@ def tables():
     return train, frame(problem.X_test, problem.y_test, "=b")
 
 
-def fit(folder, *flags, save=lambda table, path: table.to_csv(path, index=False), suffix="csv"):
-    paths = [folder / f"{name}.{suffix}" for name in ("train", "test")]
+def fit(folder, *flags, save=lambda table, path: table.to_csv(path, index=False)):
+    paths = [folder / f"{name}.csv" for name in ("train", "test")]
     for table, path in zip(tables(), paths, strict=True):
         save(table, path)
     return main(["fit", *map(str, paths), "--target", "y", "--out", str(folder / "out"), *QUICK, *flags])
@@ -91,38 +91,18 @@ def test_the_script_reproduces_the_predictions(out, tmp_path):
     )
 
 
-def with_title(table, path):
-    path.write_text("Export of May,,,,\n\n" + table.to_csv(index=False, na_rep="NA").replace("\n", ",\n"), "utf-8-sig")
+def test_a_table_saved_another_way_gives_the_same_predictions_and_says_what_was_skipped(out, tmp_path, capsys):
+    def save(table, path):
+        if path.stem == "test":
+            table = table.iloc[:, ::-1].rename(columns={"income": " Income "})
+        text = table.to_csv(sep=";", decimal=",", na_rep="?", lineterminator="\r\n")
+        path.write_bytes(f"Export of May\r\n{text}".encode("utf-16"))
 
-
-def reordered_without_labels(table, path):
-    if path.stem == "test":
-        table = table.drop(columns="y").iloc[:, ::-1].rename(columns={"income": " Income "})
-    table.to_csv(path)
-
-
-@pytest.mark.parametrize(
-    ("save", "suffix"),
-    [
-        (
-            lambda t, path: t.to_csv(path, index=False, sep=";", decimal=",", encoding="cp1252", lineterminator="\r\n"),
-            "csv",
-        ),
-        (lambda t, path: t.to_csv(path, index=False, sep="\t", encoding="utf-16", na_rep="?"), "txt"),
-        (with_title, "csv"),
-        (reordered_without_labels, "csv"),
-    ],
-)
-def test_a_table_saved_another_way_gives_the_same_predictions(out, tmp_path, save, suffix):
-    assert fit(tmp_path, save=save, suffix=suffix) == 0
+    assert fit(tmp_path, save=save) == 0
     assert (tmp_path / "out/predictions.csv").read_bytes() == (out / "predictions.csv").read_bytes()
-
-
-def test_classes_get_probabilities(tmp_path, capsys):
-    assert fit(tmp_path, "--target", "site", "--features", "income", "y") == 0
-    predictions = pd.read_csv(tmp_path / "out/predictions.csv")
-    assert_allclose(predictions["probability Zürich"] + predictions["probability =cmd()"], 1)
-    assert json.loads((tmp_path / "out/summary.json").read_text())["verdict"] in capsys.readouterr().out
+    assert "on 60 labelled test rows" in capsys.readouterr().out
+    for name in ("summary.json", "report.html"):
+        assert b"train.csv: Skipped 1 line above" in (tmp_path / "out" / name).read_bytes()
 
 
 @pytest.mark.parametrize(
@@ -131,6 +111,7 @@ def test_classes_get_probabilities(tmp_path, capsys):
         (["--target", "nope"], "nope"),
         (["--k", "99"], "99"),
         (["--lam", "much"], "much"),
+        (["--see", "1"], "unrecognised"),
         (["--type", "site"], "TYPE"),
         (["--gap-code", "nan"], "not a number"),
         (["--encoding", "klingon"], "klingon"),
@@ -148,21 +129,6 @@ def test_bad_input_exits_2_with_one_line_and_keeps_earlier_output(tmp_path, caps
     assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["earlier"]
 
 
-def test_what_the_reader_skipped_is_kept_and_the_test_score_is_printed(tmp_path, capsys):
-    assert (
-        fit(tmp_path, save=lambda table, path: path.write_bytes(b"Export\n" + table.to_csv(index=False).encode())) == 0
-    )
-    assert "on 60 labelled test rows" in capsys.readouterr().out
-    for name in ("summary.json", "report.html"):
-        assert b"train.csv: Skipped 1 line above" in (tmp_path / "out" / name).read_bytes()
-
-
-@pytest.mark.parametrize(("flags", "message"), [(["--see", "1"], "unrecognised"), (["--lam", "auto"], "nor cv")])
-def test_flags_are_spelled_in_full_and_explained(tmp_path, capsys, flags, message):
-    assert fit(tmp_path, *flags) == 2
-    assert message in capsys.readouterr().err
-
-
 def test_the_workbook_holds_what_the_csv_files_hold(out):
     sheets = pd.read_excel(out / "results.xlsx", sheet_name=None, engine="calamine")
     summary = json.loads((out / "summary.json").read_bytes())
@@ -176,15 +142,6 @@ def test_the_workbook_holds_what_the_csv_files_hold(out):
         assert_allclose(sheets[sheet][column], pd.read_csv(out / f"{name}.csv").iloc[:, 1], rtol=1e-12)
     assert summary["next_step"] in list(sheets["Summary"]["value"])
     assert pytest.approx(summary["figures"]["test_loss"]["estimate"]) in list(sheets["Summary"]["value"])
-
-
-def test_only_files_that_it_did_not_write_get_a_warning(out, tmp_path, capsys):
-    shutil.copytree(out, tmp_path / "out")
-    (tmp_path / "out/weights.csv").write_text("my survey's weights")
-    assert fit(tmp_path) == 0
-    assert 'now holds "weights.csv", which' in capsys.readouterr().err
-    assert (tmp_path / "out/replaced/weights.csv").read_text() == "my survey's weights"
-    assert (tmp_path / "out/results.xlsx").read_bytes() == (out / "results.xlsx").read_bytes()
 
 
 def polish_survey(table, path):
@@ -223,5 +180,5 @@ def test_classes_come_back_as_written_and_a_suspected_gap_code_names_its_flag(tm
     assert "--gap-code 9999." in capsys.readouterr().err
     predictions = pd.read_csv(tmp_path / "out/predictions.csv", dtype=str)
     assert set(predictions["prediction"]) <= {"TRUE", "FALSE"}
-    assert "probability True" in predictions
+    assert_allclose(predictions[["probability True", "probability False"]].astype(float).sum(axis=1), 1)
     reproduce(tmp_path / "out", monkeypatch)

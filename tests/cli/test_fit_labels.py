@@ -27,8 +27,8 @@ def write_tables(y=Y):
     X_TEST.set_axis([f"{row:03}" for row in range(N_ROWS)]).to_csv("test.csv", index_label="id")
 
 
-def fit(*flags):
-    return main(["fit", "train.csv", "test.csv", "--target", "y", "--out", "out", "--restarts", "1", *flags])
+def fit(*flags, model="--restarts 1 --refit all"):
+    return main(["fit", "train.csv", "test.csv", "--target", "y", "--out", "out", *model.split(), *flags])
 
 
 def as_text(path):
@@ -78,7 +78,7 @@ def test_labels_from_a_spreadsheet_correct_the_model_in_every_outlet(capsys, mon
     assert list(as_text("out/to_label.csv")["y"]) == [""] * 30
     sheet = filled().astype({"id": int, "size": float, "age": float, "y": float}).sort_values("size")
     sheet.to_csv("mine.csv", index=False, sep=";", decimal=",")
-    assert fit("--labels", "mine.csv", "--metric", "squared") == 0
+    assert fit("--labels", "mine.csv", "--metric", "squared", model="--restarts 1") == 0
     assert_reproduces(monkeypatch, capsys)
 
     found = summary()

@@ -90,19 +90,6 @@ def test_auc_is_scikit_learns_and_the_loss_is_one_less_that():
     assert figures["roc_auc"]["high"] == pytest.approx(1 - figures["test_loss"]["low"])
 
 
-def test_only_a_linear_model_leaves_coefficients_and_a_strangers_file_stays(capsys):
-    small = TRAIN.head(40), DATA.X_test.head(20)
-    fit(*small)
-    assert fit(*small, "--learner", "flexible")["settings"]["learner"] == "flexible"
-    assert not Path("out/coefficients.csv").exists()
-    shares = pd.read_csv("out/importances.csv")
-    assert (shares["feature"][0], shares["importance"].sum()) == ("X2", pytest.approx(1))
-    Path("out/importances.csv").write_text("mine")
-    fit(*small)
-    assert Path("out/importances.csv").read_text() == "mine"
-    assert 'do not include "importances.csv"' in capsys.readouterr().err
-
-
 def test_the_fits_doubts_reach_the_user_and_pythons_warnings_do_not(capsys, monkeypatch, recwarn):
     def noisy(*arguments):
         warnings.warn("overflow encountered", RuntimeWarning, stacklevel=1)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from edrcore import analyse
+from edrcore import InputError, analyse
 from edrcore.cli import main
 
 
@@ -105,6 +105,14 @@ def test_late_labels_correct_the_batches_that_follow_and_never_their_own(analysi
     assert errors[1] in after[2].expected_loss
 
 
+def test_late_labels_find_their_rows_in_several_files_by_id(analysis):
+    tables = [month(each, 40) for each in (13, 14)]
+    unlabelled, late = [table.drop(columns="cost") for table in tables], tables[1].loc[:9, ["id", "cost"]]
+    assert [check.n_labels for check in analysis.history(unlabelled, labels=[late])] == [0, 10]
+    with pytest.raises(InputError, match="need an id"):
+        analysis.history([table.drop(columns="id") for table in unlabelled], labels=[late])
+
+
 def test_the_command_writes_every_row_and_exits_by_the_worst_word(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     tables = {
@@ -116,24 +124,8 @@ def test_the_command_writes_every_row_and_exits_by_the_worst_word(tmp_path, monk
     }
     for name, table in tables.items():
         table.to_csv(f"{name}.csv", index=False)
-    assert (
-        main(
-            [
-                "fit",
-                "train.csv",
-                "test.csv",
-                "--target",
-                "cost",
-                "--learner",
-                "linear",
-                "--out",
-                "fit",
-                "--save",
-                "work.edr",
-            ]
-        )
-        == 0
-    )
+    flags = "--target cost --refit all --restarts 1 --out fit --save work.edr"
+    assert main(["fit", "train.csv", "test.csv", *flags.split()]) == 0
     assert main(["check", "work.edr", "good.csv", "--by", "day", "--out", "out"]) == 0
     assert list(pd.read_csv("out/predictions.csv")["id"]) == list(tables["good"]["id"])
     capsys.readouterr()

@@ -53,7 +53,7 @@ def test_the_results_folder_keeps_its_files_columns_and_keys(tmp_path, capsys):
 
 
 def test_classes_keep_their_columns_and_measures(tmp_path):
-    assert fit(tmp_path, "--target", "kind", "--learner", "linear") == 0
+    assert fit(tmp_path, "--target", "kind", "--learner", "linear", "--restarts", "1") == 0
     columns = list(pd.read_csv(tmp_path / "predictions.csv").columns)
     assert columns[:4] == ["id", "prediction", "probability flat", "probability house"]
     assert list(pd.read_csv(tmp_path / "coefficients.csv").columns) == ["feature", "class", "coefficient", "unweighted"]
@@ -91,5 +91,5 @@ def test_a_script_and_a_sheet_that_release_0_2_0_wrote_still_run(tmp_path, monke
     assert "labelled test rows" in capsys.readouterr().out
     now, then = (pd.read_csv(name)["prediction"] for name in ("reproduced.csv", "adapted_predictions.csv"))
     assert (now - then).abs().mean() < 0.3
-    assert fit("new", "--target", "price", "--labels", "to_label.csv") == 0
+    assert fit("new", "--target", "price", "--refit", "all", "--restarts", "1", "--labels", "to_label.csv") == 0
     assert pd.read_csv("new/labels.csv").equals(pd.read_csv("labels.csv"))

@@ -66,6 +66,14 @@ def test_the_stored_sample_opens_in_another_process_and_predicts_as_it_did():
     assert now == pytest.approx(then.tolist())
 
 
+def test_text_comes_back_as_it_was_and_equal_columns_are_stored_once():
+    table = pd.DataFrame({"a": ["Zoë", None, "", "東京\0", "Zoë"], "b": pd.array([None] * 5, "str")})
+    once, twice = (archive.packed({str(n): table.copy() for n in range(n_copies)}, {}) for n_copies in (1, 2))
+    assert ZipFile(io.BytesIO(once)).namelist() == ZipFile(io.BytesIO(twice)).namelist()
+    with archive.unpacked(io.BytesIO(twice), "it") as contents:
+        pd.testing.assert_frame_equal(contents["1"], table)
+
+
 def test_no_record_changes_without_a_new_format():
     assert {name: stored_names(kind) for name, kind in RECORDS.items()} == json.loads(
         (STORED / "saved_1.json").read_text()

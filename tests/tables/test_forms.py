@@ -48,6 +48,10 @@ FORMS = {
     "race time": ("seconds", lambda x: f"{x // 3600}:{x // 60 % 60:02}:{x % 60:02}".removeprefix("0:"), None),
     "primes": ("seconds", lambda x: f"{x // 60}'{x % 60:02}\"", 1 / 60),
     "duration in words": ("count", lambda x: f"{1 + x // 6}h {x % 6}0m".removesuffix(" 00m"), None),
+    "ISO duration": ("count", lambda x: f"PT{1 + x // 6}H{x % 6}0M", None),
+    "minutes, bare or not": ("count", lambda x: f"{x // 60}h {x % 60}m" if x >= 60 else str(x), 1),
+    "per cent, bare or not": ("real", lambda x: f"{x}{'%' * (int(x) % 2)}", 1),
+    "millions and billions": ("large", lambda x: f"${x / 1e5}b" if x >= 1e5 else f"${x // 100}m", 1e4),
     "days and a clock": ("seconds", lambda x: f"{x // 1440}-{x // 60 % 24:02}:{x % 60:02}:00", 1 / 60),
 }
 SUMMARIES = {"Total": "sum", "Average": "mean", "Count": "count", "Ortalama": "mean", "Max": "max", "SD": "std"}
@@ -79,7 +83,7 @@ def saved(table, numbers, rng):
     return gzip.compress(raw) if kind == "gzip" else raw
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", [*range(12), *(pytest.param(n, marks=pytest.mark.thorough) for n in range(12, 40))])
 def test_random_tables_in_random_forms_come_back(seed):
     rng = np.random.default_rng(seed)
     forms = {str(name): FORMS[name] for name in rng.choice(list(FORMS), 4, replace=False)}

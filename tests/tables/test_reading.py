@@ -183,6 +183,7 @@ def test_doubts_are_noted():
         ("a,b\n", "no rows"),
         ("a,b,c\n1,2,3\n4,5\n6,7,8\n", "Line 3 has 2 cells"),
         ("a,b,c\n1,2,3,4\n4,5,6\n6,7,8\n", "Line 2 has 4 cells"),
+        ("a,b,c\nx,2,3\ny,5\nz,7,8\n", "Line 3 has 2 cells"),
         ("a,b,c\n1,2,3\n4,5,6\n7", "Line 4 has 1 cell"),
         ("a,b\n" + "1,2\n" * 300 + "1,2,3\n", "Line 302"),
         ('a,b\n1,"x\n2,y\n3,z\n', "Line 2 has a quotation mark"),
@@ -244,7 +245,11 @@ def test_any_bytes_give_a_table_or_one_clear_line(raw):
     assert "\n" not in outcome if isinstance(outcome, str) else not outcome.empty and outcome.columns.is_unique
 
 
-def test_a_table_of_one_column_keeps_its_gaps():
+def test_an_unnamed_first_column_that_holds_data_is_kept():
+    assert read(",b\n1.5,2\n2.5,3\n0.5,4\n")["column 1"].tolist() == [1.5, 2.5, 0.5]
+
+
+def test_a_table_of_one_column_keeps_its_missing_values():
     table = pd.DataFrame({"x": [np.nan, 1.5, *[np.nan, 2.5] * 150, np.nan]})
     assert_frame_equal(read(table.to_csv(index=False)), table)
     assert "Skipped 1 blank line" in said("x\n1\n\n2\n3\n\n")

@@ -1,4 +1,5 @@
 import io
+import re
 import tracemalloc
 import zipfile
 from datetime import datetime, time, timedelta
@@ -79,6 +80,22 @@ def test_a_sheet_that_would_fill_the_memory_is_never_loaded(row, message, monkey
     monkeypatch.setattr(xlsx, "CalamineWorkbook", Unloadable)
     with pytest.raises(InputError, match=message):
         read_table(with_sheet_xml(lambda xml: xml.replace(b"</sheetData>", row + b"</sheetData>")))
+
+
+def test_a_hidden_sheet_is_passed_over():
+    book, buffer = openpyxl.load_workbook(io.BytesIO(saved(ROWS))), io.BytesIO()
+    book.copy_worksheet(book.active)["A1"] = "shown"
+    book.active.sheet_state, book.active = "hidden", 1
+    book.save(buffer)
+    assert read_table(buffer.getvalue()).columns[0] == "shown"
+
+
+def test_an_error_is_found_in_a_sheet_whose_tags_have_a_prefix():
+    def prefixed(xml):
+        xml = xml.replace(b't="n"><v>121</v>', b't="e"><v>#REF!</v>').replace(b"xmlns=", b"xmlns:x=")
+        return re.sub(rb"<(/?)(?=\w)", rb"<\1x:", xml)
+
+    assert "#REF!" in read_table_with_notes(with_sheet_xml(prefixed))[1][0].text
 
 
 def test_empty_rows_keep_their_place_in_a_sheet_that_starts_anywhere():

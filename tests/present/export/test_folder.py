@@ -83,6 +83,28 @@ def test_a_users_file_whose_name_is_needed_is_set_aside(runs, tmp_path, summary)
     }
 
 
+def test_a_result_that_someone_changed_is_set_aside_and_the_others_are_untouched(runs, tmp_path):
+    runs[0].write(tmp_path)
+    (tmp_path / "weights.csv").write_text("my survey's weights")
+    written = (tmp_path / "results.xlsx").stat().st_mtime_ns
+    (note,) = runs[0].write(tmp_path).notes
+    assert '"weights.csv", which' in note.text
+    assert (tmp_path / "replaced/weights.csv").read_text() == "my survey's weights"
+    assert (tmp_path / "results.xlsx").stat().st_mtime_ns == written
+
+
+def test_only_a_linear_model_leaves_coefficients_and_a_strangers_file_stays(runs, tmp_path):
+    for run in runs:
+        run.write(tmp_path)
+    assert not (tmp_path / "coefficients.csv").exists()
+    shares = pd.read_csv(tmp_path / "importances.csv")
+    assert (shares["feature"][0], shares["importance"].sum()) == ("X2", pytest.approx(1))
+    (tmp_path / "importances.csv").write_text("mine")
+    (note,) = runs[0].write(tmp_path).notes
+    assert (tmp_path / "importances.csv").read_text() == "mine"
+    assert 'do not include "importances.csv"' in note.text
+
+
 def test_a_folder_without_checksums_is_set_aside_whole(runs, tmp_path):
     old = Path(__file__).parents[2] / "release/format_1"
     out = shutil.copytree(old, tmp_path / "out")

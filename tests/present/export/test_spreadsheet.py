@@ -1,6 +1,7 @@
 import csv
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -36,3 +37,11 @@ def test_a_cell_stays_whole_where_another_mark_separates(separator):
 def test_an_ordinary_table_has_no_quotes():
     frame = pd.DataFrame({"id": ["+460", "01"], "yes": [True, False], "weight": [0.5, None]})
     assert safe_csv(frame) == b"id,yes,weight\r\n+460,True,0.5\r\n01,False,\r\n"
+
+
+def test_values_are_written_as_pandas_writes_them():
+    rng = np.random.default_rng(0)
+    numbers = np.r_[rng.normal(size=500) * 10.0 ** rng.integers(-9, 20, 500), 0, -3, np.inf, np.nan]
+    frame = pd.DataFrame({"real": numbers, "day": pd.date_range("2024", periods=504), "text": ['a "b"', "c,d"] * 252})
+    for table in (frame, frame[["real"]], frame[:0]):
+        assert safe_csv(table) == table.to_csv(index=False, lineterminator="\r\n").encode()
