@@ -77,8 +77,9 @@ class Margins:
 
     def _n_summaries(self, rows: list[list[str]], values: Floats) -> int:
         """Both run from the table's end inwards."""
+        columns = [column[np.isfinite(column)] for column in values.T]
         for n_rows in range(len(rows), 0, -1):
-            others = [column[np.isfinite(column)] for column in values[n_rows:].T]
+            others = [own[start:] for own, start in zip(columns, np.isfinite(values[:n_rows]).sum(axis=0), strict=True)]
             if self._sums_up(rows[n_rows - 1], values[n_rows - 1], others):
                 # The rows beyond it may hold statistics that are not known here.
                 unknown = [rows[at] for at in range(n_rows - 1) if not self._sums_up(rows[at], values[at], others)]

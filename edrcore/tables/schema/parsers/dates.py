@@ -7,12 +7,10 @@ from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from edrcore.errors import InputError
 from edrcore.tables.names import quote
 from edrcore.tables.note import Note
-from edrcore.tables.schema.parsers.grammar import Numbers
 from edrcore.tables.schema.values import MISSING_NUMBER, factorize, is_quantity, label
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -45,6 +43,7 @@ _REWRITES = [  # each turns another way to write a date into one that `_DATE` kn
 ]
 _QUARTER = re.compile(rf"{_YEAR}[-/ ]?Q([1-4])")
 _WEEK = re.compile(rf"{_YEAR}[- ]?W([0-5]\d)")
+_SERIAL = re.compile(r"[0-9]{3,5}([.,][0-9]+)?")
 _SERIAL_ZERO = np.datetime64("1899-12-30", "us")  # from which a spreadsheet counts its days
 _SERIALS = (366, 80_000)  # 1901 to 2119
 _YEARS_AHEAD = 15  # how far a run of recent two-digit years may reach into the future
@@ -141,8 +140,7 @@ def are_serial_dates(column: pd.Series) -> bool:
 
 def _serials(labels: Sequence[str]) -> np.ndarray:
     """Each label as a spreadsheet's number for a day, or NaN."""
-    bare = [text if re.fullmatch(r"[\d.,]+", text) else "" for text in labels]
-    numbers = Numbers.of(pa.array(bare, pa.string())).values(".")
+    numbers = np.array([float(text.replace(",", ".")) if _SERIAL.fullmatch(text) else np.nan for text in labels])
     is_year = (numbers >= 1900) & (numbers <= 2100)
     return np.where((_SERIALS[0] <= numbers) & (numbers <= _SERIALS[1]) & ~is_year, numbers, np.nan)
 
