@@ -17,7 +17,7 @@ from edrcore import EDRRegressor, analyse, diagnose, read_table
 from edrcore.assess.rounding import about
 from edrcore.cli import main
 from edrcore.ui.text import plain
-from tests.pages.conftest import open_page, settle, visit  # noqa: F401
+from tests.pages.conftest import open_page, settle, upload, visit  # noqa: F401
 
 
 def write_tables(folder, n_people):
@@ -99,14 +99,14 @@ def test_one_answer(learner, labelled, n_people, tmp_path, capsys, monkeypatch, 
     app = open_page("data", restarts=1, seed=3)
     app.button_group(key="origin").set_value("two files").run()
     for slot, path in (("train", train), ("test", test)):
-        app.file_uploader(key=f"{slot} file").set_value((path.name, path.read_bytes(), "text/csv")).run()
+        upload(app, slot, path.read_bytes(), path.name)
     app.selectbox(key="group_column").set_value("person").run()
     app.switch_page("pages/fit.py").run()
     app.button_group(key="learner").set_value(learner)
     settle(app)
     if labelled:
         settle(app.switch_page("pages/predictions.py"))
-        settle(app.file_uploader[0].set_value((sheet.name, sheet.read_bytes(), "text/csv")).run())
+        settle(upload(app, "sheet", sheet.read_bytes()))
 
     settle(app.switch_page("pages/changes.py"))
     assert app.info[0].value == plain(report.change)

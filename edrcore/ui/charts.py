@@ -1,9 +1,7 @@
 """Figures on a page."""
 
 import threading
-import time
 from collections.abc import Callable, Hashable
-from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -14,13 +12,9 @@ import streamlit as st
 from edrcore.present.export.spreadsheet import safe_csv
 from edrcore.present.figures.chart import toolbar
 from edrcore.present.figures.numbers import numbers_of
-from edrcore.ui.runtime.reruns import wait
-from edrcore.ui.runtime.state import visit
+from edrcore.ui.controls import download
 
-STYLE = f"<style>{Path(__file__).with_name('charts.css').read_text()}</style><span></span>"
 MAX_RESULTS = 100  # whose figures are kept
-LOADING = 2.5  # seconds from a visit's start; about what a browser takes to load Plotly
-DRAWING = 1.0  # and then to draw the first screen
 
 _figures: WeakKeyDictionary[Any, dict[Hashable, go.Figure]] = WeakKeyDictionary()
 _building = threading.Lock()
@@ -32,12 +26,10 @@ def show_chart(figure: go.Figure, key: str | None = None) -> None:
     with st.container(key=f"chart-{key}", gap=None):
         st.plotly_chart(figure, key=f"figure {key}", config=toolbar(figure))
         download_table("CSV", lambda: numbers_of(figure), name, key=f"numbers {key}", type="tertiary", icon=None)
-        st.html(STYLE)
 
 
 def download_table(label: str, make: Callable[[], pd.DataFrame], name: str, **options: Any) -> None:
-    options = {"on_click": "ignore", "icon": ":material/download:"} | options
-    st.download_button(label, lambda: safe_csv(make()), f"{name}.csv", "text/csv", **options)
+    download(label, lambda: safe_csv(make()), f"{name}.csv", **options)
 
 
 def show_chart_of(build: Callable[..., go.Figure], result: Hashable, *options: Hashable) -> None:
@@ -49,11 +41,3 @@ def show_chart_of(build: Callable[..., go.Figure], result: Hashable, *options: H
         if (build, options) not in figures:
             figures[build, options] = build(result, *options)
     show_chart(figures[build, options])
-
-
-def end_first_screen() -> None:
-    """A browser draws all the charts and tables that it has at once. At a visit's start, what is in view goes first."""
-    if not st.get_option("global.appTest"):
-        now = time.monotonic()
-        drawn = st.session_state.setdefault("first screen drawn", max(visit().began + LOADING, now) + DRAWING)
-        wait(drawn - now)

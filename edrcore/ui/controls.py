@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from edrcore.ui.runtime.links import SETTINGS, SHARED_NAMES, Parameter, as_text
 from edrcore.ui.runtime.state import change_settings, current_settings, page_link, visit, write_address
@@ -13,9 +12,11 @@ from edrcore.ui.text import show_warning
 T = TypeVar("T")
 Number = TypeVar("Number", int, float)
 
+AUTOMATIC = "Automatic"
+
 
 def bound(
-    widget: Callable[..., Any], label: str, key: str, value: T, store: Callable[[T], None], /, **options: Any
+    widget: Callable[..., Any], label: str, key: str, value: T, store: Callable[[T], object], /, **options: Any
 ) -> T:
     """Draw `widget` showing `value`. A change goes to `store` before the page reruns."""
 
@@ -28,6 +29,27 @@ def bound(
         st.session_state[key] = value
     widget(label, key=key, on_change=changed, **options)
     return value
+
+
+def optional_select(
+    label: str,
+    key: str,
+    value: object,
+    store: Callable[[Any], object],
+    titles: Mapping[str, str],
+    unset: str = AUTOMATIC,
+    **options: Any,
+) -> None:
+    """Being unset is an option like the others, since Esc clears a Streamlit box that can be empty."""
+    shown = {"": unset, **titles}
+    options |= {"options": list(shown), "format_func": lambda option: shown.get(option, option)}
+    bound(st.selectbox, label, key, value or "", lambda new: store(new or None), **options)
+
+
+def download(label: str, make: Callable[[], bytes | str], file: str, kind: str = "text/csv", **options: Any) -> None:
+    """The file is made only when it is asked for, and asking reruns nothing."""
+    options.setdefault("icon", ":material/download:")
+    st.download_button(label, make, file, kind, on_click="ignore", **options)
 
 
 def setting(widget: Callable[..., Any], label: str, field: str, **options: Any) -> Any:
@@ -69,17 +91,18 @@ def linked_view(name: str, label: str, titles: Mapping[str, str]) -> str:
     return linked_choice(name, label, list(titles), next(iter(titles)), st.segmented_control, **options)
 
 
-def linked_tabs(name: str, titles: Mapping[str, str]) -> tuple[str, DeltaGenerator]:
-    """Tabs, of which only the open one is computed: its key in `titles`, and the place to draw it."""
-    keys = {title: key for key, title in titles.items()}
-    chosen, store = _in_link(Parameter(name, next(iter(titles)), options=list(titles)))
-    tabs: list[DeltaGenerator] = []
+@st.fragment
+def show_tabs(tabs: Mapping[str, tuple[str, Callable[[T], object]]], result: T, name: str = "tab") -> None:
+    """Each tab's key in the link, with its title and what draws `result` in it. Only the open one is drawn."""
+    keys = {title: key for key, (title, _) in tabs.items()}
+    chosen, store = _in_link(Parameter(name, next(iter(tabs)), options=list(tabs)))
+    title, show = tabs[chosen]
 
     def draw(_: str, **options: Any) -> None:
-        tabs.extend(st.tabs(list(keys), **options))
+        with st.tabs(list(keys), **options)[list(tabs).index(chosen)]:
+            show(result)
 
-    bound(draw, name, f"{visit().page}.{name}", titles[chosen], lambda title: store(keys[title]))
-    return chosen, tabs[list(titles).index(chosen)]
+    bound(draw, name, f"{visit().page}.{name}", title, lambda title: store(keys[title]))
 
 
 def linked_toggle(name: str, label: str, default: bool = False, **options: Any) -> bool:

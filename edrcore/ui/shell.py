@@ -2,17 +2,16 @@
 
 import json
 import logging
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import urlencode
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from edrcore.errors import InputError
 from edrcore.present.figures.style import TEST, TRAIN
-from edrcore.results import Settings
+from edrcore.results import Fitted, Settings
 from edrcore.tables.datasets.sources import Source
-from edrcore.tables.problem import Problem
 from edrcore.ui.runtime.keeping import keep_work
 from edrcore.ui.runtime.kept import browser
 from edrcore.ui.runtime.links import SHARED_NAMES, as_text, write_link
@@ -23,13 +22,14 @@ from edrcore.ui.runtime.state import (
     shared_link,
     visit,
 )
+from edrcore.ui.runtime.waiting import Outcome
 from edrcore.ui.text import plain, show_error, show_warning
 
-# Each page's path, which is also its file's name in pages/, with its title and icon. The first is the home page.
+# Each page's path, which is also its file's name in pages/, with its title and icon. The home page is Fit.
 PAGES = {
     "Your analysis": {
-        "fit": ("Fit", "scatter_plot"),
         "data": ("Data", "table"),
+        "fit": ("Fit", "scatter_plot"),
         "predictions": ("Predictions", "edit_note"),
         "changes": ("What changed", "waterfall_chart"),
         "diagnostics": ("Diagnostics", "stethoscope"),
@@ -91,8 +91,12 @@ def show_page() -> None:
 
 
 def begin(title: str) -> None:
-    """The first call of every page."""
-    st.title(title, anchor=False)
+    """The first call of every page. Those of the analysis point to the next, once there is a fit."""
+    steps = PAGES["Your analysis"]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title(title, anchor=False)
+        if after := dict(pairwise(list(steps)[1:])).get(visit().page):
+            link_to(after, f"Next: {steps[after][0]}", ":material/arrow_forward:")
     with st.container():
         for notice in visit().notices:
             show_warning(notice)
@@ -118,21 +122,25 @@ def link_to(page: str, label: str, icon: str | None = None, **parameters: object
     st.page_link(_file(page), label=label, icon=icon, query_params=shared | link)
 
 
-def as_button(key: str, *, primary: bool = False) -> DeltaGenerator:
-    """A place where a link looks like a button. A real one, with `st.switch_page`, leaves a false history entry."""
-    return st.container(key=f"link-button-{'primary-' * primary}{key}", width="content")
+def button_to(page: str, label: str, icon: str, *, primary: bool = False, **parameters: object) -> None:
+    """A link that looks like a button. A real one, with `st.switch_page`, leaves a false history entry."""
+    with st.container(key=f"link-button-{'primary-' * primary}{label}", width="content"):
+        link_to(page, label, icon, **parameters)
 
 
-def open_button(label: str, source: Source, settings: Settings, page: str = "fit", key: str | None = None) -> None:
-    """A link that opens `page` on built-in data and settings."""
-    with as_button(key or label):
+def open_button(label: str, source: Source, settings: Settings) -> None:
+    """A link that opens the Fit page on built-in data and settings."""
+    with st.container(key=f"link-button-{label}", width="content"):
         link = write_link(source, settings)
-        st.page_link(_file(page), label=label, icon=":material/arrow_forward:", query_params=link)
+        st.page_link(_file("fit"), label=label, icon=":material/arrow_forward:", query_params=link)
 
 
-def data_line(source: Source | None = None, problem: Problem | None = None) -> None:
-    """One line on the data, with the way to change it. Give a stale result's own, so that it keeps its name."""
-    source, problem = source or current_source(), problem or current_problem()
+def data_line(fit: Outcome[Fitted] | None = None) -> None:
+    """One line on the data, with the way to change it. A stale fit keeps its own data's name."""
+    if fit is not None and fit.latest is not None and fit.data is not None:
+        source, problem = fit.data.source, fit.latest.problem
+    else:
+        source, problem = current_source(), current_problem()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
             f"**{plain(source.title)}** · {len(problem.X):,} training rows, {len(problem.X_test):,} test "
@@ -142,12 +150,12 @@ def data_line(source: Source | None = None, problem: Problem | None = None) -> N
         link_to("data", "Change data", ":material/table:")
 
 
-def show_stale(source: Source) -> None:
-    """Say that the result below, which was computed from `source`, is not the one that was last asked for."""
-    if source == current_source():
-        text = f"for {plain(source.title)} with earlier settings"
-    elif source.title == current_source().title:
-        text = f"for {plain(source.title)} with earlier choices of rows or columns"
-    else:
-        text = f"for {plain(source.title)}, not for {plain(current_source().title)}"
-    st.warning(f"Stale: this is the last result, {text}.", icon=":material/history:")
+def show_stale(fit: Outcome[Fitted]) -> None:
+    """Say so if the result below is not the one that was last asked for."""
+    place = st.container()
+    if not fit.stale or fit.data is None:
+        return
+    source, text = fit.data.source, f", not for {plain(current_source().title)}"
+    if source.title == current_source().title:
+        text = " with earlier " + ("settings" if source == current_source() else "choices of rows or columns")
+    place.warning(f"Stale: this is the last result, for {plain(source.title)}{text}.", icon=":material/history:")

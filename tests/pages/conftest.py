@@ -9,6 +9,26 @@ from streamlit.testing.v1 import AppTest
 APP = Path(__file__).parents[2] / "app.py"
 
 
+def texts(*groups):
+    return " ".join(element.value for group in groups for element in group)
+
+
+def alerts(app):
+    return texts(app.success, app.info, app.warning, app.error)
+
+
+def downloads(app):
+    return [button.label for button in app.get("download_button")]
+
+
+def upload(app, box, content, name="file.csv"):
+    """`box` is the name that the page gave to `file_box`."""
+    (found,) = (each for each in app.file_uploader if each.key.startswith(f"{box} file "))
+    found.set_value([(name, content, "")] if found.proto.multiple_files else (name, content, "")).run()
+    assert not app.exception
+    return app
+
+
 def _is_working(app, label):
     return any(str(button.key).startswith(f"cancel {label}") for button in app.button)
 

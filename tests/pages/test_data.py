@@ -6,12 +6,9 @@ from edrcore.tables.datasets.bundled import sample_files
 from edrcore.tables.schema.roles import Roles
 from edrcore.ui.data_page.choices import Choices
 from edrcore.ui.runtime.jobs import JobQueue
+from tests.pages.conftest import texts, upload
 
 TRAIN, TEST = sample_files()
-
-
-def texts(elements):
-    return " ".join(element.value for element in elements)
 
 
 def problem(app):
@@ -20,11 +17,6 @@ def problem(app):
 
 def choose(app, origin):
     return app.button_group(key="origin").set_value(origin).run()
-
-
-def upload(app, slot, content, name="file.csv"):
-    app.file_uploader(key=f"{slot} file").set_value((name, content, "text/csv")).run()
-    assert not app.exception
 
 
 @pytest.fixture
@@ -151,12 +143,10 @@ def test_swapped_files_are_pointed_out_and_put_right_with_a_click(two_files, unl
     assert "swapped" not in texts(app.warning)
 
 
-def test_the_upload_boxes_show_the_files_in_use_after_a_page_change(uploaded):
+def test_the_files_in_use_are_shown_after_a_page_change_and_can_be_removed(uploaded):
     app = uploaded.switch_page("pages/method.py").run().switch_page("pages/data.py").run()
-    assert not app.file_uploader
-    assert "description: **` train.csv `**" in texts(app.markdown)
-    app.button(key="remove test").click().run()
-    assert [each.key for each in app.file_uploader] == ["test file"]
+    assert "` test.csv ` has 100 rows" in texts(app.markdown)
+    assert "test.csv ` has" not in texts(app.button(key="remove test").click().run().markdown)
 
 
 def test_a_suspected_code_becomes_missing_with_one_click_and_back(two_files):
@@ -250,14 +240,14 @@ def test_every_way_to_use_one_table_keeps_the_group_and_says_what_it_did(open_pa
     upload(app, "table", csv(table))
     app.selectbox(key="target").set_value("cost").run()
     assert "is empty in 5 rows" in texts(app.warning)
-    app.radio(key="way").set_value("Induce a shift").run()
+    app.radio(key="way").set_value("Induced").run()
     assert problem(app).groups.name == "patient_id"
     app.selectbox(key="group_column").set_value("patient_id").run()
     assert not set(problem(app).train_ids) & set(problem(app).test_ids)
-    app.radio(key="way").set_value("Learn for a subgroup").run()
+    app.radio(key="way").set_value("ForSubgroup").run()
     app.selectbox(key="column").set_value("age").run()
     assert not set(problem(app).train_ids) & set(problem(app).test_ids)
-    app.radio(key="way").set_value("Split by a column").run()
+    app.radio(key="way").set_value("ByColumn").run()
     assert problem(app).groups.nunique() < len(problem(app).X)
     assert app.selectbox(key="group_column").value == "patient_id"
 
@@ -287,13 +277,13 @@ def test_one_table_in_three_ways(open_page):
     upload(app, "table", TRAIN)
     assert (len(problem(app).X), len(problem(app).X_test)) == (TRAIN.count(b",A,"), TRAIN.count(b",B,"))
 
-    app.radio(key="way").set_value("Learn for a subgroup").run()
+    app.radio(key="way").set_value("ForSubgroup").run()
     app.selectbox(key="column").set_value("age").run()
     app.slider(key="between").set_value((30.0, 50.0)).run()
     assert problem(app).X_test["age"].between(30, 50).all()
     assert not problem(app).X["age"].between(30, 50).all()
 
-    app.radio(key="way").set_value("Induce a shift").run()
+    app.radio(key="way").set_value("Induced").run()
     high = problem(app).y_test.mean()
     app.slider(key="position").set_value(0.1).run()
     assert problem(app).y_test.mean() < high
@@ -304,7 +294,7 @@ def test_a_bundled_table_travels_in_the_link_and_says_what_it_cannot_do(open_pag
     assert app.slider(key="position").value == 0.2
     app.selectbox(key="bundled").set_value("breast_cancer").run()
     assert app.query_params == {"example": "breast_cancer"}
-    app.radio(key="way").set_value("Split by a column").run()
+    app.radio(key="way").set_value("ByColumn").run()
     assert "Induce a shift instead" in texts(app.error)
 
 

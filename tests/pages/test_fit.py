@@ -6,18 +6,11 @@ from edrcore import analyse
 from edrcore.assess.rounding import about
 from edrcore.tables.datasets.examples import make_example
 from edrcore.tables.datasets.sources import ExampleSource
-
-
-def texts(elements):
-    return " ".join(element.value for element in elements)
+from tests.pages.conftest import downloads, texts
 
 
 def headline(app):
     return float(app.metric[0].value.split()[0])
-
-
-def downloads(app):
-    return [button.label for button in app.get("download_button")]
 
 
 def is_stale(app):
@@ -29,12 +22,16 @@ def test_the_app_opens_on_example_1_already_fitted(open_page):
     report = analyse(make_example(), learner="linear").report
     assert headline(app) == float(about(report.expected_loss))
     assert about(report.losses["unweighted"]) in app.metric[0].delta
-    assert len(app.get("plotly_chart")) == 5
+    assert len(app.get("plotly_chart")) == 2  # the browser would draw any others before it showed these
     assert "200 labelled test rows" in app.success[0].value
     assert "of that gain from the weights" in texts(app.markdown)
     assert downloads(app)[0] == "Download the reweighted predictions"
-    assert "Each coefficient" in texts(app.caption)
-    assert "never saw that row" in texts(app.caption)
+
+
+@pytest.mark.parametrize(("tab", "n_charts", "n_tables"), [("model", 3, 1), ("search", 4, 1), ("scores", 2, 1)])
+def test_a_link_opens_each_tab(open_page, tab, n_charts, n_tables):
+    app = open_page(tab=tab)
+    assert (len(app.get("plotly_chart")), len(app.dataframe)) == (n_charts, n_tables)
 
 
 def test_controls_refit_and_are_kept_in_the_link_and_across_pages(open_page, settle):
@@ -48,6 +45,8 @@ def test_controls_refit_and_are_kept_in_the_link_and_across_pages(open_page, set
     app.query_params = {}  # as the navigation does
     settle(app.switch_page("pages/data.py"))
     settle(app.switch_page("pages/fit.py"))
+    app.query_params["tab"] = "model"
+    app.run()
     expected = analyse(make_example(1, 60, random_state=3), n_components=2, refit="projected", random_state=3)
     assert about(expected.report.losses["reweighted"]) in app.metric[0].value + app.metric[0].delta
     assert "the paper's JP(2)" in texts(app.markdown)
@@ -97,9 +96,9 @@ def test_classes_and_three_directions(open_page, settle):
 
 
 def test_the_flexible_learner_hides_and_drops_the_linear_ones_settings(open_page, settle):
-    app = open_page(size=60, refit="projected", loss="huber")
+    app = open_page(size=60, refit="projected", loss="huber", tab="model")
     settle(app.button_group(key="learner").set_value("flexible").run())
-    assert app.query_params == {"example": "1", "size": "60", "learner": "flexible"}
+    assert app.query_params == {"example": "1", "size": "60", "learner": "flexible", "tab": "model"}
     assert not app.error
     assert [radio.key for radio in app.radio] == ["starts", "loss"]
     assert "when a column is shuffled" in texts(app.caption)

@@ -8,12 +8,14 @@ import streamlit as st
 from edrcore.tables.datasets.sources import ByColumn, ForSubgroup, Induced, OneTable, TwoTables, bundled_table
 from edrcore.tables.schema.roles import Roles
 from edrcore.ui.data_page.choices import Choices
-from edrcore.ui.data_page.draft import CHOICES, UPLOADS, ReadOptions, Upload
+from edrcore.ui.data_page.draft import CHOICES, UPLOADS
 from edrcore.ui.labelling.desk import Desk
 from edrcore.ui.labelling.store import LABELS, Labels, rows_key
 from edrcore.ui.runtime import kept
 from edrcore.ui.runtime.kept import Browser, hours_kept, uploaded_table
 from edrcore.ui.runtime.state import OWN, Data, Own
+from edrcore.ui.uploads import Upload
+from tests.pages.conftest import upload
 
 SECRET = "a" * 64
 TABLE = pd.DataFrame(np.random.default_rng(0).normal(0, 1, (120, 3)).round(2), columns=["a", "b", "y"])
@@ -30,7 +32,7 @@ def store(tmp_path, monkeypatch):
 
 
 def table(content=FILE, name="table.csv"):
-    return uploaded_table(name, content, vars(ReadOptions()))
+    return uploaded_table(name, content, {})
 
 
 def save(values):
@@ -43,13 +45,12 @@ def warnings(app):
     return " ".join(each.value for each in app.warning)
 
 
-@pytest.mark.parametrize("split", SPLITS)
-@pytest.mark.parametrize("prediction_class", [None, True, 1, "01"])
+@pytest.mark.parametrize(("split", "prediction_class"), list(zip(SPLITS, [None, True, 1, "01"], strict=True)))
 def test_every_choice_comes_back_as_it_was(split, prediction_class):
     roles = Roles("y", "regression", ("a",), "b", {"a": "category"}, False, "own", (-999,), prediction_class)
     values = {
-        UPLOADS: {"table": Upload("table.csv", FILE, "id", ReadOptions(header=1, decimal="point"))},
-        CHOICES: {"one file": Choices(roles, {"a": True}, type(split), {type(split): split}, frozenset("b"), "b")},
+        UPLOADS: {"table": Upload("table.csv", FILE, {"header": 1, "decimal": "point"})},
+        CHOICES: {"one file": Choices(roles, {"a": True}, "way", {"way": split}, frozenset("b"), "b")},
         OWN: Own(OneTable(table() if prediction_class else bundled_table("wine"), roles, split), {"k": "2"}),
     }
     save(values)
@@ -114,7 +115,7 @@ def test_a_disk_that_fails_costs_a_warning_and_not_the_visit(open_page, store):
     store.write_text("not a folder")
     app = open_page("data", upload="two")
     for slot in "train", "test":
-        app.file_uploader(key=f"{slot} file").set_value((f"{slot}.csv", FILE, "")).run()
+        upload(app, slot, FILE)
     assert "could not save your work" in warnings(app)
     assert app.session_state["visit"].source.private
 

@@ -6,24 +6,12 @@ import pytest
 
 from edrcore import EDRRegressor
 from edrcore.ui.labelling.store import LABELS
-
-
-def texts(*groups):
-    return " ".join(element.value for group in groups for element in group)
-
-
-def downloads(app):
-    return [button.proto.label for button in app.get("download_button")]
+from tests.pages.conftest import downloads, texts, upload
 
 
 def kept(app):
     (labels,) = (each for each in app.session_state["browser"].get(LABELS).values() if each.rows)
     return labels
-
-
-def give_sheet(app, content, name="sheet.csv"):
-    app.file_uploader[0].set_value((name, content, "text/csv")).run()
-    assert not app.exception
 
 
 @pytest.fixture
@@ -38,9 +26,7 @@ def with_files(open_page, settle):
         test.loc[4, "a"] = 90
         app = open_page("data", upload="two", restarts=1)
         for slot, table in ("train", train), ("test", test):
-            app.file_uploader(key=f"{slot} file").set_value(
-                (f"{slot}.csv", table.to_csv(index=False).encode(), "")
-            ).run()
+            upload(app, slot, table.to_csv(index=False).encode(), f"{slot}.csv")
         return settle(app.switch_page("pages/predictions.py"))
 
     return with_files
@@ -65,6 +51,8 @@ def test_revealed_labels_catch_and_mend_a_changed_rule_for_one_visitor_only(open
     assert "Without labels we would have advised the reweighted" in texts(app.warning)
     assert "Download the adapted predictions" in downloads(app)
     assert len(app.get("plotly_chart")) == 1
+    app.query_params["tab"] = "rows"
+    app.run()
     assert error() < before / 2
     assert "adapted" not in " ".join(downloads(open_page("predictions", example="changed-rule")))
 
@@ -96,16 +84,16 @@ def test_sheets_add_up_bad_ones_lose_nothing_and_labels_outlast_other_features(w
     assert support[5] == "no: a"
     assert "yes" not in support.values()
 
-    give_sheet(app, b"row,price\n1,31\n2,\n3,dear\n999,30\n6,29\n6,28\n7,30\n")
+    upload(app, "sheet", b"row,price\n1,31\n2,\n3,dear\n999,30\n6,29\n6,28\n7,30\n")
     assert kept(app).values == {0: 31, 6: 30}
     assert [warning.value.split()[:2] for warning in app.warning[-3:]] == [["Row", "3"], ["Row", "999"], ["Row", "6"]]
-    give_sheet(app, b"row,cost\n1,2\n")
+    upload(app, "sheet", b"row,cost\n1,2\n")
     assert "no column" in texts(app.error)
-    give_sheet(app, b"row;price\n8;30,125\n")
+    upload(app, "sheet", b"row;price\n8;30,125\n")
     next(button for button in app.button if button.label == "Decimal comma").click().run()
     workbook = io.BytesIO()
     pd.DataFrame({"price": [27.5, None, 33, 32], "row": [10, 1, 9, 7]}).to_excel(workbook, index=False)
-    give_sheet(app, workbook.getvalue(), "sheet.xlsx")
+    upload(app, "sheet", workbook.getvalue(), "sheet.xlsx")
     assert not app.error
     assert "gave 3 labels, of which 1 replaced another" in texts(app.markdown)
     assert kept(app).values == {0: 31, 6: 32, 7: 30.125, 8: 33, 9: 27.5}

@@ -16,12 +16,13 @@ def tabbed():
     import streamlit as st
 
     from edrcore import ui
+    from edrcore.ui.controls import set_linked
     from edrcore.ui.runtime.state import follow_address
 
     follow_address("tabbed")
-    chosen, tab = ui.linked_tabs("tab", {"a": "First", "b": "Second"})
-    tab.text(f"{chosen} {ui.linked_toggle('truth', 'Truth')}")
-    st.button("Reset", on_click=lambda: ui.set_linked(tab=None, truth=1))
+    tabs = {"a": ("First", lambda on: st.text(f"a {on}")), "b": ("Second", lambda on: st.text(f"b {on}"))}
+    ui.show_tabs(tabs, ui.linked_toggle("truth", "Truth"))
+    st.button("Reset", on_click=lambda: set_linked(tab=None, truth=1))
 
 
 def opened(script=lesson, **link):

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from edrcore.tables.datasets.sources import ForSubgroup, NamedTable, Split
+from edrcore.tables.datasets.sources import ForSubgroup, NamedTable, OneTable, Split, TwoTables
 from edrcore.tables.names import listing, name_key
 from edrcore.tables.problem import Problem
 from edrcore.tables.schema.roles import Roles
@@ -31,8 +31,8 @@ class Choices:
 
     chosen: Roles | None = None  # None until the visitor changes the guess
     used: dict[str, bool] = field(default_factory=dict)  # columns put among the features, or taken out
-    way: type[Split] | None = None
-    splits: dict[type[Split], Any] = field(default_factory=dict)
+    way: str | None = None  # to split one table: the name of a class of `Split`
+    splits: dict[str, Split] = field(default_factory=dict)  # for each way that was tried
     # What only the rows can show, as it was last shown: the dates that have a trend, and the id that is the group.
     trends: frozenset[str] = frozenset()
     default_group: str | None = None
@@ -49,6 +49,15 @@ class Choices:
         }
         gone = [held for held in offered if getattr(roles, held) and getattr(roles, held) not in offered[held]]
         return _changed(roles, **dict.fromkeys(gone))
+
+    def adopt(self, source: OneTable | TwoTables) -> None:
+        self.chosen, self.used = source.roles, {}
+        if isinstance(source, OneTable):
+            self.choose_split(source.split)
+
+    def choose_split(self, split: Split) -> None:
+        self.way = type(split).__name__
+        self.splits[self.way] = split
 
     def change(self, roles: Roles, **changes: Any) -> Roles:
         self.chosen = _changed(roles, **changes)

@@ -13,9 +13,8 @@ from edrcore.tables.problem import Problem
 from edrcore.tables.schema.columns import COLUMN_TYPES
 from edrcore.tables.schema.roles import Roles
 from edrcore.tables.schema.values import label
-from edrcore.ui.controls import bound
+from edrcore.ui.controls import bound, optional_select
 from edrcore.ui.data_page.choices import FIELDS, Choices, taken
-from edrcore.ui.data_page.inputs import optional_select
 from edrcore.ui.text import show_notes, show_warning
 
 PREVIEW_ROWS = 50
@@ -32,7 +31,9 @@ def role_inputs(
         optional_select(title, field, getattr(roles, field), partial(change, field), titles, **options)
 
     names = list(table.rows.columns)
-    others = {name: name for name in names if name != roles.target}
+    others, known = {name: name for name in names if name != roles.target}, set(map(name_key, names))
+    test_only = [name for name in ([] if test is None else test.rows.columns) if name_key(name) not in known]
+    in_either = others | {name: f"{name} (test file)" for name in test_only}
     target, task, id_column = st.columns(3)
     with target:
         title = "Target: the column to predict"
@@ -40,20 +41,12 @@ def role_inputs(
     with task:
         optional("Task", "task", TASKS)
     with id_column:
-        known = set(map(name_key, names))
-        later = [name for name in ([] if test is None else test.rows.columns) if name_key(name) not in known]
         text = "Copied into the predictions, so that you can match them to your rows."
-        optional("Id column", "id_column", others | {name: f"{name} (test file)" for name in later}, help=text)
+        optional("Id column", "id_column", in_either, help=text)
     group, weights, predictions = st.columns(3)
     with weights:
         text = "How many of the population each row stands for. The column may be in either file, or in both."
-        optional(
-            "Survey weights",
-            "weight_column",
-            others | {name: f"{name} (test file)" for name in later},
-            unset="None",
-            help=text,
-        )
+        optional("Survey weights", "weight_column", in_either, unset="None", help=text)
     with group:
         in_use = choices.default_group if roles.group_column is None else roles.group_column
         optional_select(

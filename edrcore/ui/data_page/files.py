@@ -11,10 +11,9 @@ from edrcore.tables import limits
 from edrcore.tables.datasets.bundled import sample_files
 from edrcore.tables.datasets.sources import NamedTable
 from edrcore.tables.reading.delimited import SEPARATORS
-from edrcore.ui.controls import bound
-from edrcore.ui.data_page.draft import ReadOptions, Upload, draft
-from edrcore.ui.data_page.inputs import AUTOMATIC, optional_select
-from edrcore.ui.text import plain, show_error, show_notes
+from edrcore.ui.controls import AUTOMATIC, bound, download, optional_select
+from edrcore.ui.data_page.draft import UPLOADS, draft
+from edrcore.ui.uploads import Upload, file_box, show_upload
 
 ENCODINGS = {
     "utf-8": "Unicode",
@@ -34,61 +33,31 @@ LIMITS = (
 
 
 def file_input(slot: str, label: str) -> NamedTable | None:
-    """The table in the visitor's file. The uploader forgets a file on a page change, so the draft keeps it."""
-    uploads, key = draft().uploads, f"{slot} file"
+    def take(upload: Upload) -> None:
+        UPLOADS.get()[slot] = upload
+        draft().stop_looking()
 
-    def keep() -> None:
-        if (file := st.session_state[key]) is None:
-            draft().remove_file(slot)
-        else:
-            uploads[slot] = Upload(file.name, file.getvalue(), file.file_id)
-            draft().stop_looking()
-
-    in_box = st.session_state.get(key)
-    if slot in uploads and (in_box is None or in_box.file_id != uploads[slot].file_id):
-        _file_in_use(slot, label)
-    else:
-        st.file_uploader(label, key=key, on_change=keep)
-    if slot not in uploads:
-        return None
-    upload = uploads[slot]
-    with st.spinner("Reading the file…"):
-        reading = upload.reading
-    with st.container():
-        if reading.table is None:
-            show_error(f"{upload.name}: {reading.error}")
-        else:
-            n_rows, n_columns = reading.table.rows.shape
-            st.markdown(f":material/check: {plain(upload.name)} has {n_rows:,} rows and {n_columns:,} columns.")
-            show_notes(reading.notes)
-    with st.expander("Reading options", expanded=reading.table is None):
-        _options(slot, upload)
-    return reading.table
-
-
-def _file_in_use(slot: str, label: str) -> None:
-    """Stands in for the uploader, which cannot be given a file."""
-    uploads = draft().uploads
-    with st.container(gap="xxsmall"):
-        st.markdown(f":small[{label}]")
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            st.markdown(f":material/description: **{plain(uploads[slot].name)}**")
-            st.button(
-                "Remove", key=f"remove {slot}", icon=":material/close:", on_click=draft().remove_file, args=(slot,)
-            )
+    with st.container(gap="xsmall"):
+        file_box(label, slot, take)
+        if (upload := UPLOADS.get().get(slot)) is None:
+            return None
+        with st.container():
+            table = show_upload(upload, slot, lambda: UPLOADS.get().pop(slot, None))
+        with st.expander("Reading options", expanded=table is None):
+            _options(slot, upload)
+    return table
 
 
 def _options(slot: str, upload: Upload) -> None:
     def store(name: str, value: Any) -> None:
-        changed = ReadOptions(**vars(upload.options) | {name: None if value == "" else value})
-        draft().uploads[slot] = replace(upload, options=changed)
+        UPLOADS.get()[slot] = replace(upload, options=upload.options | {name: None if value == "" else value})
 
     def typed(widget: Callable[..., Any], label: str, name: str, **options: Any) -> None:
         options |= {"value": None, "placeholder": AUTOMATIC}
-        bound(widget, label, f"{slot} {name}", getattr(upload.options, name), partial(store, name), **options)
+        bound(widget, label, f"{slot} {name}", upload.options.get(name), partial(store, name), **options)
 
     def select(label: str, name: str, titles: Mapping[str, str], **options: Any) -> None:
-        optional_select(label, f"{slot} {name}", getattr(upload.options, name), partial(store, name), titles, **options)
+        optional_select(label, f"{slot} {name}", upload.options.get(name), partial(store, name), titles, **options)
 
     left, right = st.columns(2)
     with left:
@@ -98,7 +67,7 @@ def _options(slot: str, upload: Upload) -> None:
     with right:
         select("Decimal mark", "decimal", {"point": "point", "comma": "comma"})
         typed(st.text_input, "Sheet", "sheet", help="The name of a sheet in an Excel file.")
-    own = upload.options.encoding or "utf-8"
+    own = str(upload.options.get("encoding") or "utf-8")
     titles = {own: own} | {name: f"{name}: {region}" for name, region in ENCODINGS.items()}
     text = "For a text file whose letters come out wrong. Choose an encoding, or type the name of another."
     select("Encoding", "encoding", titles, accept_new_options=True, help=text)
@@ -107,10 +76,5 @@ def _options(slot: str, upload: Upload) -> None:
 def sample_downloads() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("No files at hand? Try this pair, with the target `progression`:", width="content")
-        for at, name in enumerate(("sample_train.csv", "sample_test.csv")):
-            content = partial(_sample_file, at)
-            st.download_button(name, content, name, "text/csv", on_click="ignore", icon=":material/download:")
-
-
-def _sample_file(at: int) -> bytes:
-    return sample_files()[at]
+        download("sample_train.csv", lambda: sample_files()[0], "sample_train.csv")
+        download("sample_test.csv", lambda: sample_files()[1], "sample_test.csv")

@@ -23,12 +23,12 @@ from edrcore.ui.data_page.columns import (
     preview,
     role_inputs,
 )
-from edrcore.ui.data_page.draft import draft
+from edrcore.ui.data_page.draft import UPLOADS, draft
 from edrcore.ui.data_page.files import LIMITS, file_input, sample_downloads
 from edrcore.ui.data_page.splits import split_inputs
 from edrcore.ui.runtime.links import SAMPLE, travels
 from edrcore.ui.runtime.state import current_problem, current_settings, current_source, set_source
-from edrcore.ui.shell import as_button, link_to
+from edrcore.ui.shell import button_to
 from edrcore.ui.text import plain, show_error, show_notes, show_warning
 
 
@@ -78,24 +78,29 @@ def two_files_panel() -> None:
         train = file_input("train", "Training file: rows whose target is known")
     with right:
         test = file_input("test", "Test file: rows to predict. Any labels only score the models")
-    st.caption(LIMITS)
     if train is not None and test is not None:
         with st.container():
             if sign := sign_of_swap(train, test):
                 show_warning(f"The files may be swapped: {sign}.")
-                st.button("Swap the files", key="swap", icon=":material/swap_horiz:", on_click=draft().swap_files)
+                st.button("Swap the files", key="swap", icon=":material/swap_horiz:", on_click=_swap_files)
         _tables(train, test, guess_roles(train, test))
     else:
+        st.caption(LIMITS)
         _still_using()
         sample_downloads()
 
 
+def _swap_files() -> None:
+    uploads = UPLOADS.get()
+    uploads["train"], uploads["test"] = uploads["test"], uploads["train"]
+
+
 def one_file_panel() -> None:
     table = file_input("table", "One table, to be divided into training and test rows")
-    st.caption(LIMITS)
     if table is not None:
         _tables(table, None, guess_roles(table))
     else:
+        st.caption(LIMITS)
         _still_using()
 
 
@@ -153,8 +158,7 @@ def _use(source: Source) -> Problem | None:
                 st.button("Use this data", key="use", type="primary", on_click=draft().stop_looking)
                 st.markdown(f"This is a {what}")
             else:
-                with as_button("fit", primary=True):
-                    link_to("fit", "See the fit", ":material/arrow_forward:")
+                button_to("fit", "See the fit", ":material/arrow_forward:", primary=True)
                 st.markdown(f"Ready: {what}")
         if is_offered:
             _still_using()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,10 +19,10 @@ from edrcore.ui.text import show_error
 
 MAX_VALUES = 100  # that a list offers
 FEW_NUMBERS = 10  # a numeric column with more values than this is divided by a range
-WAYS: dict[type[Split], tuple[str, str]] = {
-    ByColumn: ("Split by a column", "Train on some of its values, such as sites or years, and predict for others."),
-    ForSubgroup: ("Learn for a subgroup", "Train on half of everyone, and predict for the subgroup's other rows."),
-    Induced: ("Induce a shift", "Train on an even sample, and predict for rows from one part of the table."),
+WAYS = {
+    "ByColumn": ("Split by a column", "Train on some of its values, such as sites or years, and predict for others."),
+    "ForSubgroup": ("Learn for a subgroup", "Train on half of everyone, and predict for the subgroup's other rows."),
+    "Induced": ("Induce a shift", "Train on an even sample, and predict for rows from one part of the table."),
 }
 
 
@@ -29,46 +30,38 @@ def split_inputs(table: NamedTable, choices: Choices, target: str) -> Split | No
     usable = [column for column in table.columns if column.name != target and column.n_distinct > 1]
     usable.sort(key=lambda column: (column.type != "category", column.n_distinct > FEW_NUMBERS))
     listable = [column for column in usable if column.n_distinct <= MAX_VALUES]
-    way = choices.way or (ByColumn if table.private and listable and listable[0].type == "category" else Induced)
-    by_name = {name: kind for kind, (name, _) in WAYS.items()}
-    bound(
-        st.radio,
-        "How to get training and test rows",
-        "way",
-        WAYS[way][0],
-        lambda name: setattr(choices, "way", by_name[name]),
-        options=list(by_name),
-        captions=[text for _, text in WAYS.values()],
-    )
-    if way is Induced:
+    way = choices.way or ("ByColumn" if table.private and listable and listable[0].type == "category" else "Induced")
+    shown = {"options": WAYS, "format_func": lambda way: WAYS[way][0], "captions": [text for _, text in WAYS.values()]}
+    bound(st.radio, "How to get training and test rows", "way", way, partial(setattr, choices, "way"), **shown)
+    if way == "Induced":
         return _induced(choices)
-    columns = listable if way is ByColumn else [each for each in usable if each.type == "number" or each in listable]
+    columns = [each for each in usable if each in listable or (each.type == "number" and way == "ForSubgroup")]
     if not columns:
         show_error(f"No column has from 2 to {MAX_VALUES} values to divide the rows by. Induce a shift instead.")
         return None
-    return (_by_column if way is ByColumn else _subgroup)(table, choices, columns)
+    return (_by_column if way == "ByColumn" else _subgroup)(table, choices, columns)
 
 
 def _field(widget: Callable[..., Any], label: str, choices: Choices, split: Any, name: str, **options: Any) -> None:
     value = getattr(split, name)
 
     def store(new: Any) -> None:
-        choices.splits[type(split)] = replace(split, **{name: tuple(new) or None if isinstance(new, list) else new})
+        choices.choose_split(replace(split, **{name: tuple(new) or None if isinstance(new, list) else new}))
 
     bound(widget, label, name, list(value or ()) if widget == st.multiselect else value, store, **options)
 
 
 def _column(
-    label: str, choices: Choices, way: type[Split], columns: list[ColumnProfile], start: Callable[[ColumnProfile], Any]
+    label: str, choices: Choices, way: str, columns: list[ColumnProfile], start: Callable[[ColumnProfile], Any]
 ) -> Any:
     """The split so far. `start` makes one for a newly chosen column."""
     by_name = {column.name: column for column in columns}
-    split = choices.splits.get(way)
+    split: Any = choices.splits.get(way)
     if split is None or split.column not in by_name:
         split = choices.splits[way] = start(columns[0])
 
     def store(name: str) -> None:
-        choices.splits[way] = start(by_name[name])
+        choices.choose_split(start(by_name[name]))
 
     bound(st.selectbox, label, "column", split.column, store, options=list(by_name))
     return split
@@ -80,15 +73,12 @@ def _values(table: NamedTable, column: str, *chosen: str) -> list[str]:
 
 
 def _by_column(table: NamedTable, choices: Choices, columns: list[ColumnProfile]) -> Split:
+    def start(column: ColumnProfile) -> ByColumn:
+        return ByColumn(column.name, tuple(_values(table, column.name)[-1:]))
+
     first, second, third = st.columns(3)
     with first:
-        split = _column(
-            "Column to split by",
-            choices,
-            ByColumn,
-            columns,
-            lambda column: ByColumn(column.name, tuple(_values(table, column.name)[-1:])),
-        )
+        split = _column("Column to split by", choices, "ByColumn", columns, start)
     values = _values(table, split.column, *split.test_values or (), *split.train_values or ())
     with second:
         _field(st.multiselect, "Test rows have", choices, split, "test_values", options=values)
@@ -112,7 +102,7 @@ def _subgroup(table: NamedTable, choices: Choices, columns: list[ColumnProfile])
 
     first, second, third = st.columns(3)
     with first:
-        split = _column("Column that marks the subgroup", choices, ForSubgroup, columns, start)
+        split = _column("Column that marks the subgroup", choices, "ForSubgroup", columns, start)
     with second:
         if split.between is None:
             values = _values(table, split.column, *split.values or ())
@@ -131,7 +121,7 @@ def _subgroup(table: NamedTable, choices: Choices, columns: list[ColumnProfile])
 
 
 def _induced(choices: Choices) -> Split:
-    split = choices.splits.get(Induced, Induced())
+    split = choices.splits.get("Induced", Induced())
     texts = {
         "position": "Where the test rows gather, from low values of the target (0) to high ones (1).",
         "strength": "How tightly they gather. At 0 there is no shift.",

@@ -1,29 +1,48 @@
 """The Fit page below its first screen: what the search did, what the model relies on, and its real errors."""
 
+from collections.abc import Callable
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from edrcore.analysis import Analysis
 from edrcore.assess.metrics import LABELS
-from edrcore.estimators import EDREstimator
+from edrcore.methods.variants import TRIVIAL
 from edrcore.present.export.tables import coefficients_table, is_linear
 from edrcore.present.figures.descent import descent_caption, descent_figure, restarts_table, winning_start
 from edrcore.present.figures.errors import NAMES
 from edrcore.present.figures.lam_path import PATH_CAPTION, lam_path_figure, lam_path_reading
 from edrcore.present.figures.loadings import importances_figure
 from edrcore.present.figures.weights import WEIGHTS_CAPTION, weights_figure
-from edrcore.progress import Progress
 from edrcore.results import Fitted
 from edrcore.tables.names import number
 from edrcore.ui.charts import show_chart, show_chart_of
+from edrcore.ui.controls import show_tabs
+from edrcore.ui.panels.analysis import labels_key
+from edrcore.ui.panels.verdict import labelling_link, show_reasons
 from edrcore.ui.runtime.state import Data
 from edrcore.ui.runtime.waiting import background
-from edrcore.ui.text import plain
+from edrcore.ui.text import plain, show_notes
 
 
-def show_search(fitted: Fitted) -> None:
+def show_details(analysis: Analysis, data: Data | None) -> None:
+    tabs: dict[str, tuple[str, Callable[[Analysis], None]]] = {
+        "why": ("Why this verdict", _why),
+        "model": ("The model and its weights", partial(_model, data=data)),
+        "search": ("What λ and the restarts do", _search),
+        "scores": ("Scores on the test labels", _scores),
+    }
+    show_tabs(tabs, analysis)
+
+
+def _why(analysis: Analysis) -> None:
+    show_reasons(analysis.report)
+    if remarks := [note for note in analysis.notes if not note.warning]:
+        st.subheader("What was done to the data", anchor=False)
+        show_notes(remarks)
+
+
+def _search(fitted: Fitted) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("What λ does", anchor=False)
@@ -38,19 +57,19 @@ def show_search(fitted: Fitted) -> None:
         st.expander("Each restart").dataframe(restarts_table(fitted), hide_index=True)
 
 
-def show_model(fitted: Fitted, analysis: Analysis | None, data: Data | None) -> None:
+def _model(analysis: Analysis, data: Data | None) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("What the model relies on", anchor=False)
         with st.container():
-            if analysis is not None and is_linear(analysis):
+            if is_linear(analysis):
                 _coefficients(analysis)
-            elif analysis is not None:
+            else:
                 _importances(analysis, data)
-        st.markdown(f"The reweighted model is {fitted.form}.")
+        st.markdown(f"The reweighted model is {analysis.form}.")
     with right:
         st.subheader("How even the weights are", anchor=False)
-        show_chart_of(weights_figure, fitted)
+        show_chart_of(weights_figure, analysis)
         st.caption(WEIGHTS_CAPTION)
 
 
@@ -59,29 +78,25 @@ def _coefficients(analysis: Analysis) -> None:
     digits = {name.capitalize(): st.column_config.NumberColumn(format="%.3g") for name in analysis.models}
     st.dataframe(table, hide_index=True, column_config=digits, height=320 if len(table) > 8 else "auto")
     what = "target" if analysis.problem.task == "regression" else "class's log-odds"
-    missing = " The adapted model is not a line, and has none." * (
-        analysis.labels is not None and "Adapted" not in table
-    )
+    missing = " The adapted model is not linear." * (analysis.labels is not None and "Adapted" not in table)
     st.caption(f"Each coefficient is the change in the {what} for one unit of its column.{missing}")
 
 
 def _importances(analysis: Analysis, data: Data | None) -> None:
-    use, labels = analysis.report.use, analysis.labels
-    key = analysis.settings, use, None if labels is None else tuple(labels.items())
-    work = partial(_importances_of, analysis.model)
-    shares = background("Weighing the columns", key, work, quick=False, data=data, private=labels is not None).value
+    use, model, private = analysis.report.use, analysis.model, analysis.labels is not None
+    label, key = "Weighing the columns", (analysis.settings, use, labels_key(analysis.labels))
+    shares = background(label, key, lambda progress: model.importances_, quick=False, data=data, private=private).value
     if shares is not None:
         show_chart(importances_figure(shares), "importances")
         st.caption(f"How far the {use} model's predictions move when a column is shuffled, as a share of all columns'.")
 
 
-def _importances_of(model: EDREstimator, progress: Progress) -> pd.Series:
-    return model.importances_
-
-
-def show_scores(analysis: Analysis, scores: pd.DataFrame) -> None:
-    st.subheader("Scores on the labelled test rows", anchor=False)
-    names = NAMES | {"projected": f"Paper's JP({analysis.settings.n_components})"}
+def _scores(analysis: Analysis) -> None:
+    if (scores := analysis.scores) is None:
+        st.markdown("The test file has no labels. If it has the target's column, every model is scored on it here.")
+        labelling_link(analysis.report)
+        return
+    names = NAMES | {TRIVIAL: "One guess for all", "projected": f"Paper's JP({analysis.settings.n_components})"}
     table = scores.map(number).rename(index=LABELS, columns=names)
     st.dataframe(table.rename_axis("Measure").reset_index(), hide_index=True)
     st.caption(

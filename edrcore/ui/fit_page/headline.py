@@ -37,7 +37,7 @@ def show_numbers(fitted: Fitted, report: Report | None) -> None:
             "Out of support",
             "…" if report is None else f"{report.shift.n_unsupported:,} of {len(problem.X_test):,}",
             "Test rows",
-            "Their predictions rest on values that training cannot vouch for. The Predictions page marks them.",
+            "Their predictions are extrapolated beyond the training rows. The Predictions page marks them.",
         )
 
 

@@ -1,7 +1,6 @@
 """The labelling controls: the inputs, the sheet on its way out and back, and the test table's own labels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import streamlit as st
 
@@ -12,23 +11,16 @@ from edrcore.results import Fitted
 from edrcore.tables.names import counted
 from edrcore.tables.note import Note
 from edrcore.tables.reading.table import read_table
+from edrcore.ui.controls import download
 from edrcore.ui.labelling.desk import Desk, sheet_of
 from edrcore.ui.labelling.inputs import label_inputs
 from edrcore.ui.runtime.keeping import how_long_kept
 from edrcore.ui.runtime.state import Data
 from edrcore.ui.text import plain, show_error, show_warning
+from edrcore.ui.uploads import Upload, file_box
 
 MORE_ROWS = (10, 30, 100, 300)
 MAX_WARNINGS, MAX_FOLDED = 3, 50  # in full view, and folded away
-
-
-@dataclass(frozen=True)
-class _Refused:
-    """A file that gave no sheet."""
-
-    edition: str
-    message: str
-    unread: tuple[str, bytes] | None  # its name and content, if another decimal mark might read it
 
 
 def labelling_panel(fitted: Fitted, data: Data) -> None:
@@ -45,7 +37,7 @@ def labelling_panel(fitted: Fitted, data: Data) -> None:
     label_inputs(desk)
     st.markdown(_count(desk))
     with st.container():
-        _show_warnings(list(desk.labels.doubts.values()))
+        _show_notes(list(desk.labels.doubts.values()))
     phone_link("Back to the results", "masthead", "arrow_upward")
     _buttons(desk)
     _sheet_upload(desk)
@@ -87,15 +79,8 @@ def _buttons(desk: Desk) -> None:
     labels, problem = desk.labels, desk.problem
     anything = not labels.is_blank
     with st.container(horizontal=True, gap="xsmall"):
-        st.download_button(
-            "Download your labels" if anything else "Download as a sheet",
-            lambda: safe_csv(sheet_of(labels, problem, whole=True)),
-            "labels.csv" if anything else "to_label.csv",
-            "text/csv",
-            key="download sheet",
-            on_click="ignore",
-            icon=":material/download:",
-        )
+        text, file = ("Download your labels", "labels.csv") if anything else ("Download as a sheet", "to_label.csv")
+        download(text, lambda: safe_csv(sheet_of(labels, problem, whole=True)), file, key="download sheet")
         st.menu_button(
             "More rows",
             MORE_ROWS,
@@ -112,33 +97,25 @@ def _buttons(desk: Desk) -> None:
 
 
 def _sheet_upload(desk: Desk) -> None:
-    key = f"sheet {desk.labels.edition}"  # a sheet that has been taken in leaves the box empty for the next
-
-    def take(name: str, content: bytes, decimal: str | None = None) -> None:
-        sheet = None
+    def take(upload: Upload, decimal: str | None = None) -> None:
+        sheet, st.session_state["refused sheet"] = None, {}
         try:
-            sheet = read_table(content, decimal=decimal)
-            desk.take_sheet(name, sheet)
+            sheet = read_table(upload.content, decimal=decimal)
+            desk.take_sheet(upload.name, sheet)
         except InputError as error:
-            unread = (name, content) if sheet is None and "decimal option" in str(error) else None
-            st.session_state["refused sheet"] = _Refused(desk.labels.edition, f"{name}: {error}", unread)
+            needs_mark = sheet is None and "decimal option" in str(error)
+            st.session_state["refused sheet"] = {desk.labels.edition: (upload, str(error), needs_mark)}
 
-    def uploaded() -> None:
-        st.session_state.pop("refused sheet", None)
-        if (file := st.session_state[key]) is not None:
-            take(file.name, file.getvalue())
-
-    refused = st.session_state.get("refused sheet")
     with st.container():  # above the box, which may be the last thing on the screen
-        if refused is None or refused.edition != desk.labels.edition:
-            _show_receipt(desk.labels.receipt)
+        if refused := st.session_state.get("refused sheet", {}).get(desk.labels.edition):
+            upload, message, needs_mark = refused
+            show_error(f"{upload.name}: {message}")
+            with st.container(horizontal=True):
+                for mark in ("point", "comma") if needs_mark else ():
+                    st.button(f"Decimal {mark}", on_click=take, args=(upload, mark))
         else:
-            show_error(refused.message)
-            if refused.unread is not None:
-                with st.container(horizontal=True):
-                    for mark in ("point", "comma"):
-                        st.button(f"Decimal {mark}", on_click=take, args=(*refused.unread, mark))
-    st.file_uploader("Upload the filled-in sheet (CSV or Excel)", key=key, on_change=uploaded)
+            _show_notes(desk.labels.receipt)
+    file_box("Upload the filled-in sheet (CSV or Excel)", "sheet", take)
 
 
 def _earlier_labels(desk: Desk) -> None:
@@ -148,30 +125,18 @@ def _earlier_labels(desk: Desk) -> None:
         f"You gave {counted(earlier.n_labels, 'label')} for earlier data, which are not used here. If these are "
         "the same rows, download them and upload that sheet."
     )
-    st.download_button(
-        "Download the earlier labels",
-        lambda: earlier.csv,
-        "labels.csv",
-        "text/csv",
-        on_click="ignore",
-        icon=":material/download:",
-    )
+    download("Download the earlier labels", lambda: earlier.csv, "labels.csv")
 
 
-def _show_receipt(notes: Sequence[Note]) -> None:
+def _show_notes(notes: Sequence[Note]) -> None:
     for note in notes:
         if not note.warning:
             st.markdown(f":material/check: {plain(note.text)}")
-    _show_warnings([note for note in notes if note.warning])
-
-
-def _show_warnings(notes: Sequence[Note]) -> None:
-    for note in notes[:MAX_WARNINGS]:
-        show_warning(note.text)
-    if others := notes[MAX_WARNINGS:]:
+    warnings = [note.text for note in notes if note.warning]
+    for text in warnings[:MAX_WARNINGS]:
+        show_warning(text)
+    if others := warnings[MAX_WARNINGS:]:
         with st.expander(counted(len(others), "more warning")):
-            st.text("\n\n".join(note.text for note in others[:MAX_FOLDED]))
+            st.text("\n\n".join(others[:MAX_FOLDED]))
             if len(others) > MAX_FOLDED:
-                st.caption(
-                    f"These are the first {MAX_FOLDED}. Correct them and upload the sheet again to see the rest."
-                )
+                st.caption(f"These are the first {MAX_FOLDED}. Correct them and upload it again to see the rest.")

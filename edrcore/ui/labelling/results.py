@@ -5,7 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from edrcore.analysis import Analysis
-from edrcore.assess.wording import ASSUMING, predictions_of
+from edrcore.assess.wording import ASSUMING
 from edrcore.present.export.statements import basis_of_rows, coverage
 from edrcore.present.figures.labels import adaptation_caption, adaptation_figure
 from edrcore.results import as_written
@@ -26,7 +26,6 @@ def show_findings(analysis: Analysis) -> None:
 def show_rows(analysis: Analysis) -> None:
     flagged = np.flatnonzero(~analysis.advised["in support"].to_numpy())
     rows = np.arange(len(analysis.advised))
-    st.subheader(predictions_of(analysis.report.advised).capitalize(), anchor=False)
     with st.container():
         if 0 < len(flagged) < len(rows) and st.toggle(f"Only the {counted(len(flagged), 'row')} out of support"):
             rows = flagged
@@ -74,8 +73,8 @@ def _reading(analysis: Analysis) -> str:
 
 def _support(n_flagged: int, n_rows: int) -> str:
     if not n_flagged:
-        return "Every row is **in support**: no prediction rests on values that training cannot vouch for."
+        return "Every row is **in support**: no prediction is extrapolated."
     return (
-        f"**Out of support:** {n_flagged:,} of the {n_rows:,} rows. Training cannot vouch for their values in the "
+        f"**Out of support:** {n_flagged:,} of the {n_rows:,} rows. Their predictions are extrapolated in the "
         "column named, so their error may be far larger."
     )

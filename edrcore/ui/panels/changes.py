@@ -7,9 +7,10 @@ from edrcore.assess.metrics import LABELS
 from edrcore.assess.segments import column_names
 from edrcore.present.figures.change import columns_panel, mean_title, segments_panel, steps_figure, steps_reading
 from edrcore.present.figures.evidence import shift_panels
-from edrcore.ui.charts import end_first_screen, show_chart
-from edrcore.ui.panels.analysis import current_analysis, measure_choice, rule_choice
-from edrcore.ui.panels.verdict import labelling_link, show_panels
+from edrcore.ui.charts import show_chart
+from edrcore.ui.controls import show_tabs
+from edrcore.ui.panels.analysis import current_analysis
+from edrcore.ui.panels.verdict import labelling_link, measure_and_rule, show_panels
 from edrcore.ui.shell import begin, data_line
 from edrcore.ui.text import plain
 
@@ -28,24 +29,21 @@ def show_changes_page() -> None:
         show_chart(steps_figure(change.mean, mean_title(change, target)), "mean steps")
     st.caption(plain(steps_reading(change)))
     with st.container(horizontal=True, vertical_alignment="center"):
-        measure_choice(label_visibility="collapsed")
-        rule_choice()
+        measure_and_rule()
         labelling_link(report)
-    end_first_screen()
-    show_panels(columns_panel(change, target))
-    show_segments(analysis)
-    with st.expander("How far the columns moved, and whether the weights made up for it"):
-        show_panels(*shift_panels(report))
+    tabs = {
+        "columns": ("By column", lambda _: show_panels(columns_panel(change, target))),
+        "segments": ("By segment", _segments),
+        "shift": ("How far the columns moved", lambda _: show_panels(*shift_panels(report))),
+    }
+    show_tabs(tabs, analysis, "view")
 
 
-@st.fragment
-def show_segments(analysis: Analysis) -> None:
+def _segments(analysis: Analysis) -> None:
     """The column is not kept in the link, since its name is the user's."""
     report = analysis.report
-    st.subheader("By segment", anchor="segments")
     names = list(dict.fromkeys([*report.change.telling_columns, *column_names(report.assessment)]))
-    panel = segments_panel(
-        report, st.selectbox("Column", names, key="segment column", width=320), analysis.problem.target
-    )
+    column = st.selectbox("Column", names, key="segment column", width=320)
+    panel = segments_panel(report, column, analysis.problem.target)
     st.markdown(plain(panel.reading))
     st.dataframe(panel.table, hide_index=True)

@@ -1,7 +1,6 @@
-"""An analysis's files."""
+"""An analysis's files. Each is made when it is asked for."""
 
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -10,31 +9,31 @@ from edrcore.assess.wording import predictions_of
 from edrcore.present.export.bundle import result_files, results_workbook, zipped
 from edrcore.present.export.contents import PREDICTIONS, file_of
 from edrcore.present.export.spreadsheet import safe_csv
+from edrcore.ui.controls import download
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+ZIP = "application/zip"
 
-_button = partial(st.download_button, on_click="ignore", width="stretch")
 
+def show_downloads(analysis: Analysis, stale: bool) -> None:
+    """The advised predictions, a menu of the rest, and the analysis itself."""
 
-def show_downloads(analysis: Analysis, stale: bool = False) -> None:
-    """The advised predictions, and a menu of the rest. Each file is made when it is asked for."""
-    advised = analysis.report.advised
+    def predictions(name: str) -> bytes:
+        return safe_csv(analysis.predictions_of(name))
+
+    advised, item = analysis.report.advised, partial(download, width="stretch", icon=None)
     label = f"Download stale {advised} predictions" if stale else f"Download {predictions_of(advised)}"
-    _predictions(analysis, advised, label, PREDICTIONS, type="primary", icon=":material/download:", width="content")
+    download(label, partial(predictions, advised), PREDICTIONS, type="primary")
     with st.popover("More stale files" if stale else "More files"):
         for name in analysis.models:
             if name != advised:
-                _predictions(analysis, name, f"{name.capitalize()} predictions (CSV)", file_of(name))
-        _button("Workbook (Excel)", lambda: results_workbook(analysis), "results.xlsx", XLSX)
-        _button(
-            "Everything, with a report (ZIP)",
-            lambda: zipped(result_files(analysis)),
-            "edr-results.zip",
-            "application/zip",
-        )
-        _button("Save the analysis (.edr)", analysis.to_bytes, "analysis.edr", "application/zip")
-        st.caption("A saved analysis holds your data. Open it on the Data page, or give it to edr check.")
+                item(f"{name.capitalize()} predictions (CSV)", partial(predictions, name), file_of(name))
+        item("Workbook (Excel)", lambda: results_workbook(analysis), "results.xlsx", XLSX)
+        item("Everything, with a report (ZIP)", lambda: zipped(result_files(analysis)), "edr-results.zip", ZIP)
+    save_button(analysis, stale)
 
 
-def _predictions(analysis: Analysis, name: str, label: str, file: str, **options: Any) -> None:
-    _button(label, lambda: safe_csv(analysis.predictions_of(name)), file, "text/csv", **options)
+def save_button(analysis: Analysis, stale: bool = False) -> None:
+    text = "One .edr file with the model, your labels and your data. Open it on the Data page, or give it to edr check."
+    label = "Save it, stale" if stale else "Save the analysis"
+    download(label, analysis.to_bytes, "analysis.edr", ZIP, icon=":material/save:", help=text)

@@ -5,7 +5,9 @@ import streamlit as st
 from edrcore.assess.report import Report
 from edrcore.methods.variants import UNWEIGHTED
 from edrcore.present.figures.evidence import Panel
+from edrcore.tables.problem import Task
 from edrcore.ui.charts import show_chart
+from edrcore.ui.panels.analysis import measure_choice, rule_choice
 from edrcore.ui.shell import link_to
 from edrcore.ui.text import plain, show_warning
 
@@ -22,13 +24,20 @@ def show_verdict(report: Report) -> None:
     for warning in report.warnings:
         show_warning(warning)
         if warning.endswith("choose a threshold."):
-            link_to("predictions", "Choose a threshold on the Predictions page", ":material/tune:")
+            link_to("predictions", "Choose a threshold", ":material/tune:", tab="threshold")
 
 
 def show_reasons(report: Report) -> None:
     """The reasons that `show_verdict` leaves out, and then the next step."""
     st.markdown("\n".join(f"- {plain(reason)}" for reason in report.details))
     st.markdown(f"**Next:** {plain(report.next_step.removeprefix(report.advice))}")
+
+
+def measure_and_rule(task: Task | None = None) -> None:
+    """The two choices that change how a fit is read, and not the fit."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        measure_choice(task, label_visibility="collapsed", width=190)
+        rule_choice()
 
 
 def labelling_link(report: Report) -> None:

@@ -1,6 +1,5 @@
 """What one visitor has chosen. It outlives page changes, and the address mirrors it."""
 
-import time
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -51,7 +50,6 @@ class Visit:
     source: Source = field(default_factory=ExampleSource)
     settings: Settings = field(default_factory=Settings)
     own: Source | None = None  # the last data that no link can carry, for which `example=own` stands
-    began: float = field(default_factory=time.monotonic)
     page: str = ""
     page_links: dict[str, dict[str, str]] = field(default_factory=dict)  # each page's own parameters
     address: dict[str, str] | None = None  # the link as it was last read or written

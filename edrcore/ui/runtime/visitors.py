@@ -11,6 +11,7 @@ from streamlit import runtime
 from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
 from streamlit.runtime.state import SessionState
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from edrcore.ui.runtime.job import Visitor
 
@@ -29,10 +30,14 @@ def this_visitor() -> Visitor:
     return partial(runtime.get_instance().is_active_session, _context().session_id)
 
 
+def release_upload(file: UploadedFile) -> None:
+    """Or the session would hold every file that it was ever sent."""
+    _context().uploaded_file_mgr.remove_file(_context().session_id, file.file_id)  # type: ignore[attr-defined]
+
+
 def clear_session() -> None:
     st.session_state.clear()
     st.query_params.clear()
-    _context().uploaded_file_mgr.remove_session_files(_context().session_id)
 
 
 def end_abandoned_sessions() -> None:

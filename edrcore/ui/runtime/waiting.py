@@ -3,20 +3,17 @@
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
-from edrcore.analysis import fit
 from edrcore.errors import InputError
-from edrcore.results import Fitted
 from edrcore.tables.names import counted
 from edrcore.teaching.studies.engine.plan import Plan
 from edrcore.ui.runtime.job import Job, Visitor
 from edrcore.ui.runtime.jobs import server_queue
 from edrcore.ui.runtime.reruns import wait
-from edrcore.ui.runtime.state import Data, current_data, current_problem, current_settings
+from edrcore.ui.runtime.state import Data, current_data
 from edrcore.ui.runtime.visitors import this_visitor
 from edrcore.ui.text import show_error
 from edrcore.worker import Task
@@ -26,7 +23,6 @@ T = TypeVar("T")
 FIRST_WAIT = 0.8  # seconds; work that ends within it is drawn without a progress bar
 POLL_EVERY = 1.0
 REDRAW_EVERY = 2.0  # for partial results
-QUICK_EFFORT = 20_000  # rows × restarts × K; a larger fit must not hold up a class
 
 
 @dataclass(frozen=True)
@@ -89,11 +85,11 @@ def background(
 ) -> Outcome[T]:
     """Run `work(progress=...)` in a worker, showing progress and Cancel here until it ends.
 
-    `work` must pickle: a `functools.partial` of a library function. `key` holds whatever else the result depends on,
-    besides the current data. `label` names the work, as in "Fitting", and is unique in the app. A visitor has one job
-    under each label, so a new key cancels the old job. With `uses_data=False` the work must not touch the current
-    data, and is then shared whatever the visitor has uploaded. Work that is not `quick` waits for work that is.
-    Work on another outcome's `latest` gives that outcome's `data`, which may not be the current data.
+    `work` is pickled, and must name nothing in `ui`, or the worker would import Streamlit. `key` holds whatever the
+    result depends on, besides the current data. `label` names the work, as in "Fitting", and is unique in the app. A
+    visitor has one job under each label, so a new key cancels the old job. With `uses_data=False` the work must not
+    touch the current data, and is then shared whatever the visitor has uploaded. Work that is not `quick` waits for
+    work that is. Work on another outcome's `latest` gives that outcome's `data`, which may not be the current data.
     Work on an upload is never shared between visitors, and nor is work that is marked `private`.
     """
     return _follow(label, key, lambda: work, (data or current_data()) if uses_data else None, quick, private)
@@ -104,13 +100,6 @@ def background_plan(
 ) -> Outcome[T]:
     """As `background`, for a plan. `make_plan` is called here, once. The page reruns as tasks finish."""
     return _follow(label, key, make_plan, current_data() if uses_data else None, quick=False)
-
-
-def fit_of_current_data() -> Outcome[Fitted]:
-    problem, settings = current_problem(), current_settings().for_fit
-    effort = len(problem.X) * settings.n_restarts * settings.n_components
-    quick = settings.lam != "cv" and effort <= QUICK_EFFORT
-    return background("Fitting", settings, partial(fit, None, problem, settings), quick=quick)
 
 
 def halted(label: str) -> tuple[Hashable, Data | None] | None:
