@@ -1,22 +1,21 @@
 """A class on one server: all open one link, all fit with seeds of their own, and all move the lessons' sliders.
 
-    python -m benchmarks.classroom [--visitors 30] [--rounds 3] [--beside CHECKOUT]
+    python -m benchmarks.classroom [--visitors 30] [--rounds 3]
 
 A fit's wait runs from the change of seed to its picture, and some of those pictures are then compared with what a lone
-visitor gets from a fresh server. A slider's wait runs to the end of the page. `--beside` measures another checkout too.
+visitor gets from a fresh server. A slider's wait runs to the end of the page.
 """
 
 import argparse
 import asyncio
 import sys
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 import psutil
 
 from benchmarks.visitor import Visitor
-from tests.browser.harness import EDR_APP, ROOT, serve
+from tests.browser.harness import EDR_APP, serve
 
 LESSONS = "why_weight", "high_dimensions", "find_projection"
 MEMORY_LIMIT_MB = 1200
@@ -97,11 +96,11 @@ async def fit_alone(server, pictures):
     return {"Fit alone: median wait, s": np.median(waits)}
 
 
-def measure(checkout, n_visitors, n_rounds):
+def measure(n_visitors, n_rounds):
     pictures = {}
-    with serve(EDR_APP, checkout, checkout) as server:
+    with serve(EDR_APP) as server:
         figures = asyncio.run(hold_class(server, n_visitors, n_rounds, pictures))
-    with serve(EDR_APP, checkout, checkout) as server:
+    with serve(EDR_APP) as server:
         return figures | asyncio.run(fit_alone(server, pictures))
 
 
@@ -109,14 +108,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--visitors", type=int, default=30)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--beside", type=Path, metavar="CHECKOUT")
     args = parser.parse_args()
-    ours = measure(ROOT, args.visitors, args.rounds)
-    other = args.beside and measure(args.beside.resolve(), args.visitors, args.rounds)
-    print(f"{f'{args.visitors} visitors':<46}{'this':>9}" + (f"{'other':>9}{'ratio':>9}" if other else ""))
-    for what, value in ours.items():
-        print(f"{what:<46}{value:9.2f}" + (f"{other[what]:9.2f}{value / other[what]:9.2f}" if other else ""))
-    return ours[MEMORY] > MEMORY_LIMIT_MB
+    figures = measure(args.visitors, args.rounds)
+    print(f"{args.visitors} visitors")
+    for what, value in figures.items():
+        print(f"{what:<46}{value:9.2f}")
+    return figures[MEMORY] > MEMORY_LIMIT_MB
 
 
 if __name__ == "__main__":

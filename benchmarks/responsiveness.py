@@ -1,9 +1,8 @@
 """Time to the first picture in Chromium, beside a Streamlit page that draws one ready-made Plotly chart.
 
-    python -m benchmarks.responsiveness [--repeats 3] [--beside CHECKOUT] [--streamlit-run]
+    python -m benchmarks.responsiveness [--repeats 3]
 
 Each repeat starts every server afresh, in turn, and the figures are medians. Every visit has an empty browser cache.
-`--beside` measures another checkout too. The app is started by `edr app`, or else by `streamlit run app.py`.
 """
 
 import argparse
@@ -52,7 +51,7 @@ def until_picture_changes(page, action):
 
 def measure(browser, command, folder, warming=WARMING):
     start = time.perf_counter()
-    with serve(command, folder, folder) as server:
+    with serve(command, folder) as server:
         listening = time.perf_counter() - start
         with browser.new_page(viewport={"width": 1366, "height": 768}) as page:
             cold = until_picture_changes(page, lambda: page.goto(server.url))
@@ -73,19 +72,14 @@ def measure(browser, command, folder, warming=WARMING):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--beside", type=Path, metavar="CHECKOUT")
-    parser.add_argument("--streamlit-run", action="store_true")
     args = parser.parse_args()
-    command = STREAMLIT_RUN if args.streamlit_run else EDR_APP
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser = launch_chromium(playwright)
         write_one_chart(Path(folder))
-        apps = {"one chart": ((*STREAMLIT_RUN, *FLAGS), folder, 0), "this": (command, ROOT)}
-        if args.beside:
-            apps["other"] = command, args.beside.resolve()
+        apps = {"one chart": ((*STREAMLIT_RUN, *FLAGS), folder, 0), "edrcore": (EDR_APP, ROOT)}
         runs = [{name: measure(browser, *app) for name, app in apps.items()} for _ in range(args.repeats)]
     print(f"{'Seconds, and times one chart':<40}" + "".join(f"{name:>14}" for name in apps))
-    for what in runs[0]["this"]:
+    for what in runs[0]["edrcore"]:
         seconds = [median(run[name][what] for run in runs) for name in apps]
         print(f"{what:<40}" + "".join(f"{f'{each:.2f} ({each / seconds[0]:.2f})':>14}" for each in seconds))
 

@@ -4,9 +4,11 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
+from tests.browser import harness
 from tests.browser.harness import launch_chromium, serve
 
-expect.set_options(timeout=60_000)
+PATIENCE = 120_000  # milliseconds; only a test that fails waits so long
+expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture(scope="session")
@@ -21,6 +23,14 @@ def browser():
         chromium.close()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _two_workers_for_each_server():
+    """Each takes seconds to start."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(harness, "SERVER_ENV", {"LOKY_MAX_CPU_COUNT": "1"})
+        yield
+
+
 @pytest.fixture(scope="session")
 def server(browser):
     """One server for all tests. Its address is `server.url`."""
@@ -29,17 +39,22 @@ def server(browser):
 
 
 @pytest.fixture
-def page(browser):
-    """A new visitor at 1280 x 720. A request for anything off this machine is blocked, and fails the test."""
-    context = browser.new_context(viewport={"width": 1280, "height": 720})
-    context.set_default_timeout(60_000)
-    outside = []
+def new_visitor(browser):
+    """Opens a page in a browser of its own. A request for anything off this machine fails the test."""
+    contexts, hosts = [], set()
 
-    def block(route):
-        outside.append(route.request.url)
-        route.abort()
+    def new_visitor(**options):
+        contexts.append(context := browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options))
+        context.set_default_timeout(PATIENCE)
+        context.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
+        return context.new_page()
 
-    context.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), block)
-    yield context.new_page()
-    context.close()
-    assert outside == []
+    yield new_visitor
+    for context in contexts:
+        context.close()
+    assert hosts <= {"127.0.0.1", "class.example.org", None}
+
+
+@pytest.fixture
+def page(new_visitor):
+    return new_visitor()

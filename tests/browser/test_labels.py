@@ -2,19 +2,12 @@
 
 import csv
 import io
-import re
 
 import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.harness import go_to, picture, upload
-
-
-def downloaded(page, name):
-    with page.expect_download() as download:
-        page.get_by_role("button", name=name).click()
-    return download.value.path()
+from tests.browser.harness import downloaded, go_to, picture, upload_pair
 
 
 def test_a_sheet_goes_out_and_comes_back_sorted_with_semicolons_and_decimal_commas(page, server):
@@ -23,10 +16,8 @@ def test_a_sheet_goes_out_and_comes_back_sorted_with_semicolons_and_decimal_comm
     train["price"] = 20 + 3 * train["a"] + rng.normal(0, 0.3, 80)
     test["id"] = [f"{number:04}" for number in range(7, 87)]
     real = (30 + 3 * test["a"]).round(2).set_axis(test["id"])
-    page.goto(f"{server.url}/data?upload=two")
-    upload(page, 0, "train.csv", train.to_csv(index=False).encode())
-    upload(page, 1, "test.csv", test.to_csv(index=False).encode())
-    expect(page.get_by_text("Ready:")).to_be_visible()
+    page.goto(f"{server.url}/data?upload=two&restarts=1")
+    upload_pair(page, train, test)
     go_to(page, "Predictions")
 
     header, *rows = csv.reader(io.StringIO(downloaded(page, "Download as a sheet").read_text()))
@@ -37,7 +28,7 @@ def test_a_sheet_goes_out_and_comes_back_sorted_with_semicolons_and_decimal_comm
     content = "\r\n".join(map(";".join, [header, *saved])).replace(".", ",").encode("utf-8-sig")
     page.locator("input[type=file]").set_input_files({"name": "filled.csv", "mimeType": "text/csv", "buffer": content})
 
-    expect(page.get_by_text(re.compile("The rule has changed.*with your 28 labels"))).to_be_visible()
+    expect(page.get_by_text("28 of these 30 rows labelled")).to_be_visible()
     expect(page.get_by_text("about ten")).to_contain_text(f"Row {rows[1][0]} ")
     expect(picture(page)).to_contain_text("After")
     labels = pd.read_csv(downloaded(page, "Download your labels"), dtype=str).dropna()
@@ -47,15 +38,15 @@ def test_a_sheet_goes_out_and_comes_back_sorted_with_semicolons_and_decimal_comm
 
 
 def test_nothing_typed_is_lost_to_background_work_or_a_change_of_page(page, server):
-    page.goto(f"{server.url}/?example=1&size=60")
-    go_to(page, "Predictions")
+    page.goto(f"{server.url}/predictions?example=1&size=60")
     boxes = page.locator(".st-key-label-rows input")
     typed = ["0.1", "0,2", "ten", *(f"0.{n}5" for n in range(9))]
     for at, text in enumerate(typed):
         boxes.nth(at).press_sequentially(text, delay=100)
     expect(page.get_by_text('has the label "ten"')).to_be_visible()
-    expect(page.get_by_text("Going by your 10 labels")).to_be_visible()  # the last is still being typed
-    go_to(page, "Method")
+    expect(page.get_by_role("tab", name="What the labels show")).to_be_visible()
+    expect(page.get_by_text("10 of these 30 rows labelled")).to_be_visible()  # the last is still being typed
+    go_to(page, "Later files")
     expect(boxes).to_have_count(0)
     go_to(page, "Predictions")
     expect(boxes.nth(2)).to_have_value("ten")
@@ -79,9 +70,7 @@ def test_classes_survive_tab_esc_and_two_clears_and_a_column_can_be_pasted(page,
     train, test = (pd.DataFrame({"a": rng.normal(0, 1, 40).round(2)}) for _ in range(2))
     train["paid"] = np.where(train["a"] + rng.normal(0, 1, 40) > 0, "Yes", "No")
     page.goto(f"{server.url}/data?upload=two&restarts=1")
-    upload(page, 0, "train.csv", train.to_csv(index=False).encode())
-    upload(page, 1, "test.csv", test.to_csv(index=False).encode())
-    expect(page.get_by_text("Ready:")).to_be_visible()
+    upload_pair(page, train, test)
     go_to(page, "Predictions")
     boxes = page.locator(".st-key-label-rows input")
     boxes.first.click()
@@ -106,16 +95,3 @@ def test_classes_survive_tab_esc_and_two_clears_and_a_column_can_be_pasted(page,
     expect_labels(2, "Yes", "no", "", "")
     page.get_by_role("button", name="Redo paste").click()
     expect_labels(3, "Yes", "Yes", "", "No")
-
-
-def test_the_download_is_marked_stale_until_the_correction_has_the_labels(page, server):
-    page.goto(f"{server.url}/predictions?example=1&size=60&restarts=1")
-    expect(page.get_by_role("button", name=re.compile("Download the .*predictions"))).to_be_visible()
-    page.evaluate("""new MutationObserver(() => {
-        const text = document.body.innerText
-        if (text.includes("Correcting with your labels")) (window.seen ??= []).push(text.match(/Download .*/)[0])
-    }).observe(document.querySelector("[data-testid=stApp]"), {attributeFilter: ["data-test-script-state"]})""")
-    paste(page, page.locator(".st-key-label-rows input").first, "\n".join(f"{n}.5" for n in range(8)))
-    expect(page.get_by_text(re.compile("our 8 labels")).first).to_be_visible()
-    expect(page.get_by_role("button", name=re.compile("Download the .*predictions"))).to_be_visible()
-    assert {text.split()[1] for text in page.evaluate("window.seen")} == {"stale"}

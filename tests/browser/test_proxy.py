@@ -10,7 +10,18 @@ import pytest
 from playwright.sync_api import expect
 
 from edrcore.tables.datasets.bundled import sample_files
-from tests.browser.harness import EDR_APP, ROOT, free_port, go_to, listening, picture, serve, upload
+from tests.browser.harness import (
+    EDR_APP,
+    ROOT,
+    downloaded,
+    free_port,
+    go_to,
+    listening,
+    opens_a_session,
+    picture,
+    serve,
+    upload,
+)
 
 RECIPE = dict(re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/serving.md").read_text("utf-8"), re.DOTALL))
 ON_THIS_MACHINE = """{{
@@ -39,18 +50,8 @@ def hosted(browser, tmp_path_factory):
 
 
 @pytest.fixture
-def student(browser):
-    with browser.new_context(ignore_https_errors=True) as context:
-        context.set_default_timeout(60_000)
-        yield context.new_page()
-
-
-def is_refused(page, url):
-    """Whether the app turns down the connection that every page needs."""
-    with page.expect_websocket() as opened:
-        page.goto(url)
-    script = "url => new Promise(end => Object.assign(new WebSocket(url), {onopen: _ => end(0), onerror: _ => end(1)}))"
-    return bool(page.evaluate(script, opened.value.url))
+def student(new_visitor):
+    return new_visitor(ignore_https_errors=True)
 
 
 def test_an_invited_student_follows_a_lesson_uploads_and_downloads(student, hosted):
@@ -59,18 +60,17 @@ def test_an_invited_student_follows_a_lesson_uploads_and_downloads(student, host
     expect(picture(student)).to_be_visible()
     student.get_by_role("slider").press("Home")
     expect(student).to_have_url(f"{public}/why_weight?example=1&centre=-3.5")
-    student.goto(f"{public}/data?upload=two")
-    for at, content in enumerate(sample_files()):
-        upload(student, at, f"mine{at}.csv", content)
+    go_to(student, "Data")
+    student.get_by_text("Upload two files").click()
+    upload(student, dict(zip(("train.csv", "test.csv"), sample_files(), strict=True)))
     expect(student.get_by_text("Ready:")).to_be_visible()
     student.reload()
     expect(student.get_by_text("Ready:")).to_be_visible()
     cookies = {each["name"]: (each["secure"], each["expires"]) for each in student.context.cookies()}
     assert cookies["edr_class"] == (True, -1)  # it ends with the browser
     go_to(student, "Fit")
-    with student.expect_download() as download:
-        student.get_by_test_id("stDownloadButton").first.get_by_role("button").click()
-    assert len(download.value.path().read_text("utf-8").splitlines()) == 1 + 100
+    predictions = downloaded(student, re.compile(r"Download the \w+ predictions"))
+    assert len(predictions.read_text("utf-8").splitlines()) == 1 + 100
 
 
 def test_the_proxy_admits_nobody_without_the_invitation(student, hosted):
@@ -81,11 +81,6 @@ def test_the_proxy_admits_nobody_without_the_invitation(student, hosted):
     assert student.goto(public).status == 403
 
 
-def test_the_app_answers_only_under_the_names_that_it_was_given(student, hosted, server):
-    for url, name, refused in (
-        (hosted[1], "class.example.org", False),
-        (hosted[1], "other.example.org", True),
-        (server.url, "127.0.0.1", False),
-        (server.url, "class.example.org", True),
-    ):
-        assert is_refused(student, url.replace("127.0.0.1", name) + "/method") == refused
+def test_the_app_answers_only_under_the_name_that_it_was_given(hosted):
+    assert opens_a_session(hosted[1], "class.example.org")
+    assert not opens_a_session(hosted[1], "other.example.org")

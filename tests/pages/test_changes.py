@@ -27,7 +27,7 @@ def test_a_threshold_reaches_the_link_and_the_rows_only_when_it_is_used(open_pag
     assert {"same_rule": "1", "threshold": "0", "flagged_class": "1"}.items() <= app.query_params.items()
     app.query_params["tab"] = "rows"
     classes = sorted(app.session_state["visit"].drawn[1].y.unique())
-    assert set(app.run().dataframe[0].value["1"]) == {str(classes[1])}
+    assert set(app.run().dataframe[0].value["2"]) == {str(classes[1])}
 
 
 def test_the_mean_and_the_total_of_fully_labelled_rows_are_the_real_ones(open_page):

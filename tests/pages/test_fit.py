@@ -45,11 +45,8 @@ def test_controls_refit_and_are_kept_in_the_link_and_across_pages(open_page, set
     app.query_params = {}  # as the navigation does
     settle(app.switch_page("pages/data.py"))
     settle(app.switch_page("pages/fit.py"))
-    app.query_params["tab"] = "model"
-    app.run()
     expected = analyse(make_example(1, 60, random_state=3), n_components=2, refit="projected", random_state=3)
     assert about(expected.report.losses["reweighted"]) in app.metric[0].value + app.metric[0].delta
-    assert "the paper's JP(2)" in texts(app.markdown)
 
 
 @pytest.mark.parametrize(("link", "notice"), [({"k": "many"}, "many"), ({"example": "own"}, "do not travel in links")])

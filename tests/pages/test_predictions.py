@@ -6,6 +6,7 @@ import pytest
 
 from edrcore import EDRRegressor
 from edrcore.ui.labelling.store import LABELS
+from edrcore.ui.runtime.jobs import JobQueue
 from tests.pages.conftest import downloads, texts, upload
 
 
@@ -79,7 +80,7 @@ def test_a_partly_labelled_file_is_used_only_when_asked_and_an_unfair_sample_is_
 
 def test_sheets_add_up_bad_ones_lose_nothing_and_labels_outlast_other_features(with_files, settle):
     app = with_files()
-    app.toggle[0].set_value(True).run()
+    app.toggle[-1].set_value(True).run()
     support = dict(app.dataframe[0].value.iloc[:, [0, -1]].to_numpy())
     assert support[5] == "no: a"
     assert "yes" not in support.values()
@@ -117,3 +118,12 @@ def test_classes_show_their_probabilities_and_take_labels(open_page, settle):
     settle(box.set_value(other.upper()).run())
     assert kept(app).values[kept(app).rows[0]] == other
     assert "Brier score" in texts(app.success, app.warning, app.info)
+
+
+def test_the_download_is_marked_stale_until_the_correction_has_the_labels(open_page, settle, monkeypatch):
+    app = open_page("predictions", size=60, restarts=1)
+    with monkeypatch.context() as patch:
+        patch.setattr(JobQueue, "_next", lambda queue: None)
+        app.button(key="use own labels").click().run()
+        assert downloads(app)[0].startswith("Download stale")
+    assert downloads(settle(app))[0].startswith("Download the")
