@@ -1,28 +1,25 @@
-"""The library's speed on Example 1, each figure beside its yardstick, in processor time on one thread.
+"""The library's speed, each figure beside its yardstick, in processor time on one thread.
 
-Run: python benchmarks/speed.py [fit] [gradient] [verdict] [width] [flexible] [rows] [--beside CHECKOUT]
+Run: python benchmarks/speed.py [fit] [gradient] [width] [notebook] [--housing FILE]
 """
 
 import argparse
-import json
-import os
-import subprocess
-import sys
 import time
 from functools import partial
-from pathlib import Path
 
 import autograd.numpy as anp
 import numpy as np
+import pandas as pd
 from autograd import value_and_grad
+from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.model_selection import cross_val_score
 from threadpoolctl import threadpool_limits
 
-from edrcore import EDRRegressor, make_example
+from edrcore import EDRRegressor, diagnose, make_example
 from edrcore.methods.solver.objective import Objective, Tuning
 from edrcore.methods.solver.subspaces import random_basis
 from edrcore.model.encoding import encode
 
-HERE = Path(__file__).resolve().parent
 TUNING = Tuning(sigma=0.5, gamma=0.01, penalty=1e-3)
 
 
@@ -84,83 +81,49 @@ def time_gradient():
     print(f"Objective and gradient, 5,000 rows: {1e3 * ours:.1f} ms; {theirs / ours:.1f} times faster than autograd")
     print(f"  Its kernels are in single precision; the gradient differs from autograd's by {error:.0e} of its length")
 
-    objective, A = objective_on(10_000)
-    u, v = objective.sample.train @ A, objective.sample.test @ A
-    exponent = -((np.vstack([u, v]) - v[objective.centre_rows].T) ** 2) / (2 * TUNING.sigma**2)
-    exps = [partial(np.exp, values, out=np.empty_like(values)) for values in (exponent, exponent.astype(np.float32))]
-    ours, double, single = side_by_side(lambda: objective.with_gradient(A, TUNING)[1](), *exps)
-    print(f"The same, 10,000 rows: {1e3 * ours:.1f} ms")
-    print(f"  {ours / double:.1f} times np.exp on its kernels in double precision, and {ours / single:.1f} in single")
 
+def time_notebook(housing):
+    """The test rows are others from the south of the state."""
+    table = pd.read_csv(housing).sample(frac=1, random_state=0)
+    y = table.pop("median_house_value")[:2000]
+    X, X_test = table[:2000], table[2000:].query("latitude < 36")[:2000]
 
-def alone(steps, n_rows, width=12, checkout=HERE.parent, rounds=1, **options):
-    """Each step's seconds, and the peak memory up to its end, from a fresh process."""
-    case = json.dumps({"steps": steps, "n_rows": n_rows, "width": width, "rounds": rounds, **options})
-    command, environment = [sys.executable, HERE / "one_fit.py", case], os.environ | {"PYTHONPATH": str(checkout)}
-    return json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout)
+    def whole_answer():
+        model = EDRRegressor(learner="flexible").fit(X, y, X_test)
+        return diagnose(model, X_test=X_test).verdict, model.predict_interval(X_test)
 
+    def notebook():
+        boosting, encoded = HistGradientBoostingRegressor(), pd.get_dummies(pd.concat([X, X_test]))
+        return cross_val_score(boosting, encoded[:2000], y), boosting.fit(encoded[:2000], y).predict(encoded[2000:])
 
-def fit_and_verdict(n_rows, **options):
-    found = alone(["fit", "verdict"], n_rows, **options)
-    return found["fit"] + found["verdict"]
+    def folds_alone():
+        return cross_val_score(HistGradientBoostingRegressor(), pd.get_dummies(X), y)
 
-
-def time_verdict(beside=None):
-    for kind, classes in (("regression", False), ("classes", True)):
-        theirs = beside and fit_and_verdict(1000, classes=classes, checkout=beside, rounds=3)
-        for learner in ("linear", "flexible"):
-            ours = fit_and_verdict(1000, classes=classes, learner=learner, rounds=3)
-            ratio = f"; {ours / theirs:.2f} times the other checkout's linear {theirs:.2f} s" if theirs else ""
-            print(f"Fit and verdict, 1,000 rows, {kind}, {learner}: {ours:.2f} s{ratio}")
+    ours, theirs, folds = side_by_side(whole_answer, notebook, folds_alone, runs=1, rounds=5)
+    print(f"A flexible fit, verdict and intervals, 2,000 + 2,000 rows: {ours:.1f} s")
+    print(f"  {ours / folds:.1f} times boosting's five folds, and {ours / theirs:.1f} times those with its final fit")
 
 
 def time_width():
-    narrow, wide = (fit_and_verdict(2000, width=width) for width in (200, 2000))
-    print(f"Fit and verdict, 2,000 rows: {narrow:.1f} s at 200 columns and {wide:.1f} s at 2,000")
-    print(f"  Ten times the columns takes {wide / narrow:.1f} times as long")
+    def fit_and_verdict(width):
+        X, y, X_test = example(2000, width)
+        return seconds(lambda: diagnose(EDRRegressor().fit(X, y, X_test), X_test=X_test).verdict)
 
+    narrow, wide = fit_and_verdict(200), fit_and_verdict(2000)
+    print(f"A linear fit and verdict, 2,000 rows: {narrow:.1f} s at 200 columns and {wide:.1f} s at 2,000")
 
-def time_flexible():
-    for n_rows, rounds in ((2000, 3), (100_000, 1)):
-        yardstick = alone(["fit", "boosting"], n_rows, 50, rounds=rounds)
-        ours = alone(["fit"], n_rows, 50, learner="flexible", rounds=rounds)
-        print(
-            f"Flexible fit, {n_rows:,} rows x 50: {ours['fit']:.1f} s and {ours['fit MB']:.0f} MB; "
-            f"{ours['fit'] / (yardstick['fit'] + yardstick['boosting']):.1f} times the linear fit "
-            f"({yardstick['fit']:.1f} s) plus default boosting ({yardstick['boosting']:.1f} s)"
-        )
-
-
-def time_rows():
-    for name, options, steps in (
-        ("Linear", {}, ["fit", "intervals", "adapt"]),
-        ("Linear, classes", {"classes": True}, ["fit", "adapt"]),
-        ("Flexible", {"learner": "flexible"}, ["fit", "intervals", "adapt"]),
-    ):
-        small, large = (alone(steps, n_rows, 50, **options) for n_rows in (10_000, 100_000))
-        print(f"{name}, 50 columns, from 10,000 to 100,000 rows")
-        for step in steps:
-            print(
-                f"  {step}: {small[step]:.2f} to {large[step]:.2f} s ({large[step] / small[step]:.1f} times), "
-                f"{small[f'{step} MB']:.0f} to {large[f'{step} MB']:.0f} MB"
-            )
-
-
-PARTS = {
-    "fit": time_fit,
-    "gradient": time_gradient,
-    "verdict": time_verdict,
-    "width": time_width,
-    "flexible": time_flexible,
-    "rows": time_rows,
-}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
-    parser.add_argument("--beside", type=Path, metavar="CHECKOUT", help="another checkout, for the part 'verdict'")
+    parser.add_argument("parts", nargs="*", metavar="PART", help="fit, gradient, width or notebook (default: all)")
+    parser.add_argument("--housing", default="california_housing.csv", metavar="FILE", help="for the part 'notebook'")
     args = parser.parse_args()
-    parts = PARTS | {"verdict": partial(time_verdict, args.beside)}
+    parts = {
+        "fit": time_fit,
+        "gradient": time_gradient,
+        "width": time_width,
+        "notebook": partial(time_notebook, args.housing),
+    }
     with threadpool_limits(1):
         for part in args.parts or parts:
             parts[part]()

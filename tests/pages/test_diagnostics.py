@@ -17,7 +17,7 @@ def test_a_link_opens_each_tab_with_the_lemmas_behind_a_disclosure(open_page, ta
 
 
 @pytest.mark.parametrize(("example", "steady"), [("1", True), ("2", False)])
-def test_a_projection_that_flips_on_a_resample_is_not_steady(open_page, example, steady):
+def test_a_projection_that_ties_with_another_is_not_steady(open_page, example, steady):
     app = open_page("diagnostics", example=example, tab="variance")
     assert any("It is steady" in text.value for text in app.markdown) == steady
 

@@ -83,6 +83,10 @@ def variance_panels(results: Results) -> tuple[Panel, Panel, Panel]:
         rows.insert(1, "Id", problem.train_ids.to_numpy()[positions])
     rows["Target"] = problem.y.iloc[heaviest].map(lambda y: number(y) if isinstance(y, float) else y).to_numpy()
     overlap, least = np.mean(variance.resample_similarity), min(variance.resample_similarity)
+    steadiness = "It is steady." if overlap >= 0.8 and least >= 0.5 else "Do not read much into the loadings."
+    # Resamples share most of their rows, so they may all break a tie the same way.
+    if rival := next((each for each in report.rivals if each.contradicts), None):
+        steadiness = f"A projection on {rival.other.name} fits about as well, so do not read much into the loadings."
     return (
         Panel(
             "How many rows does the fit rest on?",
@@ -96,8 +100,7 @@ def variance_panels(results: Results) -> tuple[Panel, Panel, Panel]:
         Panel(
             "Is the projection steady?",
             f"Refitted on resamples, the projection overlaps this one by {overlap:.0%} on average (the least is "
-            f"{least:.0%}). "
-            + ("It is steady." if overlap >= 0.8 and least >= 0.5 else "Do not read much into the loadings."),
+            f"{least:.0%}). {steadiness}",
             stability_figure(results, report),
         ),
         Panel(

@@ -71,8 +71,7 @@ def find_header(head: list[Row], body: Body, header: bool | int | None) -> tuple
         return max(above, key=lambda at: _likeness_to_header(head, at)), True
     line, cells = head[first := wide[0]]
     numbers, words = body.in_numeric(cells)
-    below = (body.in_numeric(cells)[0] for _, cells in head[first + 1 :])
-    if header or not numbers or (_count_up(numbers) and not any(map(_count_up, below))):
+    if header or not numbers or _are_names(numbers, [body.in_numeric(cells)[0] for _, cells in head[first + 1 :]]):
         return first, True
     if words:
         raise InputError(
@@ -89,6 +88,12 @@ def _likeness_to_header(head: list[Row], at: int) -> tuple:
     is_repeat = any(cells == earlier for _, earlier in head[:at])
     n_names = sum(bool(cell) and not is_number(cell) for cell in cells)
     return not is_repeat, n_names + (not cells[0]), not is_remark, line - at, -at
+
+
+def _are_names(numbers: list[str], below: list[list[str]]) -> bool:
+    """Numbers that count up above rows that do not. Among whole numbers, a mere 0, 1 or 1, 2 is likely by chance."""
+    by_chance = len("".join(numbers)) == 2 and all(map(str.isdecimal, chain(*below)))
+    return _count_up(numbers) and not any(map(_count_up, below)) and not by_chance
 
 
 def _count_up(cells: list[str]) -> bool:
