@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 from hypothesis import settings
@@ -17,6 +18,12 @@ def _store_away_from_home(tmp_path_factory):
         yield
 
 
+@pytest.fixture(autouse=True)
+def _restore_main_module(monkeypatch):
+    """Streamlit's AppTest leaves its script there, and any process that a later test spawned would run it."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+
+
 def pytest_xdist_auto_num_workers():
-    """One more than the cores, as page and browser tests spend much of their time waiting."""
-    return min((os.cpu_count() or 1) + 1, 8)
+    """Logical cores, where xdist would count physical ones."""
+    return min(os.cpu_count() or 1, 8)

@@ -82,6 +82,13 @@ def picture(page):
     return page.locator(".js-plotly-plot").first
 
 
+def label_boxes(page):
+    """Once all are there: they appear in any order, so until then the second may not be the second row's."""
+    boxes = page.locator(".st-key-label-rows input")
+    expect(boxes).to_have_count(30)
+    return boxes
+
+
 def go_to(page, title):
     page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
 

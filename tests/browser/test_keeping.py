@@ -7,7 +7,7 @@ import pandas as pd
 import psutil
 from playwright.sync_api import expect
 
-from tests.browser.harness import EDR_APP, free_port, go_to, idle, serve, upload, upload_pair
+from tests.browser.harness import EDR_APP, free_port, go_to, idle, label_boxes, serve, upload, upload_pair
 
 NO_GRACE = (*EDR_APP, "--server.disconnectedSessionTTL=0")  # any cut is then as bad as one of many minutes
 NOTE_SOCKET = (
@@ -15,13 +15,9 @@ NOTE_SOCKET = (
 )
 
 
-def boxes(page):
-    return page.locator(".st-key-label-rows input")
-
-
 def type_label(page, at, text, n_then):
-    boxes(page).nth(at).fill(text)
-    boxes(page).nth(at).press("Enter")
+    label_boxes(page).nth(at).fill(text)
+    label_boxes(page).nth(at).press("Enter")
     expect(page.get_by_text(f"{n_then} of these 30 rows labelled")).to_be_visible()
     idle(page)
 
@@ -30,7 +26,7 @@ def expect_work(page, *labels):
     expect(page.get_by_text("train.csv and test.csv")).to_be_visible()
     expect(page.get_by_text("40 test rows, 2 features")).to_be_visible()
     for at, text in enumerate(labels):
-        expect(boxes(page).nth(at)).to_have_value(text)
+        expect(label_boxes(page).nth(at)).to_have_value(text)
 
 
 def tables():
@@ -80,7 +76,7 @@ def test_work_outlasts_a_reload_a_cut_and_a_restart_and_workers_die_with_their_s
         page.reload()
         upload(page, {"test.csv": test}, first_box=1)
         start_work(page)
-        boxes(page).nth(2).fill("18")  # and no Enter
+        label_boxes(page).nth(2).fill("18")  # and no Enter
         page.reload()
         expect_work(page, "21.5", "19,25", "18")
         expect(page.get_by_text("3 of these 30 rows labelled")).to_be_visible()
@@ -128,8 +124,8 @@ def test_tabs_share_the_work_which_no_other_browser_sees_and_forgetting_empties(
     page.get_by_role("button", name="Forget my data").click()
     page.get_by_role("button", name="Delete them now").click()
     expect(page.get_by_text("Your data is forgotten")).to_be_visible()
-    boxes(tab).nth(5).fill("33")
-    boxes(tab).nth(5).press("Enter")
+    label_boxes(tab).nth(5).fill("33")
+    label_boxes(tab).nth(5).press("Enter")
     expect(tab.get_by_text("Your data is forgotten")).to_be_visible()
     assert not upload_file.parent.exists()
     tab.get_by_role("button", name="Start again").click()

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.harness import downloaded, go_to, picture, upload_pair
+from tests.browser.harness import downloaded, go_to, label_boxes, picture, upload_pair
 
 
 def test_a_sheet_goes_out_and_comes_back_sorted_with_semicolons_and_decimal_commas(page, server):
@@ -39,7 +39,7 @@ def test_a_sheet_goes_out_and_comes_back_sorted_with_semicolons_and_decimal_comm
 
 def test_nothing_typed_is_lost_to_background_work_or_a_change_of_page(page, server):
     page.goto(f"{server.url}/predictions?example=1&size=60")
-    boxes = page.locator(".st-key-label-rows input")
+    boxes = label_boxes(page)
     typed = ["0.1", "0,2", "ten", *(f"0.{n}5" for n in range(9))]
     for at, text in enumerate(typed):
         boxes.nth(at).press_sequentially(text, delay=100)
@@ -49,7 +49,7 @@ def test_nothing_typed_is_lost_to_background_work_or_a_change_of_page(page, serv
     go_to(page, "Later files")
     expect(boxes).to_have_count(0)
     go_to(page, "Predictions")
-    expect(boxes.nth(2)).to_have_value("ten")
+    expect(label_boxes(page).nth(2)).to_have_value("ten")
     sheet = pd.read_csv(downloaded(page, "Download your labels"), dtype=str)
     assert list(sheet["y"].dropna()) == [text.replace(",", ".") for text in typed]
 
@@ -72,7 +72,7 @@ def test_classes_survive_tab_esc_and_two_clears_and_a_column_can_be_pasted(page,
     page.goto(f"{server.url}/data?upload=two&restarts=1")
     upload_pair(page, train, test)
     go_to(page, "Predictions")
-    boxes = page.locator(".st-key-label-rows input")
+    boxes = label_boxes(page)
     boxes.first.click()
     for text in "Yes", "no":
         page.keyboard.type(text)
