@@ -1,6 +1,6 @@
 """Array types, seeds and row sampling, shared by every layer."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,10 +38,15 @@ def sample_rows(n_rows: int, at_most: int, rng: np.random.Generator) -> Ints:
     return np.sort(rng.choice(n_rows, at_most, replace=False))
 
 
-def row_blocks(n_rows: int, width: int, cells: int = 1 << 20) -> Iterator[slice]:
-    """Slices that cover the rows, each small enough for a `width`-column array of about `cells` values."""
-    step = max(1, cells // max(width, 1))
+def row_blocks(n_rows: int, width: int) -> Iterator[slice]:
+    """Slices that cover the rows, each small enough for a `width`-column array of about a million values."""
+    step = max(1, 2**20 // max(width, 1))
     return (slice(start, start + step) for start in range(0, n_rows, step))
+
+
+def in_blocks(function: Callable[[Floats], Floats], rows: Floats, width: int) -> Floats:
+    """`function(rows)` in bounded memory, where it needs about `width` values for each row."""
+    return np.concatenate([function(rows[block]) for block in row_blocks(max(len(rows), 1), width)])
 
 
 def resampled(weights: Floats, n_rows: int, offset: float = 0.5) -> Ints:

@@ -54,7 +54,7 @@ def find_rivals(model: Model, test: Floats) -> tuple[Rival, ...]:
     # Single directions, whatever K is: spare directions fit noise, which can hide a tie between those that matter.
     starts = screened_starts(objective, None, 1, N_CANDIDATES, model.rng("rivals"))
     others = [start.projection for start in starts if similarity(start.projection, A) < SAME_SUBSPACE]
-    evaluated = sorted((objective.evaluate(each, objective.tune(each)) for each in others), key=attrgetter("criterion"))
+    evaluated = sorted(map(objective.tuned, others), key=attrgetter("criterion"))
 
     def predicted(found: ScoredProjection, rows: Floats) -> Floats:
         return sample.loss.mean(scores_of(rows @ found.projection, found.coef)) * target.scale + target.centre

@@ -1,4 +1,4 @@
-"""An additive model: the linear one, plus a broken line along each of the few directions in which y clearly curves."""
+"""An additive model: the linear one, plus a linear spline along each direction in which y clearly curves."""
 
 from dataclasses import dataclass
 
@@ -30,9 +30,8 @@ class Curve:
     @classmethod
     def along(cls, direction: Floats, values: Floats, n_knots: int) -> "Curve | None":
         span = float(values.min()), float(values.max())
-        knots = np.unique(
-            np.sort(values)[np.rint((np.arange(n_knots) + 0.5) / n_knots * (len(values) - 1)).astype(int)]
-        )
+        ranks = np.rint((np.arange(n_knots) + 0.5) / n_knots * (len(values) - 1)).astype(int)
+        knots = np.unique(np.sort(values)[ranks])
         knots = knots[(span[0] < knots) & (knots < span[1])]
         if not len(knots):
             return None

@@ -60,7 +60,7 @@ class Fitting:
         """(2, D): how far each column's slope is followed beyond the training range. Further out, it is level.
 
         A slope is trusted for as many standard deviations as its t statistic, times the root of the number of rows that
-        set it. Three outlying rows thus carry it hardly past their own range, and a clear trend carries it very far.
+        set it. Three outlying rows thus extend it hardly past their own range, and a clear trend extends it very far.
         """
         X = self.validation.part.train
         squares = (X - X.mean(axis=0)) ** 2

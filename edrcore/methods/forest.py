@@ -5,13 +5,14 @@ On a few hundred rows, `ExtraTreesRegressor` spends longer cloning, seeding and 
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from sklearn import config_context
 from sklearn.tree import ExtraTreeRegressor
 from sklearn.tree._tree import NODE_DTYPE, Tree
 
-from edrcore.arrays import Floats, Ints
+from edrcore.arrays import Floats, Ints, in_blocks
 
 NODE_FIELDS = ("left_child", "right_child", "feature", "threshold", "impurity")
 
@@ -40,11 +41,10 @@ class ExtraTrees:
 
     def predict(self, rows: Floats) -> Floats:
         """(n, C)"""
-        blocks = (rows[start : start + 20_000] for start in range(0, max(len(rows), 1), 20_000))
-        totals = [
-            sum(tree.value[at, :, 0] for tree, at in zip(self.trees, self.leaves(each), strict=True)) for each in blocks
-        ]
-        return np.vstack(totals) / len(self.trees)
+        return in_blocks(self._total, rows, rows.shape[1] + len(self.trees)) / len(self.trees)
+
+    def _total(self, rows: Floats) -> Floats:
+        return reduce(np.add, (tree.value[at, :, 0] for tree, at in zip(self.trees, self.leaves(rows), strict=True)))
 
     @property
     def importances(self) -> Floats:
@@ -69,12 +69,10 @@ class ExtraTrees:
         for own, value in zip(np.split(nodes, ends), np.split(arrays["value"].astype(float), ends), strict=True):
             splits = np.flatnonzero(own["left_child"] != -1)
             children, columns = np.array([own["left_child"], own["right_child"]])[:, splits], own["feature"][splits]
-            if not (
-                len(own) and ((splits < children) & (children < len(own)) & (columns >= 0) & (columns < width)).all()
-            ):
+            is_sound = (splits < children) & (children < len(own)) & (columns >= 0) & (columns < width)
+            if not (len(own) and is_sound.all()):
                 raise ValueError("A tree's nodes do not form a tree.")
             trees.append(Tree(width, np.ones(value.shape[1], np.intp), value.shape[1]))
-            trees[-1].__setstate__(
-                {"max_depth": 0, "node_count": len(own), "nodes": own.copy(), "values": value[:, :, None].copy()}
-            )
+            state = {"max_depth": 0, "node_count": len(own), "nodes": own.copy(), "values": value[:, :, None].copy()}
+            trees[-1].__setstate__(state)
         return cls(tuple(trees))

@@ -51,9 +51,8 @@ def impute(fitting: Fitting, guides: tuple[Floats, ...]) -> Imputation:
 
     known = features(part.train, ridge.held_out_scores)
     n_trees, min_leaf = int(np.clip(TREE_ROWS // len(y), 16, 50)), max(3, round(np.sqrt(len(y)) / 5))
-    forest = ExtraTrees.fit(
-        known, y - trust * trend, n_trees, min_leaf=min_leaf, max_features=MAX_SPLIT_FEATURES, rng=rng
-    )
+    remaining = y - trust * trend
+    forest = ExtraTrees.fit(known, remaining, n_trees, min_leaf=min_leaf, max_features=MAX_SPLIT_FEATURES, rng=rng)
     remainder = forest.predict(features(test, scores_of(test, ridge.coef)))
     labels = remainder + trust * part.loss.mean(scores_of(test, ridge.coef))
     if is_classification(part.loss):

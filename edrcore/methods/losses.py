@@ -4,8 +4,8 @@ Scores and targets are (n, C). C is 1 for regression and for two classes, and th
 target is a row of probabilities, so a model's own predictions can stand in for labels.
 """
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 from scipy.special import expit
@@ -13,22 +13,26 @@ from scipy.special import expit
 from edrcore.arrays import Floats
 
 
-class Loss(Protocol):
+class Loss(ABC):
+    @abstractmethod
     def value(self, scores: Floats, y: Floats) -> Floats:
         """(n,)"""
 
+    @abstractmethod
     def gradient(self, scores: Floats, y: Floats) -> Floats:
         """(n, C)"""
 
+    @abstractmethod
     def curvature(self, scores: Floats, y: Floats) -> Floats:
         """(n, C, C)"""
 
     def mean(self, scores: Floats) -> Floats:
-        """The target that the scores predict, (n, C)."""
+        """The target that the scores predict, (n, C). For a number, it is the scores themselves."""
+        return scores
 
 
 @dataclass(frozen=True)
-class Squared:
+class Squared(Loss):
     def value(self, scores: Floats, y: Floats) -> Floats:
         return (scores - y)[:, 0] ** 2
 
@@ -38,12 +42,9 @@ class Squared:
     def curvature(self, scores: Floats, y: Floats) -> Floats:
         return np.full((len(y), 1, 1), 2.0)
 
-    def mean(self, scores: Floats) -> Floats:
-        return scores
-
 
 @dataclass(frozen=True)
-class Huber:
+class Huber(Loss):
     """Squared up to a residual of `delta`, and linear beyond it."""
 
     delta: float = 1.0
@@ -59,12 +60,9 @@ class Huber:
     def curvature(self, scores: Floats, y: Floats) -> Floats:
         return 2.0 * (np.abs(scores - y) <= self.delta)[:, :, None]
 
-    def mean(self, scores: Floats) -> Floats:
-        return scores
-
 
 @dataclass(frozen=True)
-class Absolute:
+class Absolute(Loss):
     """The absolute error, which the median minimises. Its corner is rounded, as Newton's method needs a curve."""
 
     rounding: float = 0.05
@@ -78,12 +76,9 @@ class Absolute:
     def curvature(self, scores: Floats, y: Floats) -> Floats:
         return (self.rounding**2 / np.hypot(scores - y, self.rounding) ** 3)[:, :, None]
 
-    def mean(self, scores: Floats) -> Floats:
-        return scores
-
 
 @dataclass(frozen=True)
-class Logistic:
+class Logistic(Loss):
     def value(self, scores: Floats, y: Floats) -> Floats:
         # `logaddexp` gives the same, several times more slowly.
         return (np.maximum(scores, 0) + np.log1p(np.exp(-np.abs(scores))) - y * scores)[:, 0]
@@ -100,7 +95,7 @@ class Logistic:
 
 
 @dataclass(frozen=True)
-class Multinomial:
+class Multinomial(Loss):
     def value(self, scores: Floats, y: Floats) -> Floats:
         shifted = scores - scores.max(axis=1, keepdims=True)
         return np.log(np.exp(shifted).sum(axis=1)) - (y * shifted).sum(axis=1)

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from edrcore.arrays import Floats
 from edrcore.methods.curves import straight_design
 from edrcore.methods.fitting import Fitting
 from edrcore.methods.imputation import Imputation, impute
@@ -17,20 +16,10 @@ from edrcore.methods.solver.search import MAX_SEARCH_ROWS, Search, SearchSetting
 from edrcore.methods.solver.subspaces import SAME_SPAN, canonical, orthonormal, similarity
 from edrcore.methods.weighting import Weighting
 from edrcore.methods.weights.kernel import effective_sample_size, mean_one
-from edrcore.methods.weights.ulsif import KernelRatio
 from edrcore.progress import Progress, silent
 
 CLEARLY_BETTER = 0.6  # times the error with the paper's model's weights
 MAX_GUIDES = 3
-
-
-@dataclass(frozen=True, eq=False)
-class ProjectedRatio:
-    projection: Floats
-    ratio: KernelRatio
-
-    def __call__(self, rows: Floats) -> Floats:
-        return self.ratio(rows @ self.projection)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,14 +68,14 @@ class Reweighting:
             # The curved direction takes the place of the last one.
             basis = orthonormal(np.column_stack([kept.projection[:, :-1], curve.direction]))
             if basis is not None and similarity(basis, kept.projection) < SAME_SPAN:
-                candidates.append(objective.evaluate(basis, objective.tune(basis)))
+                candidates.append(objective.tuned(basis))
         errors = [judge.error(candidate) for candidate in candidates]
         return candidates[int(np.argmin(errors))] if errors and min(errors) < to_beat else kept
 
     def weighting(self, on_projection: bool) -> Weighting:
         """The paper's model, on the projection alone, imputes nothing."""
         found, sample = self.projected if on_projection else self.chosen, self.fitting.sample
-        ratio = ProjectedRatio(found.projection, self.search.ratio(found))
+        ratio = self.search.ratio(found)
         weights = mean_one(ratio(sample.train)) if sample.shifted else np.ones(len(sample.y))
         imputation = self.imputation if sample.shifted and not on_projection else None
         return Weighting(weights, canonical(found.projection), ratio, widen(found.projection, found.coef), imputation)

@@ -1,7 +1,7 @@
 """The target's coding: a standardised number, or class indicators."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -37,7 +37,7 @@ class Predicted:
         return len(self.values)
 
     def __getitem__(self, rows: np.ndarray) -> "Predicted":
-        return Predicted(*(None if each is None else each[rows] for each in vars(self).values()))  # type: ignore[arg-type]
+        return replace(self, **{name: each[rows] for name, each in vars(self).items() if each is not None})
 
     @property
     def class_numbers(self) -> Ints:
@@ -85,7 +85,7 @@ class Target:
         return "regression" if self.classes is None else "classification"
 
     @property
-    def coded_bounds(self) -> tuple[float, float]:
+    def coded_bounds(self) -> Bounds:
         low, high = ((bound - self.centre) / self.scale for bound in self.bounds)
         return low, high
 
@@ -123,7 +123,7 @@ def labels_of(y: ArrayLike | None) -> np.ndarray:
     if y is None:
         raise InputError("Fitting requires y to be passed, but the target y is None.")
     if isinstance(y, list | tuple | pd.Series | pd.DataFrame | pd.api.extensions.ExtensionArray):
-        y = pd.DataFrame(y).to_numpy()  # NumPy would make a gap among words the class "nan"
+        y = pd.DataFrame(y).to_numpy()  # NumPy would make a missing value among words the class "nan"
         y = y[:, 0] if y.shape[1] == 1 else y
     try:
         return column_or_1d(y, warn=True)

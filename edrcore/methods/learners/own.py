@@ -56,9 +56,8 @@ class OwnClassifier:
     def decide(self, rows: Floats) -> Ints:
         """The estimator's own choice, which need not be the likeliest class."""
         seen = self.estimator.classes_
-        return self.classes.get_indexer(
-            pd.Index(np.ravel(self.estimator.predict(rows)) if len(seen) > 1 else seen.repeat(len(rows)))
-        )
+        chosen = np.ravel(self.estimator.predict(rows)) if len(seen) > 1 else seen.repeat(len(rows))
+        return self.classes.get_indexer(pd.Index(chosen))
 
 
 class Own(Learner):
@@ -81,9 +80,8 @@ class Own(Learner):
 
     def _predictor(self, fitting: Fitting, weighting: Weighting | None) -> Predictor:
         estimator, X, classes = clone(self.estimator), fitting.sample.train, self._classes()
-        unseeded = [
-            name for name, value in estimator.get_params().items() if name.endswith("random_state") and value is None
-        ]
+        seeds = {name: value for name, value in estimator.get_params().items() if name.endswith("random_state")}
+        unseeded = [name for name, value in seeds.items() if value is None]
         estimator.set_params(**dict.fromkeys(unseeded, int(fitting.rng("own").integers(2**31))))
         coded, options = fitting.sample.y, {}
         y = self.target.labels(coded) if classes is None else classes.to_numpy()[class_numbers(coded)]
@@ -126,6 +124,9 @@ class WeightedThreshold(FixedThresholdClassifier):
         return self
 
 
+WEIGHTED_FORMS = {Pipeline: WeightedPipeline, FixedThresholdClassifier: WeightedThreshold}
+
+
 def takes_weights(estimator: Any) -> bool:
     """A wrapper takes weights as `**params`, where no signature shows them, if all that it wraps takes them."""
     if isinstance(estimator, Pipeline):
@@ -143,9 +144,7 @@ def takes_weights(estimator: Any) -> bool:
 
 
 def _handing_on_weights(estimator: Any) -> Any:
-    inner = [
-        name for name, each in estimator.get_params().items() if type(each) in (Pipeline, FixedThresholdClassifier)
-    ]
+    inner = [name for name, each in estimator.get_params().items() if type(each) in WEIGHTED_FORMS]
     for name in sorted(inner, key=len, reverse=True):  # the innermost first
         if takes_weights(each := estimator.get_params()[name]) and not hasattr(each, "transform"):
             estimator.set_params(**{name: _weighted(each)})
@@ -153,7 +152,7 @@ def _handing_on_weights(estimator: Any) -> Any:
 
 
 def _weighted(estimator: Any) -> Any:
-    for plain, weighted in ((Pipeline, WeightedPipeline), (FixedThresholdClassifier, WeightedThreshold)):
+    for plain, weighted in WEIGHTED_FORMS.items():
         if isinstance(estimator, plain):
             return weighted(**estimator.get_params(deep=False))
     return estimator

@@ -7,7 +7,7 @@ from scipy.special import expit, softmax
 from scipy.stats import trim_mean
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
-from edrcore.arrays import Floats, Ints, row_blocks, sample_rows
+from edrcore.arrays import Floats, Ints, in_blocks, sample_rows
 from edrcore.methods.forest import ExtraTrees
 from edrcore.methods.losses import Absolute, is_classification
 from edrcore.methods.sample import Sample, by_class, class_numbers
@@ -41,16 +41,15 @@ class Forest:
         features = np.hstack([rows, scores_of(rows, self.ridge_coef)])
         if not self.median:
             return self.trees.predict(features)
-        blocks = row_blocks(len(rows), 2 * len(self.trees.trees))
-        return np.concatenate([trim_mean(self._neighbours(features[block]), TRIM) for block in blocks])[:, None]
+        return in_blocks(self._trimmed_mean, features, 2 * len(self.trees.trees))[:, None]
 
-    def _neighbours(self, features: Floats) -> Floats:
-        """The training targets in each row's leaves. A leaf holds about two, which its mean and variance give back."""
+    def _trimmed_mean(self, features: Floats) -> Floats:
+        """Of the training targets in a row's leaves. A leaf holds about two, which its mean and variance give back."""
         values = []
         for tree, leaves in zip(self.trees.trees, self.trees.leaves(features), strict=True):
             mean, deviation = tree.value[leaves, 0, 0], np.sqrt(tree.impurity[leaves].clip(0))
             values += [mean - deviation, mean + deviation]
-        return np.array(values)
+        return trim_mean(values, TRIM)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,22 +66,17 @@ class Boosting:
         forests = []
         for trees in zip(*booster._predictors, strict=True):
             nodes = np.concatenate([tree.nodes for tree in trees])
-            left, right = (np.where(nodes["is_leaf"], -1, nodes[side].astype(int)) for side in ("left", "right"))
-            splits = {
-                "left_child": left,
-                "right_child": right,
+            arrays = {
+                "left_child": np.where(nodes["is_leaf"], -1, nodes["left"].astype(int)),
+                "right_child": np.where(nodes["is_leaf"], -1, nodes["right"].astype(int)),
                 "feature": nodes["feature_idx"],
                 "threshold": nodes["num_threshold"],
-            }
-            shapes = {
+                "impurity": np.zeros(len(nodes)),
+                "value": nodes["value"][:, None] * len(trees),  # their mean is then the sum
                 "sizes": np.array([len(tree.nodes) for tree in trees]),
                 "width": np.array([booster.n_features_in_]),
             }
-            values = {
-                "value": nodes["value"][:, None] * len(trees),
-                "impurity": np.zeros(len(nodes)),
-            }  # their mean is then the sum
-            forests.append(ExtraTrees.from_arrays(splits | shapes | values))
+            forests.append(ExtraTrees.from_arrays(arrays))
         return cls(tuple(forests), booster._baseline_prediction, getattr(booster, "classes_", None), n_outputs)
 
     @property
@@ -115,18 +109,15 @@ def fit_boosting(
         "n_iter_no_change": PATIENCE,
         "random_state": int(rng.integers(2**31)),
     }
-    y: np.ndarray
-    y_held: np.ndarray | None
-    if is_classification(sample.loss):
+    if classes := is_classification(sample.loss):
         booster = HistGradientBoostingClassifier(l2_regularization=3, **options)
-        y, y_held = class_numbers(sample.y), None if held is None else class_numbers(held.y)
     else:
         loss = "absolute_error" if isinstance(sample.loss, Absolute) else "squared_error"
         booster = HistGradientBoostingRegressor(loss=loss, **options)
-        y, y_held = sample.y[:, 0], None if held is None else held.y[:, 0]
-    stopping = {}
-    if held is not None and y_held is not None:
-        known = np.isin(y_held, y) if is_classification(sample.loss) else np.ones(len(y_held), bool)
+    y, stopping = class_numbers(sample.y) if classes else sample.y[:, 0], {}
+    if held is not None:
+        y_held = class_numbers(held.y) if classes else held.y[:, 0]
+        known = np.isin(y_held, y) if classes else np.ones(len(y_held), bool)
         stopping = {"X_val": held.train[known], "y_val": y_held[known]} if known.any() else {}
     rows = sample.train.astype(np.float32)  # as the plain trees will see them
     return Boosting.of(booster.set_params(early_stopping=bool(stopping)).fit(rows, y, **stopping), n_outputs)

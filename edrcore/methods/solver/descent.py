@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
+from operator import attrgetter
 
 import numpy as np
 import pymanopt
@@ -43,9 +44,8 @@ class Restart:
     path: Floats  # (steps, D, K)
     objectives: Floats  # (steps,); it can jump where σ, γ and c are re-chosen
     stop: Stop
-    result: ScoredProjection | None = (
-        None  # what the restart puts forward: a point on its path, or a sparser copy of its end
-    )
+    # What the restart puts forward: a point on its path, or a sparser copy of its end.
+    result: ScoredProjection | None = None
     error: str = ""
 
 
@@ -63,7 +63,19 @@ def run_restart(
         else:
             steps.extend(zip(heat.path, heat.objectives, strict=True))
             first, last = heat.result, objective.evaluate(heat.path[-1], heat.result.tuning, heat.result.coef)
-        return _descend(objective, first, last, schedule, prefer_sparse, steps)
+        if first.projection.shape[0] == first.projection.shape[1]:
+            return first, Stop.NO_FREEDOM
+        for max_steps in schedule:
+            before = last.tuning
+            path, converged = _conjugate_gradient(objective, last, max_steps, ROUGH if prefer_sparse else FINE)
+            steps.extend(path[1:])
+            last = _finite(objective.tuned(path[-1][0], last.coef))
+            if converged and last.tuning.gamma == before.gamma and abs(np.log(last.tuning.sigma / before.sigma)) < 0.1:
+                break
+        if prefer_sparse:
+            sparser = _sparser(objective, last, min(first.criterion, last.criterion))
+            last = min([first, last, *sparser], key=attrgetter("criterion"))
+        return last, Stop.CONVERGED if converged else Stop.STEP_LIMIT
 
     return _recorded(start, descend)
 
@@ -94,34 +106,9 @@ def _recorded(start: Start, descend: Callable[[Steps], tuple[ScoredProjection, S
 
 
 def _begin(objective: Objective, start: Start, steps: Steps) -> ScoredProjection:
-    first = _finite(objective.evaluate(start.projection, objective.tune(start.projection)))
+    first = _finite(objective.tuned(start.projection))
     steps.append((start.projection, first.value))
     return first
-
-
-def _descend(
-    objective: Objective,
-    first: ScoredProjection,
-    last: ScoredProjection,
-    schedule: tuple[int, ...],
-    prefer_sparse: bool,
-    steps: Steps,
-) -> tuple[ScoredProjection, Stop]:
-    if first.projection.shape[0] == first.projection.shape[1]:
-        return first, Stop.NO_FREEDOM
-    for max_steps in schedule:
-        tuning = last.tuning
-        path, converged = _conjugate_gradient(objective, last, max_steps, ROUGH if prefer_sparse else FINE)
-        steps.extend(path[1:])
-        A = path[-1][0]
-        last = _finite(objective.evaluate(A, objective.tune(A), last.coef))
-        if converged and last.tuning.gamma == tuning.gamma and abs(np.log(last.tuning.sigma / tuning.sigma)) < 0.1:
-            break
-    stop = Stop.CONVERGED if converged else Stop.STEP_LIMIT
-    if not prefer_sparse:
-        return last, stop
-    sparser = _sparser(objective, last, min(first.criterion, last.criterion))
-    return min([first, last, *sparser], key=lambda evaluation: evaluation.criterion), stop
 
 
 def _sparser(objective: Objective, dense: ScoredProjection, to_beat: float) -> list[ScoredProjection]:
@@ -134,12 +121,8 @@ def _sparser(objective: Objective, dense: ScoredProjection, to_beat: float) -> l
         kept[order[: k + extra]] = 1
         if k + extra < n_features and (A := orthonormal(dense.projection * kept)) is not None:
             copies.append(objective.evaluate(A, dense.tuning, dense.coef))
-    if not copies:
-        return []
-    best = min(copies, key=lambda evaluation: evaluation.criterion)
-    if best.criterion > to_beat:
-        return []
-    return [objective.evaluate(best.projection, objective.tune(best.projection))]
+    best = min(copies, key=attrgetter("criterion"), default=None)
+    return [] if best is None or best.criterion > to_beat else [objective.tuned(best.projection)]
 
 
 def _conjugate_gradient(
@@ -148,14 +131,11 @@ def _conjugate_gradient(
     manifold = Grassmann(*start.projection.shape)
     latest = _Latest(objective, start.tuning, start.coef)
     as_function = pymanopt.function.numpy(manifold)
-    problem = pymanopt.Problem(
-        manifold, as_function(lambda A: latest.cost(A)), euclidean_gradient=as_function(lambda A: latest.gradient(A))
-    )
+    cost, gradient = as_function(lambda A: latest.cost(A)), as_function(lambda A: latest.gradient(A))
+    searcher = AdaptiveLineSearcher(initial_step_size=0.3, sufficient_decrease=0.1, max_iterations=tolerance.halvings)
     optimizer = ConjugateGradient(
         orth_value=0 if manifold.dim == 1 else np.inf,  # on a circle the conjugate direction vanishes, so go downhill
-        line_searcher=AdaptiveLineSearcher(
-            initial_step_size=0.3, sufficient_decrease=0.1, max_iterations=tolerance.halvings
-        ),
+        line_searcher=searcher,
         max_iterations=max_steps + 1,
         min_gradient_norm=tolerance.gradient,
         min_step_size=tolerance.step,
@@ -163,7 +143,9 @@ def _conjugate_gradient(
         verbosity=0,
         log_verbosity=1,
     )
-    outcome = optimizer.run(problem, initial_point=start.projection)
+    outcome = optimizer.run(
+        pymanopt.Problem(manifold, cost, euclidean_gradient=gradient), initial_point=start.projection
+    )
     log = outcome.log["iterations"]
     levelled = log["cost"][-3:][0] - log["cost"][-1] < LEVEL * log["cost"][-1]
     return list(zip(log["point"], log["cost"], strict=True)), outcome.iterations <= max_steps or levelled

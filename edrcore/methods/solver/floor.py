@@ -34,7 +34,7 @@ def choose_projection(found: Search, unweighted: Floats, held_out_scores: Floats
     if (own := orthonormal(slopes)) is None:
         return found.best
     basis = completed(own, found.best.projection, k)
-    floor, spare = objective.evaluate(basis, objective.tune(basis)), basis[:, len(leading) :]
+    floor, spare = objective.tuned(basis), basis[:, len(leading) :]
 
     # A direction flatters the rows that it was fitted to, so the weighted fit along it takes held-out coordinates.
     design = np.hstack([(held_out_scores - unweighted[-1]) @ leading.T, sample.train @ spare])

@@ -40,9 +40,8 @@ def hessian(X: Floats, scores: Floats, y: Floats, shares: Floats, loss: Loss, pe
         design = np.empty((size, len(shares[rows])))
         design[:-1], design[-1] = X[rows].T, 1
         if n_outputs == 1:
-            total[:, 0, :, 0] += np.dot(
-                design * (loss.curvature(scores[rows], y[rows])[:, 0, 0] * shares[rows]), design.T
-            )
+            curvature = loss.curvature(scores[rows], y[rows])[:, 0, 0] * shares[rows]
+            total[:, 0, :, 0] += np.dot(design * curvature, design.T)
             continue
         # Softmax's curvature is diag(p) - pp', so two products serve every pair of classes.
         chances, rooted, each = loss.mean(scores[rows]), design * np.sqrt(shares[rows]), np.arange(n_outputs)

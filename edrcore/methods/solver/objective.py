@@ -86,6 +86,9 @@ class Objective:
     def evaluate(self, A: Floats, tuning: Tuning, start: Floats | None = None) -> ScoredProjection:
         return self._run(A, tuning, start)[1]
 
+    def tuned(self, A: Floats, start: Floats | None = None) -> ScoredProjection:
+        return self.evaluate(A, self.tune(A), start)
+
     def with_gradient(
         self, A: Floats, tuning: Tuning, start: Floats | None = None
     ) -> tuple[ScoredProjection, Callable[[], Floats]]:
@@ -131,10 +134,8 @@ class Objective:
             curvature = hessian(train, scores, y, shares, loss, np.zeros(len(coef)))
             slopes = pull_back(train, gradient * shares[:, None]).ravel() + ridges * coef.ravel()
             steps = np.linalg.solve(curvature + ridges[:, None] * np.eye(coef.size), slopes[..., None])
-            rows, labels, counts = train[held], y[held], weights[held]
-            held_out += [
-                counts @ loss.value(scores_of(rows, coef - step.reshape(coef.shape)), labels) for step in steps
-            ]
+            rows, labels, moved = train[held], y[held], coef - steps.reshape(-1, *coef.shape)
+            held_out += [weights[held] @ loss.value(scores_of(rows, each), labels) for each in moved]
         return PENALTY_GRID[held_out.argmin()]
 
     def _weights(self, train: Floats, test: Floats, sigma: float, gamma: float) -> Floats:

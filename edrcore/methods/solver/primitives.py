@@ -1,6 +1,7 @@
 """The objective's steps as autograd primitives. Both argmins are differentiated implicitly (section 3.4)."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from autograd.extend import defvjp, defvjp_argnums, primitive
@@ -70,37 +71,23 @@ def ulsif_ratio(train: Floats, test: Floats, solve: UlsifPass) -> Floats:
     return solve.forward(train, test)
 
 
-def _ulsif_vjp(argnums: tuple[int, ...], _: Floats, args: tuple, __: dict) -> Callable[[Floats], tuple[Floats, ...]]:
-    _, _, solve = args
-
-    def vjp(d_ratio: Floats) -> tuple[Floats, ...]:
-        both = solve.backward(d_ratio)
-        return tuple(both[argnum] for argnum in argnums)
-
-    return vjp
-
-
 @primitive
 def weighted_fit(X: Floats, weights: Floats, y: Floats, loss: Loss, penalty: float, start: Floats | None) -> Floats:
     return fit_linear(X, y, weights, loss, penalty, start, tolerance=1e-7)
 
 
-def _fit_vjp(argnums: tuple[int, ...], coef: Floats, args: tuple, _: dict) -> Callable[[Floats], tuple[Floats, ...]]:
-    X, weights, y, loss, penalty, _ = args
-
-    def vjp(d_coef: Floats) -> tuple[Floats, ...]:
-        shares, scores = weights / weights.sum(), scores_of(X, coef)
-        curvature = hessian(X, scores, y, shares, loss, penalty_per_row(penalty, X.shape[1]))
-        adjoint = np.linalg.solve(curvature, d_coef.ravel()).reshape(coef.shape)
-        moved = scores_of(X, adjoint)
-        gradient = loss.gradient(scores, y)
-        curved = np.einsum("iab,ib->ia", loss.curvature(scores, y), moved)
-        d_X = -shares[:, None] * (np.dot(gradient, adjoint[:-1].T) + np.dot(curved, coef[:-1].T))
-        d_shares = -np.einsum("ia,ia->i", gradient, moved)
-        both = d_X, (d_shares - shares @ d_shares) / weights.sum()
-        return tuple(both[argnum] for argnum in argnums)
-
-    return vjp
+def _fit_backward(
+    d_coef: Floats, coef: Floats, X: Floats, weights: Floats, y: Floats, loss: Loss, penalty: float, _: object
+) -> tuple[Floats, Floats]:
+    shares, scores = weights / weights.sum(), scores_of(X, coef)
+    curvature = hessian(X, scores, y, shares, loss, penalty_per_row(penalty, X.shape[1]))
+    adjoint = np.linalg.solve(curvature, d_coef.ravel()).reshape(coef.shape)
+    moved = scores_of(X, adjoint)
+    gradient = loss.gradient(scores, y)
+    curved = np.einsum("iab,ib->ia", loss.curvature(scores, y), moved)
+    d_X = -shares[:, None] * (np.dot(gradient, adjoint[:-1].T) + np.dot(curved, coef[:-1].T))
+    d_shares = -np.einsum("ia,ia->i", gradient, moved)
+    return d_X, (d_shares - shares @ d_shares) / weights.sum()
 
 
 @primitive
@@ -108,16 +95,10 @@ def weighted_loss(X: Floats, coef: Floats, weights: Floats, y: Floats, loss: Los
     return float(weights @ loss.value(scores_of(X, coef), y)) / len(y)
 
 
-def _loss_vjp(argnums: tuple[int, ...], _: float, args: tuple, __: dict) -> Callable[[float], tuple[Floats, ...]]:
-    X, coef, weights, y, loss = args
-
-    def vjp(d_loss: float) -> tuple[Floats, ...]:
-        scores, d_sum = scores_of(X, coef), d_loss / len(y)
-        pull = loss.gradient(scores, y) * (weights * d_sum)[:, None]
-        each = np.dot(pull, coef[:-1].T), pull_back(X, pull), loss.value(scores, y) * d_sum
-        return tuple(each[argnum] for argnum in argnums)
-
-    return vjp
+def _loss_backward(d_loss: float, _: float, X: Floats, coef: Floats, weights: Floats, y: Floats, loss: Loss) -> tuple:
+    scores, d_sum = scores_of(X, coef), d_loss / len(y)
+    pull = loss.gradient(scores, y) * (weights * d_sum)[:, None]
+    return np.dot(pull, coef[:-1].T), pull_back(X, pull), loss.value(scores, y) * d_sum
 
 
 @primitive
@@ -136,9 +117,18 @@ def _clip_vjp(weights: Floats, ratio: Floats) -> Callable[[Floats], Floats]:
     return lambda d_weights: (d_weights - d_weights @ weights / len(weights)) * (ratio > 0) / mean
 
 
+def _define_backward(function: Callable, backward: Callable[..., tuple]) -> None:
+    """`backward(d_result, result, *args)` gives the leading arguments' derivatives together, as they share work."""
+
+    def vjp(argnums: tuple[int, ...], result: Floats, args: tuple, d_result: Floats) -> tuple:
+        return tuple(map(backward(d_result, result, *args).__getitem__, argnums))
+
+    defvjp_argnums(function, lambda argnums, result, args, _: partial(vjp, argnums, result, args))
+
+
 defvjp(projected, lambda _, __, rows: lambda d_projected: np.dot(rows.T, d_projected))
-defvjp_argnums(ulsif_ratio, _ulsif_vjp)
-defvjp_argnums(weighted_fit, _fit_vjp)
-defvjp_argnums(weighted_loss, _loss_vjp)
+_define_backward(ulsif_ratio, lambda d_ratio, _, train, test, solve: solve.backward(d_ratio))
+_define_backward(weighted_fit, _fit_backward)
+_define_backward(weighted_loss, _loss_backward)
 defvjp(weight_variance, lambda _, weights, lam: lambda d_term: weights * (2 * lam * d_term / len(weights)))
 defvjp(clipped_mean_one, _clip_vjp)

@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 from joblib import Parallel, delayed
 
+from edrcore.arrays import Floats
 from edrcore.errors import InputError
 from edrcore.methods.sample import Sample
 from edrcore.methods.solver.descent import Restart, run_heat, run_restart
@@ -16,7 +17,7 @@ from edrcore.methods.solver.linear import scores_of
 from edrcore.methods.solver.objective import Objective, ScoredProjection
 from edrcore.methods.solver.starts import Start, random_starts, screened_starts
 from edrcore.methods.solver.subspaces import SAME_SPAN, similarity
-from edrcore.methods.weights.ulsif import KernelRatio, fit_ulsif
+from edrcore.methods.weights.ulsif import fit_ulsif
 from edrcore.progress import Progress, part_of, silent
 
 Starts = Literal["screened", "random"]
@@ -53,10 +54,11 @@ class Search:
     best: ScoredProjection
     objective: Objective
 
-    def ratio(self, found: ScoredProjection) -> KernelRatio:
-        """The density ratio on a projection, as a function of projected rows."""
+    def ratio(self, found: ScoredProjection) -> Callable[[Floats], Floats]:
+        """The density ratio on a projection, as a function of encoded rows."""
         train, test = (rows @ found.projection for rows in (self.objective.sample.train, self.objective.sample.test))
-        return fit_ulsif(train, test, test[self.objective.centre_rows], found.tuning.sigma, found.tuning.gamma)
+        ratio = fit_ulsif(train, test, test[self.objective.centre_rows], found.tuning.sigma, found.tuning.gamma)
+        return lambda rows: ratio(rows @ found.projection)
 
 
 def search(sample: Sample, settings: SearchSettings, rng: np.random.Generator, progress: Progress = silent) -> Search:
@@ -93,7 +95,7 @@ def _race(objective: Objective, starts: list[Start], n_jobs: int | None, progres
 
 
 def _has_chance(start: Start, better: list[Start]) -> bool:
-    """It has none if it is far behind a better start, or would only retrace that one's steps."""
+    """Whether a start may win: it is not far behind a better one, and would not just retrace that one's steps."""
     return all(
         start.screened <= FAR_BEHIND * other.screened and similarity(start.projection, other.projection) < SAME_SPAN
         for other in better
@@ -121,7 +123,7 @@ def choose_lam(
         for i, lam in enumerate(LAM_GRID):
             found = search(rest, replace(settings.quick(), lam=lam), np.random.default_rng(seed))
             projected = sample.train[held] @ found.best.projection
-            weights = found.ratio(found.best)(projected)
+            weights = found.ratio(found.best)(sample.train[held])
             weighted_loss[i] += weights @ sample.loss.value(scores_of(projected, found.best.coef), sample.y[held])
             total_weight[i] += weights.sum()
             progress((f + (i + 1) / len(LAM_GRID)) / len(folds))

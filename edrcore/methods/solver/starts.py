@@ -1,6 +1,6 @@
 """Starting points for the search. Random ones rarely find the answer, so many cheap guesses are screened first."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import eigh
@@ -37,12 +37,9 @@ def screened_starts(
         guesses = [Start(guess.origin, np.hstack([base, guess.projection])) for guess in guesses]
     ranked = _rank(objective, guesses)
     if ranked[0].projection.shape[1] < n_components:
-        spare = np.hstack(
-            [*(start.projection[:, -1:] for start in ranked), random_basis(n_features, n_components, rng)]
-        )
-        ranked = _rank(
-            objective, [Start(each.origin, completed(each.projection, spare, n_components)) for each in ranked[:count]]
-        )
+        spare = np.hstack([*(each.projection[:, -1:] for each in ranked), random_basis(n_features, n_components, rng)])
+        whole = [Start(each.origin, completed(each.projection, spare, n_components)) for each in ranked[:count]]
+        ranked = _rank(objective, whole)
     return ranked[:count]
 
 
@@ -79,8 +76,6 @@ def leading_directions(matrix: Floats, X: Floats) -> Floats:
 
 
 def _rank(objective: Objective, guesses: list[Start]) -> list[Start]:
-    starts = [
-        replace(each, projection=basis) for each in guesses if (basis := orthonormal(each.projection)) is not None
-    ]
-    screened = [replace(start, screened=objective.screen(start.projection)) for start in starts]
+    bases = [(each.origin, orthonormal(each.projection)) for each in guesses]
+    screened = [Start(origin, basis, objective.screen(basis)) for origin, basis in bases if basis is not None]
     return [screened[i] for i in np.argsort([start.screened for start in screened], kind="stable")]

@@ -20,7 +20,7 @@ def gaussian(train: Floats, test: Floats, rng: np.random.Generator) -> Floats:
 
 
 def fit_gaussians(train: Floats, test: Floats) -> Ratios:
-    """Find coordinates z in which the test rows are N(gap, 1 + stretch) and the training rows N(-gap, 1 - stretch)."""
+    """Find coordinates z in which test rows are N(shift, 1 + stretch) and training rows N(-shift, 1 - stretch)."""
     centre = (train.mean(axis=0) + test.mean(axis=0)) / 2
     rows = np.vstack([train, test]) - centre
     # A table wider than it is long has covariances of low rank, which are cheaper in the span of its rows.
@@ -32,11 +32,11 @@ def fit_gaussians(train: Floats, test: Floats) -> Ratios:
     full_stretch, turn = np.linalg.eigh(whiten.T @ (test_cov - train_cov) @ whiten / 2)
     axes = span @ whiten @ turn
 
-    gap = np.outer((test.mean(axis=0) - centre) @ axes, MEAN_KEPT)
+    shift = np.outer((test.mean(axis=0) - centre) @ axes, MEAN_KEPT)
     stretch = np.outer(full_stretch, COVARIANCE_KEPT)
     test_precision, train_precision = 1 / (1 + stretch), 1 / (1 - stretch)
-    square, linear = (train_precision - test_precision) / 2, gap * (train_precision + test_precision)
-    constant = (square * gap**2 + np.log(test_precision / train_precision) / 2).sum(axis=0)
+    square, linear = (train_precision - test_precision) / 2, shift * (train_precision + test_precision)
+    constant = (square * shift**2 + np.log(test_precision / train_precision) / 2).sum(axis=0)
 
     def ratios(rows: Floats) -> Floats:
         z = (rows - centre) @ axes

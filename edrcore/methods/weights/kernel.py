@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edrcore.arrays import Floats, row_blocks
+from edrcore.arrays import Floats
 
 
 def squared_distances(rows: Floats, centres: Floats) -> Floats:
@@ -34,19 +34,13 @@ def _exponent(rows: Floats, centres: Floats, sigma: float, dtype: type) -> Float
     return (right.T @ left).T  # each centre's column is contiguous, which suits the products that follow
 
 
-def kernel_sum(rows: Floats, centres: Floats, sigma: float, alpha: Floats) -> Floats:
-    """The kernel matrix times `alpha`, without holding the whole matrix."""
-    blocks = row_blocks(len(rows), max(centres.shape))
-    return np.concatenate([gaussian_kernel(rows[block], centres, sigma) @ alpha for block in blocks])
-
-
 def spread(train: Floats, test: Floats) -> float:
     """Root of the pooled total variance: the unit in which kernel widths are tried."""
     return float(np.sqrt(np.vstack([train, test]).var(axis=0).sum())) or 1.0
 
 
 def mean_one(weights: Floats) -> Floats:
-    """Rescale to mean 1. Weights that are all zero carry no information, and become flat."""
+    """Rescale to mean 1. Weights that are all zero say nothing, and become flat."""
     mean = weights.mean()
     return weights / mean if mean > 0 else np.ones_like(weights)
 

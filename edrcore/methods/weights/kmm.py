@@ -14,26 +14,26 @@ from edrcore.methods.weights.validation import Basis, on_every_row, shuffled_sam
 
 SIGMA = np.sqrt(0.5)  # in units of the data's spread: scikit-learn's "scale" width
 RIDGES = (4.0, 0.5, 0.06)  # γ times the number of training rows
-SHIFT_THRESHOLD = 2.5  # standard deviations of a skewed statistic; a smaller gap is left alone
-GOOD_BALANCE = 0.75  # the gap that may remain, as a share of the gap between two samples of one population
+SHIFT_THRESHOLD = 2.5  # standard deviations of a skewed statistic; a smaller one is left alone
+GOOD_BALANCE = 0.75  # the difference that may remain, as a share of that between two samples of one population
 
 
 def kmm(train: Floats, test: Floats, rng: np.random.Generator) -> Floats:
-    """Take the largest ridge, and so the flattest weights, that leaves a gap below the sampling noise."""
+    """Take the largest ridge, and so the flattest weights, that leaves a difference in means below sampling noise."""
     some_train, some_test = shuffled_sample(train, rng), shuffled_sample(test, rng)
     basis = nystrom_basis(some_train, some_test)
     on_train, on_test = basis(some_train), basis(some_test)
     mean = on_train.mean(axis=0)
-    features, gap = on_train - mean, on_test.mean(axis=0) - mean
+    features, difference = on_train - mean, on_test.mean(axis=0) - mean
     covariance = features.T @ features / len(features)
 
-    # With no shift, |gap|² has the mean trace(noise) and the variance 2 trace(noise²).
+    # With no shift, |difference|² has the mean trace(noise) and the variance 2 trace(noise²).
     noise = covariance / len(on_test) + np.cov(on_test.T) / len(on_train)
-    if gap @ gap <= noise.trace() + SHIFT_THRESHOLD * np.sqrt(2) * np.linalg.norm(noise):
+    if difference @ difference <= noise.trace() + SHIFT_THRESHOLD * np.sqrt(2) * np.linalg.norm(noise):
         return np.ones(len(train))
     for ridge in np.divide(RIDGES, len(features)):
-        b, theta = solve_dual(features, covariance, gap, ridge)
-        if ridge * np.linalg.norm(theta) <= GOOD_BALANCE * np.sqrt(noise.trace()):  # the remaining gap is γθ
+        b, theta = solve_dual(features, covariance, difference, ridge)
+        if ridge * np.linalg.norm(theta) <= GOOD_BALANCE * np.sqrt(noise.trace()):  # the remaining difference is γθ
             break
     return on_every_row(lambda rows: np.maximum(b + (basis(rows) - mean) @ theta, 0), train, some_train)
 
@@ -48,17 +48,17 @@ def nystrom_basis(train: Floats, test: Floats) -> Basis:
     return lambda rows: gaussian_kernel(rows, centres, sigma) @ whiten
 
 
-def solve_dual(features: Floats, covariance: Floats, gap: Floats, ridge: float) -> tuple[float, Floats]:
-    """(b, θ) that minimises ½ mean(max(b + φ'θ, 0)²) + ½ γ|θ|² - b - gap'θ, for centred features φ."""
+def solve_dual(features: Floats, covariance: Floats, difference: Floats, ridge: float) -> tuple[float, Floats]:
+    """(b, θ) that minimises ½ mean(max(b + φ'θ, 0)²) + ½ γ|θ|² - b - difference'θ, for centred features φ."""
     # In the coordinates u, where θ = scale @ u, the Hessian is the identity as long as no weight is zero.
-    scale = np.linalg.inv(np.linalg.cholesky(covariance + ridge * np.eye(len(gap)))).T
+    scale = np.linalg.inv(np.linalg.cholesky(covariance + ridge * np.eye(len(difference)))).T
 
     def value_and_gradient(point: Floats) -> tuple[float, Floats]:
         b, theta = point[0], scale @ point[1:]
         weights = np.maximum(b + features @ theta, 0)
-        value = (weights @ weights / len(weights) + ridge * theta @ theta) / 2 - b - gap @ theta
-        slope = weights @ features / len(weights) + ridge * theta - gap
+        value = (weights @ weights / len(weights) + ridge * theta @ theta) / 2 - b - difference @ theta
+        slope = weights @ features / len(weights) + ridge * theta - difference
         return value, np.append(weights.mean() - 1, slope @ scale)
 
-    point = minimize(value_and_gradient, np.append(1.0, gap @ scale), jac=True, method="L-BFGS-B", tol=1e-6).x
+    point = minimize(value_and_gradient, np.append(1.0, difference @ scale), jac=True, method="L-BFGS-B", tol=1e-6).x
     return point[0], scale @ point[1:]

@@ -6,7 +6,7 @@ to k neighbours makes it converge. Rows at the same distance are all in or all o
 
 import numpy as np
 
-from edrcore.arrays import Floats, row_blocks
+from edrcore.arrays import Floats, in_blocks
 from edrcore.methods.weights.kernel import squared_distances
 from edrcore.methods.weights.validation import Ratios, validated_ratio
 
@@ -32,4 +32,4 @@ def fit_neighbours(train: Floats, test: Floats) -> Ratios:
         ]
         return np.array(counts)
 
-    return lambda rows: np.vstack([on_block(rows[block]) for block in row_blocks(len(rows), len(train) + len(test))])
+    return lambda rows: in_blocks(on_block, rows, len(train) + len(test))

@@ -4,28 +4,17 @@ The ratio is max(φ(x)'α, 0), with φ Gaussian kernels on test rows and α = (H
 φφ' and h the test mean of φ.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from edrcore.arrays import Floats
-from edrcore.methods.weights.kernel import gaussian_kernel, kernel_sum, rough_kernel, spread
+from edrcore.arrays import Floats, in_blocks
+from edrcore.methods.weights.kernel import gaussian_kernel, rough_kernel, spread
 from edrcore.methods.weights.kernel_ratio import SIGMA_GRID, kernel_weights
 from edrcore.methods.weights.validation import N_FOLDS
 
 GAMMA_GRID = np.array([1e-3, 1e-2, 1e-1, 1.0])
-
-
-@dataclass(frozen=True, eq=False)
-class KernelRatio:
-    """A fitted density ratio, callable on any rows."""
-
-    centres: Floats
-    sigma: float
-    alpha: Floats
-
-    def __call__(self, rows: Floats) -> Floats:
-        return np.maximum(kernel_sum(rows, self.centres, self.sigma, self.alpha), 0)
 
 
 def ulsif(train: Floats, test: Floats, rng: np.random.Generator) -> Floats:
@@ -37,9 +26,11 @@ def ulsif_alphas(on_train: Floats, on_test: Floats, gammas: Floats = GAMMA_GRID)
     return np.linalg.solve(H + gammas[:, None, None] * np.eye(len(h)), h).T
 
 
-def fit_ulsif(train: Floats, test: Floats, centres: Floats, sigma: float, gamma: float) -> KernelRatio:
-    on_train, on_test = gaussian_kernel(train, centres, sigma), gaussian_kernel(test, centres, sigma)
-    return KernelRatio(centres, sigma, ulsif_alphas(on_train, on_test, np.array([gamma]))[:, 0])
+def fit_ulsif(train: Floats, test: Floats, centres: Floats, sigma: float, gamma: float) -> Callable[[Floats], Floats]:
+    """The density ratio, as a function of any rows. It never holds their whole kernel matrix."""
+    kernel = partial(gaussian_kernel, centres=centres, sigma=sigma)
+    alpha = ulsif_alphas(kernel(train), kernel(test), np.array([gamma]))[:, 0]
+    return lambda rows: in_blocks(lambda block: np.maximum(kernel(block) @ alpha, 0), rows, max(centres.shape))
 
 
 def choose_settings(train: Floats, test: Floats, centres: Floats, rng: np.random.Generator) -> tuple[float, float]:

@@ -8,11 +8,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from edrcore.arrays import Floats, row_blocks
+from edrcore.arrays import Floats, in_blocks
 
 Basis = Callable[[Floats], Floats]  # rows to features
 Ratios = Callable[[Floats], Floats]  # features to ratios, with a column for each setting that the estimator tries
-Fit = Callable[[Floats, Floats], Ratios]  # from the training and the test rows' features
+FitRatios = Callable[[Floats, Floats], Ratios]  # from the training and the test rows' features
 
 N_FOLDS = 3
 MAX_ROWS = 10_000  # of each table, for fitting; every training row gets a weight
@@ -22,7 +22,7 @@ TINY = 1e-150
 
 
 def validated_ratio(
-    fit: Fit,
+    fit: FitRatios,
     train: Floats,
     test: Floats,
     rng: np.random.Generator,
@@ -45,18 +45,17 @@ def validated_ratio(
 def on_every_row(ratio: Callable[[Floats], Floats], train: Floats, fitted: Floats) -> Floats:
     """Apply a ratio that was fitted on a sample, `fitted`, to all the training rows in bounded memory."""
 
-    def in_blocks(rows: Floats) -> Floats:
-        return np.concatenate([ratio(rows[block]) for block in row_blocks(len(rows), max(rows.shape[1], BASIS_WIDTH))])
-
+    width = max(train.shape[1], BASIS_WIDTH)
     # An outlier that the fit never saw could otherwise take all the weight.
-    return np.minimum(in_blocks(train), in_blocks(fitted).max() if len(fitted) < len(train) else np.inf)
+    most = in_blocks(ratio, fitted, width).max() if len(fitted) < len(train) else np.inf
+    return np.minimum(in_blocks(ratio, train, width), most)
 
 
 def shuffled_sample(rows: Floats, rng: np.random.Generator, max_rows: int = MAX_ROWS) -> Floats:
     return rows[rng.permutation(len(rows))[: min(max_rows, MAX_CELLS // rows.shape[1])]]
 
 
-def held_out_ratios(fit: Fit, train: Floats, test: Floats) -> tuple[Floats, Floats]:
+def held_out_ratios(fit: FitRatios, train: Floats, test: Floats) -> tuple[Floats, Floats]:
     """Each table's out-of-fold ratios, scaled as weights are: to mean 1 on the training rows."""
     on_train, on_test = [], []
     for fold in range(N_FOLDS):

@@ -61,4 +61,4 @@ def _unmoved(search: Search) -> list[ScoredProjection]:
     order = [column for column in np.argsort(moved, kind="stable") if np.ptp(train[:, column]) > 0]
     sets = [order[first : first + k] for first in range(N_UNMOVED) if k < n_columns and first + k <= len(order)]
     bases = [(np.arange(n_columns)[:, None] == columns).astype(float) for columns in sets]
-    return [objective.evaluate(basis, objective.tune(basis)) for basis in bases]
+    return [objective.tuned(basis) for basis in bases]
