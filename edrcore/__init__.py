@@ -43,33 +43,25 @@ if TYPE_CHECKING:
     from edrcore.tables.schema.roles import Roles
 else:
     _MODULES = {
-        "Analysis": "edrcore.analysis",
-        "EDRClassifier": "edrcore.estimators",
-        "EDRRegressor": "edrcore.estimators",
-        "InputError": "edrcore.errors",
-        "NewPopulationWarning": "edrcore.errors",
-        "NoShiftWarning": "edrcore.errors",
-        "Roles": "edrcore.tables.schema.roles",
-        "StuckColumnWarning": "edrcore.errors",
-        "Verdict": "edrcore.assess.verdict",
-        "analyse": "edrcore.analysis",
-        "compare": "edrcore.comparison",
-        "diagnose": "edrcore.diagnosis",
-        "importance_weights": "edrcore.methods.weights.estimate",
-        "induce_shift": "edrcore.tables.datasets.splits",
-        "load": "edrcore.analysis",
-        "make_example": "edrcore.tables.datasets.examples",
-        "prepare": "edrcore.tables.schema.prepare",
-        "read_table": "edrcore.tables.reading.table",
-        "split_by_column": "edrcore.tables.datasets.splits",
-        "split_subgroup": "edrcore.tables.datasets.splits",
+        "analysis": ("Analysis", "analyse", "load"),
+        "assess.verdict": ("Verdict",),
+        "comparison": ("compare",),
+        "diagnosis": ("diagnose",),
+        "errors": ("InputError", "NewPopulationWarning", "NoShiftWarning", "StuckColumnWarning"),
+        "estimators": ("EDRClassifier", "EDRRegressor"),
+        "methods.weights.estimate": ("importance_weights",),
+        "tables.datasets.examples": ("make_example",),
+        "tables.datasets.splits": ("induce_shift", "split_by_column", "split_subgroup"),
+        "tables.reading.table": ("read_table",),
+        "tables.schema.prepare": ("prepare",),
+        "tables.schema.roles": ("Roles",),
     }
 
     def __getattr__(name: str) -> object:
-        if name not in _MODULES:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        globals()[name] = getattr(import_module(_MODULES[name]), name)
-        return globals()[name]
+        for module, names in _MODULES.items():
+            if name in names:
+                return getattr(import_module(f"edrcore.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})

@@ -97,9 +97,8 @@ def diagnose(
     if own_predictions is not None:
         own = OwnPredictions.read(own_predictions, fitted, len(assessment.rows), own_class)
     others = (_named_columns(X), _named_columns(X_test)) if fitted.schema.by_name else None
-    report = report_on(
-        replace(assessment, own=own, adaptation=model.adaptation_, same_rule=same_rule, other_columns=others), metric
-    )
+    assessment = replace(assessment, own=own, adaptation=model.adaptation_, same_rule=same_rule, other_columns=others)
+    report = report_on(assessment, metric)
     progress(1)
     return report
 

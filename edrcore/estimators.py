@@ -87,7 +87,7 @@ class EDREstimator(TransformerMixin, BaseEstimator):
         Parameters
         ----------
         X : array or table of shape (n_rows, n_columns)
-            A pandas, Polars or Arrow table may have categories, dates and gaps. Its columns are matched by name.
+            A pandas, Polars or Arrow table may have categories, dates and missing values. Columns match by name.
         y : array-like of shape (n_rows,)
         X_test : array or table, optional
             Unlabelled rows of the population to predict. Without them no shift is assumed, with a `NoShiftWarning`.
@@ -119,10 +119,8 @@ class EDREstimator(TransformerMixin, BaseEstimator):
             warnings.warn(NO_SHIFT, NoShiftWarning, stacklevel=2)
         lam, seed = DEFAULT_LAM if self.lam == "cv" else float(self.lam), seed_of(self.random_state)
         search = SearchSettings(self.n_components, lam, self.n_restarts, self.starts, self.n_jobs)
-        return self.holding(
-            fit_model(tables, learner, search, seed, validate_lam=self.lam == "cv", progress=progress),
-            has_names=schema is not None or _has_names(X),
-        )
+        model = fit_model(tables, learner, search, seed, validate_lam=self.lam == "cv", progress=progress)
+        return self.holding(model, has_names=schema is not None or _has_names(X))
 
     def holding(self, model: Model, adaptation: Adaptation | None = None, *, has_names: bool = True) -> Self:
         """Take on a model that has been fitted, here or before it was saved."""
@@ -236,12 +234,9 @@ class EDREstimator(TransformerMixin, BaseEstimator):
         for name in ("coef_", "intercept_"):
             self.__dict__.pop(name, None)
         if (coef := self._fit.coef) is not None:
-            self.coef_: Floats
-            self.intercept_: Floats
             slopes, intercepts = self.model_.in_user_units(coef)
-            self.coef_, self.intercept_ = (
-                (slopes[0], intercepts[0]) if self._task == "regression" else (slopes, intercepts)
-            )
+            outputs = 0 if self._task == "regression" else slice(None)
+            self.coef_, self.intercept_ = slopes[outputs], intercepts[outputs]
         return self
 
     def _checked_rows(self, X: Table) -> Floats:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -25,6 +25,7 @@ from edrcore.tables.problem import Problem, Task
 from edrcore.tables.schema.written import with_empty_rows
 
 ROW_COLUMNS = ("low", "high", "in support", "column at fault")
+AFTER_FIT: dict[str, Any] = {"same_rule": False, "threshold": None, "flagged_class": None}
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,10 @@ class Settings:
 
     @property
     def for_fit(self) -> "Settings":
-        return replace(self, same_rule=False, threshold=None, flagged_class=None)
+        return replace(self, **AFTER_FIT)
 
     def estimator(self, task: Task) -> EDREstimator:
-        options = {
-            name: value for name, value in vars(self).items() if name not in ("same_rule", "threshold", "flagged_class")
-        }
+        options = {name: value for name, value in vars(self).items() if name not in AFTER_FIT}
         if task == "regression":
             return EDRRegressor(**options)
         del options["loss"]

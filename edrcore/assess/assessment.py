@@ -58,18 +58,13 @@ class Assessment:
 
     def but(self, **changes: Any) -> "Assessment":
         """Like `replace`, keeping the slow results that neither labels nor the assumption about the rule can change."""
-        other = replace(self, **changes)
-        vars(other).update(
-            {
-                name: vars(self)[name]
-                for name in ("noise", "extrapolated", "table_of_features", "_estimate")
-                if name in vars(self)
-            }
-        )
+        kept = {"noise", "extrapolated", "table_of_features", "_estimate"} & vars(self).keys()
         if changes.keys() == {"dataset"}:  # the same rows with other labels
-            vars(other).update(predicted=self.predicted, change=self.change)
+            kept |= {"predicted", "change"}
         if changes.keys() <= {"same_rule", "flag"}:
-            vars(other).update(predicted=self.predicted, labels=self.labels)
+            kept |= {"predicted", "labels"}
+        other = replace(self, **changes)
+        vars(other).update({name: getattr(self, name) for name in kept})
         return other
 
     @property
@@ -100,9 +95,8 @@ class Assessment:
     @cached_property
     def change(self) -> float:
         """The size of change in the rule that the ranges allow for."""
-        return change_for(
-            self.model, self.predicted[UNWEIGHTED].values[self.standing_for(self.everyone)], self.same_rule
-        )
+        predicted = self.predicted[UNWEIGHTED].values[self.standing_for(self.everyone)]
+        return change_for(self.model, predicted, self.same_rule)
 
     @cached_property
     def errors(self) -> ExpectedErrors:

@@ -185,7 +185,7 @@ class Change:
     def _size_and_mean(self, rows: Floats) -> tuple[float, float]:
         model = self.assessment.model
         predicted = model.fits[REWEIGHTED].predict(rows)
-        beyond = model.support.check(rows, np.zeros((len(rows), len(model.schema.columns)), bool))
+        beyond = model.support.check(rows)
         sizes = model.held_out.loss_forest.forest.predict(loss_features(rows, model.projection, predicted)).mean(axis=1)
         size = np.hypot(sizes if model.target.classes is None else np.sqrt(sizes), beyond.amount / 2).mean()
         return float(size * model.target.scale), float(

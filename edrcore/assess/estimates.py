@@ -1,6 +1,5 @@
 """The one answer to "how will each way of fitting do on the test rows?", with the one rule for its intervals."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
@@ -20,7 +19,7 @@ MIN_GAIN = 0.05  # of the unweighted model's error: a smaller gain is not worth 
 EXACT = 1e-4  # of y's standard deviation: a model whose error is less leaves nothing to gain
 # An error's standard deviation over its mean, for tails between the normal and Laplace's. Few rows hide the tail.
 USUAL_VARIATION: dict[Metric, float] = {"absolute": 0.9, "squared": 1.9, "log_loss": 1.2, "brier": 1.4}
-USUAL_ROWS = 30  # that this knowledge counts for
+USUAL_ROWS = 30  # how many rows of evidence `USUAL_VARIATION` counts as, beside the rows at hand
 
 
 @dataclass(frozen=True)
@@ -45,21 +44,8 @@ class Interval:
         return Interval(1 - self.estimate, 1 - self.high, 1 - self.low) if metric == "auc" else self
 
 
-class Errors(ABC):
-    """Several methods' errors, on the test rows or on fresh draws of the data."""
-
-    @abstractmethod
-    def error(self, name: str, metric: Metric) -> float: ...
-
-    @abstractmethod
-    def loss(self, name: str, metric: Metric) -> Interval: ...
-
-    @abstractmethod
-    def difference(self, name: str, other: str, metric: Metric) -> Interval: ...
-
-
 @dataclass(frozen=True, eq=False)
-class Evaluation(Errors):
+class Evaluation:
     """Several methods' predictions for labelled rows that none of them was fitted on.
 
     The rows are either test rows, or held-out training rows reweighted to stand for the test rows.
@@ -122,11 +108,8 @@ class Evaluation(Errors):
             correction = min(abs(np.log(estimate / plain)), 0.5)
             half = _quantile(self._n_rows + USUAL_ROWS) * np.sqrt(relative + (CORRECTION_DOUBT * correction) ** 2)
             low, high = estimate * np.exp(-half), estimate * np.exp(half)
-        return Interval(
-            estimate,
-            float(low * self.learning.get(name, 1) ** (2 if metric == "squared" else 1)),
-            self._with_extrapolated(float(high), metric),
-        )
+        low *= self.learning.get(name, 1) ** (2 if metric == "squared" else 1)
+        return Interval(estimate, float(low), self._with_extrapolated(float(high), metric))
 
     def difference(self, name: str, other: str, metric: Metric) -> Interval:
         """The error of `name` less that of `other`, on the same rows: below zero is a gain."""
@@ -167,9 +150,8 @@ class Evaluation(Errors):
         if metric != "auc":
             expected = self.expected_losses(metric)
             influence = influence + shares * error * (1 - expected / (shares @ expected))
-        relative = np.divide(
-            influence / (error or np.inf), np.sqrt(shares), out=np.zeros(len(shares)), where=shares > 0
-        )
+        influence = influence / (error or np.inf)
+        relative = np.divide(influence, np.sqrt(shares), out=np.zeros(len(shares)), where=shares > 0)
         return float(relative @ relative)
 
     def expected_losses(self, metric: Metric) -> Floats:

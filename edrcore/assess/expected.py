@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from edrcore.arrays import Floats
-from edrcore.assess.estimates import Errors, Evaluation, Interval
+from edrcore.assess.estimates import Evaluation, Interval
 from edrcore.assess.metrics import Metric
 from edrcore.assess.ranges import change_size, loss_given_labels, with_change
 from edrcore.methods.groups import RowIdentities
@@ -24,7 +24,7 @@ N_SIMULATIONS = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class ExpectedErrors(Errors):
+class ExpectedErrors:
     """Held-out training rows stand in for the test rows, and labels narrow that down. Labels alone compare models."""
 
     estimate: Evaluation  # without test labels

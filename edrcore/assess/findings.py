@@ -39,7 +39,7 @@ def findings_of(assessment: Assessment, advice: Advice, metric: Metric) -> Findi
     errors, adaptation = assessment.errors, assessment.adaptation
     if adaptation is None:
         return None
-    how = rule_changes(assessment, advice.without_labels.variant)  # the model that training vouched for
+    how = rule_changes(assessment, advice.without_labels.variant)  # the model that training favoured
     return Findings(
         n_labels=len(adaptation.labelled.y),
         adapted_from=adaptation.base,
@@ -129,10 +129,8 @@ def _p_values(here: tuple[Floats, ...], there: tuple[Floats, ...], by_slope: boo
     # A few labels of a rare outcome are often all alike, so their variance is at least training's for as many rows.
     slack = SLOPE_SLACK**2 / 2 * by_slope
     least = (usual_variance - slack) * effective_sample_size(there[2]) / len(here[1]) + slack
-    return 2 * stdtr(
-        max(len(here[1]) - 2, 1),
-        -np.abs(effect - usual) / np.sqrt(np.maximum(variance, least) + usual_variance + 1e-24),
-    )
+    t = np.abs(effect - usual) / np.sqrt(np.maximum(variance, least) + usual_variance + 1e-24)
+    return 2 * stdtr(max(len(here[1]) - 2, 1), -t)
 
 
 def _level_text(measured: Evaluation, predicted: float, real: float, column: int) -> str:

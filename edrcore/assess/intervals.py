@@ -31,10 +31,8 @@ def half_widths(
     if isinstance(variant, str):
         return growth * factor * sizes
     labelled, n_labels = variant.sample, len(variant.sample.y)
-    beyond = model.support.check(labelled.train, np.zeros((n_labels, len(model.schema.columns)), bool)).amount
-    seen = np.abs(labelled.y - variant.held_out.values[variant.usable])[:, 0] / np.hypot(
-        model.noise(name, labelled.train), beyond / 2
-    )
+    expected = np.hypot(model.noise(name, labelled.train), model.support.check(labelled.train).amount / 2)
+    seen = np.abs(labelled.y - variant.held_out.values[variant.usable])[:, 0] / expected
     usual = np.average(scores, weights=weights) + 1e-300
     ratio = (SCALE_WORTH * growth + seen.sum() / usual) / (SCALE_WORTH + n_labels)
     pooled = np.r_[ratio * scores, seen], np.r_[TRAINING_WORTH * weights / weights.sum(), np.ones(n_labels)]
@@ -43,9 +41,8 @@ def half_widths(
 
 def interval_ends(model: Model, predicted: Floats, half: Floats, bounds: tuple[float, float]) -> Floats:
     """(n, 2), in the user's units. A prediction that crosses a bound, as the user's own may, stays in its interval."""
-    ends = (predicted + half[:, None] * [-1, 1]).clip(
-        np.minimum(bounds[0], predicted), np.maximum(bounds[1], predicted)
-    )
+    low, high = np.minimum(bounds[0], predicted), np.maximum(bounds[1], predicted)
+    ends = (predicted + half[:, None] * [-1, 1]).clip(low, high)
     return np.column_stack([model.target.labels(end[:, None]) for end in ends.T])
 
 

@@ -41,8 +41,7 @@ class KnownLabels:
         labelled, y, adapted = rows[positions], labels[positions], None
         slips = np.zeros(0, bool)
         if adaptation is not None:
-            handed = adaptation.labelled
-            slips = adaptation.slips
+            handed, slips = adaptation.labelled, adaptation.slips
             found = handed.positions_in(dataset.X, rows, model.seed)
             # A row that cannot be told from a handed one may be that one, whose label the adaptation has seen.
             other = ~np.isin(positions, found) & ~np.isin(row_hashes(labelled), row_hashes(handed.rows[found < 0]))
@@ -58,12 +57,10 @@ class KnownLabels:
         shares = np.where(positions < 0, weights.mean(), weights[positions])
         if not (scores := ~copies & ~np.pad(slips, (0, len(y) - len(slips))) & (shares > 0)).any():
             return cls(positions[scores], None, int(copies.sum()))
-        measured = measured_on(
-            model, labelled[scores], y[scores], int(np.count_nonzero(weights) - (shares[positions >= 0] > 0).sum())
-        )
-        measured = replace(
-            measured, reweighting=mean_one(shares[scores]), noise=model.noise(UNWEIGHTED, labelled[scores])
-        )
+        n_unlabelled = int(np.count_nonzero(weights) - (shares[positions >= 0] > 0).sum())
+        measured = measured_on(model, labelled[scores], y[scores], n_unlabelled)
+        noise = model.noise(UNWEIGHTED, labelled[scores])
+        measured = replace(measured, reweighting=mean_one(shares[scores]), noise=noise)
         if adaptation is not None and adapted is not None:
             measured = replace(measured.including({ADAPTED: adapted[scores]}), learning={ADAPTED: adaptation.learning})
         return cls(positions[scores], measured, int(copies.sum()), queried)

@@ -67,9 +67,8 @@ def row_errors(metric: Metric, target: Target, predicted: Predicted, y: ArrayLik
     if metric in ("log_loss", "brier"):
         chances, members = by_class(predicted.values), y[:, None] == target.classes
         if metric == "brier":  # halved for two classes, as in scikit-learn
-            return (((chances - members) ** 2).sum(axis=1) + ~target.knows(y)) / (
-                2 if predicted.values.shape[1] == 1 else 1
-            )
+            squares = ((chances - members) ** 2).sum(axis=1) + ~target.knows(y)
+            return squares / 2 if predicted.values.shape[1] == 1 else squares
         return -np.log(np.maximum((chances * members).sum(axis=1), 1e-15))
     sizes = np.abs(target.labels(predicted) - y.astype(float))
     return sizes if metric == "absolute" else sizes**2

@@ -45,10 +45,8 @@ class OwnPredictions:
             for each in (self.train, estimate.predictions[name])
         )
         distance = ((self.test.values - ours.values) ** 2).sum(axis=1).mean()
-        is_large = own_error < 0.8 * our_error
-        return bool(
-            own_error < ALL_BUT_EXACT * our_error or (is_large and our_error - own_error > UNEXPLAINED_GAIN * distance)
-        )
+        is_unexplained = own_error < 0.8 * our_error and our_error - own_error > UNEXPLAINED_GAIN * distance
+        return bool(own_error < ALL_BUT_EXACT * our_error or is_unexplained)
 
 
 def _coded(values: np.ndarray, model: Model, described: Hashable | None) -> np.ndarray:

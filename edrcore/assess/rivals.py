@@ -68,9 +68,8 @@ def find_rivals(model: Model, test: Floats) -> tuple[Rival, ...]:
         return Candidate(describe(loadings, names), loadings, predicted(found, sample.test[:N_DRAWN])[:, -1])
 
     def as_rival(found: ScoredProjection, chosen: ScoredProjection) -> Rival:
-        on_train, on_test = (
-            [predicted(each, rows) for each in (chosen, found)] for rows in (sample.train, sample.test)
-        )
+        on_train = predicted(chosen, sample.train), predicted(found, sample.train)
+        on_test = predicted(chosen, sample.test), predicted(found, sample.test)
         apart = float(np.sqrt(((on_test[0] - on_test[1]) ** 2).sum(axis=1).mean()))
         # In the plane of the two predictions, a disagreement of d lies d / √2 from agreement.
         distances = NearestNeighbors(n_neighbors=1).fit(np.hstack(on_train)).kneighbors(np.hstack(on_test))[0]
@@ -94,7 +93,7 @@ def find_rivals(model: Model, test: Floats) -> tuple[Rival, ...]:
 
 
 def describe(loadings: Floats, names: tuple[str, ...]) -> str:
-    """A projection by the columns that carry four fifths of it."""
+    """A projection by the columns that make up four fifths of it."""
     shares = (loadings**2).sum(axis=1) / loadings.shape[1]
     order = np.argsort(-shares, kind="stable")
     count = int(np.searchsorted(np.cumsum(shares[order]), 0.8)) + 1

@@ -16,13 +16,12 @@ SIGNIFICANCE = 0.01  # a shift too faint for this is too faint to correct
 
 @dataclass(frozen=True)
 class ColumnShift:
-    """One input column. A gap is test mean minus training mean, in pooled standard deviations; for a category, that
-    of the level with the largest."""
+    """One input column. For a category, each difference is that of the level with the largest."""
 
     name: str
     moved: bool
     p_value: float  # adjusted for the number of columns
-    gap_before: float
+    gap_before: float  # the test mean less the training mean, in pooled standard deviations
     gap_after: float  # with the training rows weighted
     relevance: float  # its share of what a forest can learn about the target
     matters: bool

@@ -12,7 +12,7 @@ from edrcore.methods.variants import REWEIGHTED
 from edrcore.methods.weights.kernel import mean_one
 from edrcore.methods.weights.ulsif import ulsif
 from edrcore.model.model import Model
-from edrcore.progress import Progress, silent
+from edrcore.progress import Progress, reporting, silent
 from edrcore.tables.problem import Problem
 
 Draw = Callable[..., Problem]  # draw(n_rows, random_state=...), with test labels
@@ -44,7 +44,7 @@ def simulate(draw: Draw, model: Model, metric: Metric, progress: Progress = sile
     )
     train, test = train @ model.projection, test @ model.projection
     estimates = []
-    for _ in range(N_REPEATS):
+    for _ in reporting(range(N_REPEATS), progress):
         some_train, some_test = rng.integers(POPULATION, size=(2, model.n_train))
         weights = mean_one(ulsif(train[some_train], test[some_test], rng))
         estimates.append(np.average(train_losses[some_train], weights=weights))

@@ -1,4 +1,4 @@
-"""What the weights cost: how few rows carry them, and how steady the projection is."""
+"""What the weights cost: how few rows they rest on, and how steady the projection is."""
 
 from dataclasses import dataclass
 

@@ -169,17 +169,8 @@ def _choices(args: argparse.Namespace) -> dict[str, object]:
 
 @contextmanager
 def _bar(label: str) -> Iterator[Progress]:
-    """Drawn at the first report, so that input refused before any work gets its one line alone."""
-    bars: list[tqdm] = []
-
-    def progress(share: float) -> None:
-        if not bars:
-            bars.append(tqdm(total=100, desc=label, bar_format="{desc:9}{percentage:3.0f}% |{bar:30}| {elapsed}"))
-        bars[0].update(int(100 * share) - bars[0].n)
-
-    try:
-        yield progress
-        progress(1)
-    finally:
-        for bar in bars:
-            bar.close()
+    """The delay leaves it undrawn until the first report, so that input refused before any work gets its line alone."""
+    form = "{desc:9}{percentage:3.0f}% |{bar:30}| {elapsed}"
+    with tqdm(total=100, desc=label, bar_format=form, delay=1e-6, mininterval=0) as bar:
+        yield lambda share: bar.update(int(100 * share) - bar.n)
+        bar.update(100 - bar.n)

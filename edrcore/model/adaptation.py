@@ -29,7 +29,7 @@ from edrcore.tables.schema.encoding import Table
 MIN_LABELS = 5
 N_TO_LABEL = 30
 SEGMENTS_FROM, REFIT_FROM = 20, 60  # labels
-CLEAR_SEGMENT = 0.01  # a p-value. A step in the wrong place costs more than a missed one
+CLEAR_SEGMENT = 0.01  # a p-value. A step in the wrong place costs more than one overlooked
 SLIP = 3  # times the largest standardised residual that anything else bears out
 SHARES = np.linspace(0, 1, 11)
 PRIOR_AGAINST_REFIT = 3
@@ -100,9 +100,8 @@ class Adaptation:
         if model.target.classes is not None:
             return np.zeros(len(rows), bool)
         predicted = model.fits[self.base].predict(rows)
-        scores = np.abs(model.target.encode(self.labelled.y) - predicted)[:, 0] / model.noise(
-            self.base, rows, predicted
-        )
+        noise = model.noise(self.base, rows, predicted)
+        scores = np.abs(model.target.encode(self.labelled.y) - predicted)[:, 0] / noise
         others = np.sort(scores)[-2 - len(scores) // 20]
         return scores > SLIP * max(model.held_out.scales[self.base].scores.max(), 2 * others)
 
@@ -111,9 +110,8 @@ class Adaptation:
         """Marks the labels that the correction rests on. It cannot learn a class that training lacks."""
         usable = ~self.slips & self.model.target.knows(self.labelled.y)
         if usable.sum() < 2:
-            raise InputError(
-                f"Hardly any label is one of training's classes, {listing(np.asarray(self.model.target.classes))}."
-            )
+            classes = listing(np.asarray(self.model.target.classes))
+            raise InputError(f"Hardly any label is one of training's classes, {classes}.")
         return usable
 
     @cached_property
@@ -164,18 +162,7 @@ class Adaptation:
 
     @cached_property
     def _correction(self) -> Correction:
-        model, base = self.model, self.model.fits[self.base].predictor
-        noise, error = model.held_out.scales.get(self.base), model.usual_error(self.base)
-        return Correction.of(
-            base,
-            self._population,
-            model.support.shares,
-            model.sample.loss,
-            error,
-            noise,
-            model.sample.bounds,
-            model.support.linear,
-        )
+        return Correction.of(self.model, self.base, self._population)
 
     def _on_one_scale(self, fit: Fit, rows: Floats) -> Predicted:
         """A fold's probabilities have a level of their own. So for AUC, each becomes the whole fit's of equal rank."""
@@ -189,10 +176,8 @@ class Adaptation:
     def _adapted(self, fitting: Fitting) -> Fit:
         base, sample = self.model.fits[self.base], fitting.sample
         predictor = self._corrected(sample)
-        lacks_class = (
-            is_classification(sample.loss) and np.sort(np.bincount(class_numbers(sample.y), minlength=2))[-2] < 5
-        )
-        if sample.n_independent >= REFIT_FROM and not lacks_class:
+        has_two_classes = np.sort(np.bincount(class_numbers(sample.y), minlength=2))[-2] >= 5
+        if sample.n_independent >= REFIT_FROM and (has_two_classes or not is_classification(sample.loss)):
             predictor = self._with_refit(predictor, fitting)
         return replace(base, predictor=predictor, bounds=sample.bounds)
 
@@ -208,9 +193,8 @@ class Adaptation:
             return None
         here = Residuals.of(model.target, predicted, y, model.noise(self.base, rows, predicted))
         held_out = model.held_out.predictions[self.base].values
-        there = Residuals.of(model.target, held_out, model.sample.y, model.noise(self.base)).weighted(
-            model.test_loss_weights
-        )
+        there = Residuals.of(model.target, held_out, model.sample.y, model.noise(self.base))
+        there = there.weighted(model.test_loss_weights)
         members = members_of(rows, cuts), members_of(model.sample.train, cuts)
         at, p_value = changed_segment(here, members[0], there, members[1], model.rng("segments"))
         return cuts[at] if p_value < CLEAR_SEGMENT else None

@@ -1,6 +1,6 @@
 """A small correction to a model's scores, from a few labelled rows: a Bayesian regression on its residuals.
 
-It has a level, a slope in the model's own score, and a function of the features: a line, plus smooth bumps around the
+It has a level, a slope in the model's own score, and a function of the features: linear, plus smooth bumps around the
 labelled rows. Where the model usually errs more, the correction may be larger and a label counts for less. A linear
 model gets only the terms that keep it linear. For classes it acts on the log-odds, with Laplace's approximation.
 """
@@ -17,7 +17,7 @@ from edrcore.methods.linear_model import LinearModel
 from edrcore.methods.losses import Loss, Squared, is_classification
 from edrcore.methods.sample import as_probabilities
 from edrcore.methods.solver.linear import fit_linear, hessian, scores_of
-from edrcore.methods.target import Bounds
+from edrcore.model.model import Model
 from edrcore.model.residual_forest import ResidualScale
 
 # Each term's prior standard deviation, in held-out errors; for the slope, per held-out error of the score. They gave
@@ -78,10 +78,8 @@ class Tails:
         """`scores` are the sizes of the standardised held-out residuals."""
         scores = scores / (np.sqrt(np.mean(scores**2)) or 1)
         # Normal tails give 2.6 and 2, and so the two constants.
-        return cls(
-            OUTLIER * max(float(np.quantile(scores, 0.99)) / 2.6, 1) ** 2,
-            NOISE_ROWS * max((np.mean(scores**4) - 1) / 2, 1),
-        )
+        reach, kurtosis = float(np.quantile(scores, 0.99)), np.mean(scores**4)
+        return cls(OUTLIER * max(reach / 2.6, 1) ** 2, NOISE_ROWS * max((kurtosis - 1) / 2, 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,38 +101,23 @@ class Correction:
     segment: Floats | None = None  # a column, and the ends of its values between which the rule has a step of its own
 
     @classmethod
-    def of(
-        cls,
-        base: Predictor,
-        test: Floats,
-        relevance: Floats,
-        loss: Loss,
-        error: float,
-        noise: ResidualScale | None,
-        bounds: Bounds,
-        linear: Predictor,
-    ) -> "Correction":
-        doubt = np.sqrt(np.mean((base.predict(test) - linear.predict(test).clip(*bounds)) ** 2)) / error
+    def of(cls, model: Model, name: str, test: Floats) -> "Correction":
+        """For the model's fit `name`, and these encoded rows."""
+        base, loss, bounds = model.fits[name].predictor, model.sample.loss, model.sample.bounds
+        noise, error, relevance = model.held_out.scales.get(name), model.usual_error(name), model.support.shares
+        doubt = np.sqrt(np.mean((base.predict(test) - model.support.linear.predict(test).clip(*bounds)) ** 2)) / error
         scores, loss = scores_from(base, test, loss), loss if is_classification(loss) else Squared()
         error = LOG_ODDS_NOISE if is_classification(loss) else error
         width = max(MAX_COEFFICIENTS // max(scores.shape[1], 3), 2)
         by_score = Axes.of(scores, MAX_SCORE_DIRECTIONS, max(float(scores.std(axis=0).mean()) / error, 0.5))
         by_row = Axes.of(test, width, 1.0, BY_RELEVANCE * relevance + (1 - BY_RELEVANCE) / len(relevance))
-        mean_noise = 1.0 if noise is None else float(np.sqrt(np.mean(noise(test, scores) ** 2)))
+        room = float(np.hypot(1, DOUBT * min(doubt, 1)))
+        if noise is None:
+            return cls(base, loss, by_score, by_row, error, None, 1.0, Tails(), room)
+        mean_noise = float(np.sqrt(np.mean(noise(test, scores) ** 2)))
         # A mean of 27 that cannot go below 0 seldom moves by 60, however large the rare errors are.
-        room = 1.0 if noise is None else float(np.clip(np.abs(scores.mean() - np.array(bounds)).min() / error, 0.05, 1))
-        room *= float(np.hypot(1, DOUBT * min(doubt, 1)))
-        return cls(
-            base,
-            loss,
-            by_score,
-            by_row,
-            error,
-            noise,
-            mean_noise,
-            Tails() if noise is None else Tails.of(noise.scores),
-            room,
-        )
+        room *= float(np.clip(np.abs(scores.mean() - np.array(bounds)).min() / error, 0.05, 1))
+        return cls(base, loss, by_score, by_row, error, noise, mean_noise, Tails.of(noise.scores), room)
 
     def fit(self, rows: Floats, scores: Floats, y: Floats, segment: Floats | None = None) -> "Correction":
         """`scores` are the base's for these rows."""
@@ -148,20 +131,17 @@ class Correction:
         weights = 1 / noise[:, 0] ** 2
         coef = shaped._averaged(design, scores, y, weights)
         if not is_classification(self.loss):
+            n_prior = self.tails.noise_rows
             for _ in range(2):
                 residuals = np.abs(y - scores - scores_of(design, coef))[:, 0] / noise[:, 0] + 1e-300
-                spread = np.sqrt(
-                    (self.tails.noise_rows * self.error**2 + (1.48 * np.median(residuals)) ** 2 * len(y))
-                    / (self.tails.noise_rows + len(y))
-                )
-                coef = shaped._averaged(
-                    design, scores, y, weights * np.minimum(self.tails.outlier * spread / residuals, 1)
-                )
+                squares = n_prior * self.error**2 + (1.48 * np.median(residuals)) ** 2 * len(y)
+                limit = self.tails.outlier * np.sqrt(squares / (n_prior + len(y)))
+                coef = shaped._averaged(design, scores, y, weights * np.minimum(limit / residuals, 1))
         return replace(shaped, coef=coef)
 
-    def predict(self, rows: Floats, scores: Floats | None = None) -> Floats:
+    def predict(self, rows: Floats) -> Floats:
         assert self.coef is not None
-        scores = scores_from(self.base, rows, self.loss) if scores is None else scores
+        scores = scores_from(self.base, rows, self.loss)
         predicted = self.loss.mean(scores + scores_of(self._design(rows, scores)[0], self.coef))
         return as_probabilities(predicted) if is_classification(self.loss) else predicted
 
@@ -188,17 +168,15 @@ class Correction:
             column, low, high = self.segment
             inside = (low < rows[:, [int(column)]]) & (rows[:, [int(column)]] <= high)
             step = inside * np.hstack([6 * overall, np.ones_like(noise)])
-            terms.append(2 * rows[:, [int(column)]] if self.landmarks is None else step)  # a line can only turn
+            terms.append(2 * rows[:, [int(column)]] if self.landmarks is None else step)  # keeps it linear
         return np.hstack(terms), noise
 
     def _averaged(self, design: Floats, scores: Floats, y: Floats, weights: Floats) -> Floats:
         classes, total, n_overall = is_classification(self.loss), weights.sum(), 1 + self.by_score.directions.shape[1]
-        coefs, evidences = [], []
+        coefs, evidences, n_prior = [], [], self.tails.noise_rows
         for overall, rest, odds in SIZES:
-            variances = np.r_[
-                np.full(n_overall, overall), np.full(design.shape[1] - n_overall, rest), overall * LEVEL**2
-            ]
-            variances *= self.room**2
+            slopes = np.repeat([overall, rest], [n_overall, design.shape[1] - n_overall])
+            variances = np.append(slopes, overall * LEVEL**2) * self.room**2
             penalties = 1 / variances / total / (2 * self.error**2 if classes else 1)
             coef = fit_linear(design, y, weights, self.loss, penalties, tolerance=1e-4, offset=scores)
             corrected = scores + scores_of(design, coef)
@@ -206,11 +184,7 @@ class Correction:
             curvature = hessian(design, corrected, y, weights / total, self.loss, penalties)
             complexity = np.linalg.slogdet(curvature)[1] - y.shape[1] * np.log(2 * penalties).sum()
             # For a number, the noise's variance is uncertain, and is integrated out.
-            likelihood = (
-                -misfit
-                if classes
-                else -(len(y) + self.tails.noise_rows) / 2 * np.log(misfit + self.tails.noise_rows * self.error**2)
-            )
+            likelihood = -misfit if classes else -(len(y) + n_prior) / 2 * np.log(misfit + n_prior * self.error**2)
             coefs.append(coef)
             evidences.append(likelihood - complexity / 2 + np.log(odds))
         return np.tensordot(softmax(evidences), np.array(coefs), 1)

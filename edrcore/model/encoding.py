@@ -45,10 +45,8 @@ class EncodedTables:
         self.origins = replicated(checked_weights(train.weights, len(labels), "training table"), len(labels))
         labels = labels[self.origins]
         if train.weights is not None:
-            self.schema = replace(
-                self.schema,
-                encoder=replace(Encoder.fit(self.table.iloc[self.origins]), notes=self.schema.encoder.notes),
-            )
+            weighted = Encoder.fit(self.table.iloc[self.origins])
+            self.schema = replace(self.schema, encoder=replace(weighted, notes=self.schema.encoder.notes))
         encoder, rows = self.schema.encoder, self.schema.encoder.transform(self.table)[self.origins]
         test = rows if X_test is None else self.schema.encode(X_test)
         self.target = Target.fit(labels, task, loss, bounds)
@@ -68,9 +66,8 @@ class EncodedTables:
             self.test_weights = (table_hash(self.schema.apply(tested.X)), weights)
             test = test[replicated(weights, len(test))]
         _, firsts, copy_of = np.unique(self.origins, return_index=True, return_inverse=True)
-        self.identities = RowIdentities.of(
-            *((rows, y) if train.weights is None else (rows[firsts], y[firsts])), encoder.sources
-        )
+        once = slice(None) if train.weights is None else firsts
+        self.identities = RowIdentities.of(rows[once], y[once], encoder.sources)
         if (copies := self.identities.copy_numbers()) is not None:
             n_copies = len(copies) - copies.max() - 1
             finding = f"Training has {counted(n_copies, 'exact copy', 'exact copies')} of other rows."
@@ -84,9 +81,8 @@ class EncodedTables:
 
 def encode(problem: Problem, loss: RegressionLoss = "squared", bounds: object = None) -> EncodedTables:
     train = Dataset(problem.X, problem.y, problem.groups, problem.sample_weight)
-    return EncodedTables(
-        train, Dataset(problem.X_test, weights=problem.test_weight), problem.task, loss, bounds, problem.schema
-    )
+    tested = Dataset(problem.X_test, weights=problem.test_weight)
+    return EncodedTables(train, tested, problem.task, loss, bounds, problem.schema)
 
 
 def replace_strays(encoder: Encoder, train: Floats, test: Floats) -> list[Note]:

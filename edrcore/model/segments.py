@@ -35,9 +35,8 @@ class Residuals:
             overall = deviation[:, None] * np.column_stack([np.ones(len(y)), np.log(chance / (1 - chance))])
             return cls((by_class(y)[:, column] - chance) / deviation, deviation, overall)
         amounts = predicted[:, 0] + target.centre / target.scale
-        lever = (
-            amounts.clip(0.1 * amounts.mean()) if np.quantile(amounts, 0.1) >= 0 and amounts.any() else np.ones(len(y))
-        )
+        is_amount = np.quantile(amounts, 0.1) >= 0 and amounts.any()
+        lever = amounts.clip(0.1 * amounts.mean()) if is_amount else np.ones(len(y))
         overall = np.column_stack([np.ones(len(y)), amounts]) / noise[:, None]
         return cls((y - predicted)[:, 0] / noise, lever / noise, overall)
 

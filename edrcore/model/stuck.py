@@ -41,7 +41,7 @@ class StuckColumn:
 
 def empty_columns(schema: Schema, table: Table, missing_shares: Floats, n_train: int) -> tuple[str, ...]:
     """Those that are missing in every row. `missing_shares` are training's, for each input column."""
-    missing = schema.missing(table)
+    missing = schema.apply(table).isna().to_numpy()
     return tuple(
         schema.columns[at]
         for at in np.flatnonzero(missing.all(axis=0))

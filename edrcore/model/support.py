@@ -81,8 +81,9 @@ class Support:
         """Each input column's share."""
         return np.bincount(self.source, self.shares).astype(float)
 
-    def check(self, rows: Floats, outside: np.ndarray) -> RowSupport:
-        """`outside` is the encoder's mask of the cells that training never had."""
+    def check(self, rows: Floats, outside: np.ndarray | None = None) -> RowSupport:
+        """`outside` is the encoder's mask of the cells that training never had. Without it, only numbers count."""
+        outside = np.zeros((len(rows), len(self.encoder.columns)), bool) if outside is None else outside
         parts = [self._check(rows[block], outside[block]) for block in row_blocks(*rows.shape)]
         return RowSupport(*(np.concatenate(each) for each in zip(*parts, strict=True)))
 

@@ -16,7 +16,8 @@ import pandas as pd
 
 from edrcore.errors import InputError
 from edrcore.tables.names import find_column, listing, name_key, quote
-from edrcore.tables.problem import Note, Problem
+from edrcore.tables.note import Note
+from edrcore.tables.problem import Problem
 from edrcore.tables.schema.labels import read_labels
 from edrcore.tables.schema.values import label
 from edrcore.tables.schema.written import as_written, ids_as_written

@@ -10,8 +10,6 @@ from edrcore.tables.note import Note
 from edrcore.tables.schema.roles import Task
 from edrcore.tables.schema.schema import Schema
 
-__all__ = ["Note", "Problem", "Task"]
-
 
 @dataclass(frozen=True, eq=False)
 class Problem:

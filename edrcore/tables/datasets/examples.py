@@ -87,10 +87,8 @@ def make_example(
 def _no_shift(n_rows: int, *, noise: float = 0.1, random_state: int = 0) -> Problem:
     both = make_example(1, n_rows, noise=noise, n_test=2 * n_rows, random_state=random_state)
     assert both.y_test is not None
-    X, y = both.X_test, both.y_test
-    return Problem(
-        X[:n_rows], y[:n_rows], X[n_rows:].reset_index(drop=True), both.task, y[n_rows:].reset_index(drop=True)
-    )
+    X_test, y_test = both.X_test[n_rows:].reset_index(drop=True), both.y_test[n_rows:].reset_index(drop=True)
+    return Problem(both.X_test[:n_rows], both.y_test[:n_rows], X_test, both.task, y_test)
 
 
 def _no_overlap(n_rows: int, *, noise: float = 0.1, random_state: int = 0) -> Problem:

@@ -6,7 +6,7 @@ from scipy.special import softmax
 
 from edrcore.arrays import Floats, generator, row_blocks, sample_rows
 from edrcore.errors import InputError
-from edrcore.tables.datasets.labelled import LabelledRows, checked_table
+from edrcore.tables.datasets.labelled import SplittableRows, checked_table
 from edrcore.tables.limits import MIN_TEST_ROWS, check_enough_rows
 from edrcore.tables.problem import Problem
 from edrcore.tables.schema.roles import Roles
@@ -21,7 +21,7 @@ class InducedShift:
     """A table with each row's `score` along one direction that predicts the target. Every draw shifts along it."""
 
     def __init__(self, table: pd.DataFrame, roles: Roles | str) -> None:
-        self._rows = LabelledRows(*checked_table(table, roles), no_features=[])
+        self._rows = SplittableRows(*checked_table(table, roles), no_features=[])
         self.score = _predictive_score(self._rows)
 
     def draw(
@@ -60,7 +60,7 @@ class InducedShift:
         return self._rows.problem(np.sort(train), np.sort(test), story)
 
 
-def _predictive_score(rows: LabelledRows) -> Floats:
+def _predictive_score(rows: SplittableRows) -> Floats:
     """Standardised position along the best of some random directions, by leave-one-out kernel regression.
 
     Its sign makes the target rise with it (or, for classes, the share of the last class).

@@ -21,7 +21,7 @@ from edrcore.tables.schema.target import require_variation
 Rows = TypeVar("Rows", pd.Series, pd.DataFrame)
 
 
-class LabelledRows:
+class SplittableRows:
     """The rows of one table that have a target, parsed once and then dealt into problems."""
 
     def __init__(self, table: pd.DataFrame, roles: Roles, no_features: list[str]) -> None:
@@ -32,7 +32,7 @@ class LabelledRows:
         if len(self.y) < MIN_TRAIN_ROWS + MIN_TEST_ROWS:
             raise InputError(f"Too few rows to split: {len(self.y)}. Give at least {MIN_TRAIN_ROWS + MIN_TEST_ROWS}.")
         self.encoder, self.positions = parsed.encoder, self.y.index.to_numpy()
-        self._ids = (row_numbers(table) if whole.train_ids is None else whole.train_ids).iloc[self.positions]
+        self._ids = (numbered_ids(table) if whole.train_ids is None else whole.train_ids).iloc[self.positions]
         ids = repeated_ids(parsed.labelled, parsed.columns, parsed.roles)
         self._people = {name: group_codes(parsed.labelled[name]) for name in ids}
 
@@ -86,7 +86,7 @@ def checked_table(table: pd.DataFrame, roles: Roles | str) -> tuple[pd.DataFrame
     return table, Roles.of(roles).spelled_as_in(table)
 
 
-def row_numbers(table: pd.DataFrame) -> pd.Series:
+def numbered_ids(table: pd.DataFrame) -> pd.Series:
     """Ids for a table that has none, so that the output can be traced back to it."""
     return pd.Series(np.arange(1, len(table) + 1), name="row")
 

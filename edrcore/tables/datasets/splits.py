@@ -12,7 +12,7 @@ import pandas as pd
 from edrcore.arrays import generator
 from edrcore.errors import InputError
 from edrcore.tables.datasets.induced import InducedShift
-from edrcore.tables.datasets.labelled import LabelledRows, checked_table, row_numbers, take
+from edrcore.tables.datasets.labelled import SplittableRows, checked_table, numbered_ids, take
 from edrcore.tables.limits import MIN_TEST_ROWS
 from edrcore.tables.names import counted, listing, quote, require_columns
 from edrcore.tables.note import Note
@@ -81,7 +81,7 @@ def split_by_column(
     notes += on_both_sides({name: group_codes(rest[name]) for name in ids}, in_train, in_test, can_group=False)
     problem = replace(problem, notes=(*notes, *problem.notes))
     if problem.train_ids is None:
-        numbers = row_numbers(table)
+        numbers = numbered_ids(table)
         problem = replace(problem, train_ids=take(numbers, in_train), test_ids=take(numbers, in_test))
     return problem
 
@@ -203,7 +203,7 @@ class Subgroup:
             raise InputError("Define the subgroup either by its values or by a range.")
         if group_column is not None:
             roles = replace(roles, group_column=str(_defining_column(table, roles, group_column).name))
-        self._rows = LabelledRows(table, roles, no_features)
+        self._rows = SplittableRows(table, roles, no_features)
         self._members = members[self._rows.positions]
         self._notes = []
         if n_missing := _count_missing(by.iloc[self._rows.positions]):

@@ -15,7 +15,7 @@ from edrcore.tables.limits import MAX_FILE_MB, check_file_size
 from edrcore.tables.names import quote
 from edrcore.tables.note import Note
 
-Source = str | os.PathLike | bytes | IO
+FileSource = str | os.PathLike | bytes | IO
 Row = tuple[int, list[str]]  # the line number, and the cells
 
 HEAD_ROWS = 200  # rows from which the layout is worked out
@@ -26,7 +26,7 @@ _NO_TEXT = re.compile(rb"\x89PNG|%PDF|\xff\xd8\xff|GIF8[79]a|(?s:.{0,999}?)\0\0\
 _OTHERS = "such as cp1250 (Polish, Czech), cp1251 (Russian), cp932 (Japanese) or gbk (Chinese)"
 
 
-def read_bytes(source: Source) -> bytes:
+def read_bytes(source: FileSource) -> bytes:
     if isinstance(source, str | os.PathLike):
         try:
             path = Path(source).expanduser()

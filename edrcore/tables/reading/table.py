@@ -14,7 +14,7 @@ from edrcore.tables.names import counted, quote
 from edrcore.tables.note import Note
 from edrcore.tables.reading.cells import typed_table
 from edrcore.tables.reading.delimited import text_rows
-from edrcore.tables.reading.files import SAVE_AS, Source, read_bytes
+from edrcore.tables.reading.files import SAVE_AS, FileSource, read_bytes
 from edrcore.tables.reading.layout import text_table
 from edrcore.tables.reading.workbook import is_workbook, sheet_rows
 from edrcore.tables.schema.frames import with_plain_axes
@@ -24,7 +24,7 @@ _DECIMALS = {"point": ".", "comma": ","}
 
 
 def read_table(
-    path_or_buffer: Source,
+    path_or_buffer: FileSource,
     *,
     separator: str | None = None,
     decimal: str | None = None,
@@ -62,7 +62,7 @@ def read_table(
 
 
 def read_table_with_notes(
-    path_or_buffer: Source,
+    path_or_buffer: FileSource,
     separator: str | None = None,
     decimal: str | None = None,
     header: bool | int | None = None,

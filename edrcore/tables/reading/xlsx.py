@@ -76,9 +76,8 @@ class XlsxBook:
         return Sheet(title, rows, merges, doubts)
 
     def _elements(self, part: str, path: str) -> list[ElementTree.Element]:
-        return (
-            ElementTree.fromstring(self._archive.read(part)).findall(path) if part in self._archive.NameToInfo else []
-        )
+        is_there = part in self._archive.NameToInfo
+        return ElementTree.fromstring(self._archive.read(part)).findall(path) if is_there else []
 
     def _code_styles(self) -> dict[bytes, str]:
         """The number format of each style that shows leading zeros."""
@@ -148,9 +147,8 @@ def _chunks(archive: ZipFile, part: str) -> Iterator[bytes]:
         while block := file.read(_CHUNK_BYTES):
             block = rest + block
             block = _PREFIX.sub(b"", block) if b":c>" in block else block
-            cut = (
-                block.rfind(b"</c>") + len(b"</c>") if b"</c>" in block else max(block.rfind(b"<row"), 0) or len(block)
-            )
+            last = block.rfind(b"</c>")
+            cut = last + len(b"</c>") if last >= 0 else max(block.rfind(b"<row"), 0) or len(block)
             yield block[:cut]
             rest = block[cut:]
     yield rest

@@ -14,11 +14,11 @@ from edrcore.tables.note import Note
 from edrcore.tables.problem import Problem
 from edrcore.tables.schema.labels import like_target, read_labels
 from edrcore.tables.schema.parsers.numbers import NumberParser
-from edrcore.tables.schema.target import Target
+from edrcore.tables.schema.target import TargetColumn
 from edrcore.tables.schema.values import label
 
 
-def read_own_predictions(tables: Mapping[str, pd.DataFrame], name: str, target: Target) -> list[pd.Series]:
+def read_own_predictions(tables: Mapping[str, pd.DataFrame], name: str, target: TargetColumn) -> list[pd.Series]:
     """The column of each table: numbers, classes or, as floats, the probability of one of two classes."""
     cells = [table.iloc[:, require_columns([name], table.columns, where)[0]] for where, table in tables.items()]
     read = [like_target(column, target.y, target.parser, allow_new=False)[0] for column in cells]

@@ -25,7 +25,7 @@ from edrcore.tables.schema.labels import read_test_target
 from edrcore.tables.schema.own_predictions import read_own_predictions, with_own_class
 from edrcore.tables.schema.roles import Roles
 from edrcore.tables.schema.schema import Schema, fit_parsers
-from edrcore.tables.schema.target import Target, read_target, require_variation
+from edrcore.tables.schema.target import TargetColumn, read_target, require_variation
 from edrcore.tables.schema.trends import with_trends
 from edrcore.tables.schema.weights import read_weights
 from edrcore.tables.schema.written import ids_as_written, skipped_rows
@@ -103,7 +103,7 @@ class ParsedTables:
     columns: tuple[ColumnProfile, ...]  # that could be features
     roles: Roles  # with the default group
     choice: Choice
-    target: Target
+    target: TargetColumn
     encoder: Encoder
 
     def settle(self, problem: Problem, train: pd.DataFrame, test: pd.DataFrame) -> Problem:

@@ -87,10 +87,6 @@ class Schema:
         """The table's rows as standardised numbers, with one column for each of `encoder.names`."""
         return self.encoder.transform(_filled(self.apply(table)))
 
-    def missing(self, table: Table) -> np.ndarray:
-        """Which cells are missing once parsed, of shape (rows, input columns)."""
-        return self.apply(table).isna().to_numpy()
-
 
 def fit_parsers(
     tables: Mapping[str, pd.DataFrame], types: Mapping[str, ColumnType], gap_codes: tuple[float, ...] = ()

@@ -23,7 +23,7 @@ _NO_ANSWER = re.compile(r"(?i)na|unknown|unk|not (available|recorded|known|state
 
 
 @dataclass(frozen=True, eq=False)
-class Target:
+class TargetColumn:
     y: pd.Series  # of the rows that have one
     task: Task
     parser: NumberParser | CategoryParser
@@ -31,7 +31,7 @@ class Target:
     notes: tuple[Note, ...]
 
 
-def read_target(column: pd.Series, roles: Roles) -> Target:
+def read_target(column: pd.Series, roles: Roles) -> TargetColumn:
     name, (found,) = quote(column.name), profile(column.to_frame())
     kind = dict(roles.types).get(roles.target, found.type)
     is_count = kind == "identifier" and is_quantity(column) and not is_named_as_id(column.name)  # it just runs 1, 2, 3
@@ -79,7 +79,7 @@ def read_target(column: pd.Series, roles: Roles) -> Target:
         marks += [] if read_marks is None else list(read_marks.unique())
         shown = f" It is written as {listing(marks, 3)}." if marks else ""
         notes.append(Note(f"Left out for a missing target: {counted(len(column) - len(y), 'row')}.{shown}"))
-    return Target(y, task, parser, written, tuple(notes))
+    return TargetColumn(y, task, parser, written, tuple(notes))
 
 
 def require_variation(y: pd.Series, task: Task) -> None:

@@ -87,7 +87,7 @@ def has_trend(days: Floats, X: Floats, targets: Floats) -> bool:
         without[start:] = (left**2).sum(axis=1)[start:]
         gains[start:] = (without - errors(left, terms[:, :1], start))[start:]
     periods = np.array([part.mean() for part in np.array_split(gains[without > 0], N_PERIODS) if len(part)])
-    # One standard error is enough, since a missed trend costs far more than a needless slope.
+    # One standard error is enough, since an overlooked trend costs far more than a needless slope.
     is_clear = len(periods) > 1 and periods.mean() > periods.std(ddof=1) / np.sqrt(len(periods))
     if not (is_clear and gains.sum() > MIN_GAIN * without.sum() and periods[-N_PERIODS // 3 :].sum() > 0):
         return False

@@ -8,9 +8,9 @@ from edrcore.arrays import Floats
 from edrcore.methods.solver.descent import run_restart
 from edrcore.methods.solver.search import SCHEDULES
 from edrcore.methods.solver.starts import Start
-from edrcore.progress import Progress, silent
+from edrcore.progress import Progress, reporting, silent
 from edrcore.teaching.lessons.find_projection import FIRST_ANGLE, Landscape, Place, Point, degrees, direction, turn
-from edrcore.teaching.lessons.view import Takeaway, reporting
+from edrcore.teaching.lessons.view import Takeaway
 
 STARTS = FIRST_ANGLE + (np.arange(12) + 0.5) * 15  # evenly spaced
 SETTLED = 1.0  # degrees; the last steps are too small to see, and are shown as one
@@ -40,26 +40,21 @@ class Descents:
     def reading_at(self, step: int) -> Takeaway:
         """Only the last step says how the descents end."""
         a, b = (path[-1] for path in self.up_to(step).values())
-        where = (
-            f"A is at {degrees(a.angle)} with objective {a.value:.2f}, and B at {degrees(b.angle)} with {b.value:.2f}."
-        )
+        where = f"A is at {degrees(a.angle)} with objective {a.value:.2f}, "
+        where += f"and B at {degrees(b.angle)} with {b.value:.2f}."
         if step < self.last_step:
             task = "The solver walks downhill from two starts, and sees only the slope where it stands."
             return Takeaway("Where will A and B end?", f"{task} {where}")
         first, second = (ENDINGS[self.landscape.place_of(end)] for end in (a, b))
-        conclusion = (
-            f"A {first}, and so does B." if first == second == ENDINGS["bottom"] else f"A {first}, and B {second}."
-        )
-        moral = (
-            "so one start would do here" if self.n_bottom == len(STARTS) else "which is why the solver tries several"
-        )
-        return Takeaway(
-            conclusion, f"{where} Of {len(STARTS)} evenly spaced starts, {self.n_bottom} reach the bottom, {moral}."
-        )
+        ending = "so does B" if first == second == ENDINGS["bottom"] else f"B {second}"
+        is_easy = self.n_bottom == len(STARTS)
+        moral = "so one start would do here" if is_easy else "which is why the solver tries several"
+        count = f"Of {len(STARTS)} evenly spaced starts, {self.n_bottom} reach the bottom"
+        return Takeaway(f"A {first}, and {ending}.", f"{where} {count}, {moral}.")
 
 
 def descend(landscape: Landscape, progress: Progress = silent) -> Descents:
-    """A is the start that falls furthest to the bottom. B is one that misses it or, if none does, a distant one."""
+    """A is the start that falls furthest to the bottom. B is one that fails to or, if none does, a distant one."""
     found = [_angles_from(landscape, start) for start in reporting(STARTS.tolist(), progress)]
     ends = [landscape.at(angles[-1]) for angles in found]
     places = [landscape.place_of(end) for end in ends]

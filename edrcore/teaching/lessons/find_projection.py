@@ -63,7 +63,7 @@ class Landscape:
     unevenness: Floats  # the weights' mean square
 
     def priced(self, lam: float) -> "Landscape":
-        """λ changes neither the weights nor the line at any one direction, so nothing is fitted again."""
+        """λ changes neither the weights nor the model at any one direction, so nothing is fitted again."""
         return replace(self, objective=replace(self.objective, lam=lam))
 
     @property

@@ -9,12 +9,12 @@ from sklearn.linear_model import RidgeCV
 from edrcore.arrays import Floats
 from edrcore.methods.weights.estimate import importance_weights
 from edrcore.methods.weights.kernel import effective_sample_size
-from edrcore.progress import Progress, silent
+from edrcore.progress import Progress, reporting, silent
 from edrcore.results import Settings
 from edrcore.tables.datasets.examples import make_example
 from edrcore.tables.names import counted
 from edrcore.tables.problem import Problem
-from edrcore.teaching.lessons.view import N_ROWS, LessonFit, Side, Takeaway, View, beats, compare, reporting, rows
+from edrcore.teaching.lessons.view import N_ROWS, LessonFit, Side, Takeaway, View, beats, compare, rows
 
 COUNTS = (0, 1, 2, 3, 5, 10, 20)
 SETTINGS = Settings(refit="projected", n_restarts=1)  # screening finds X2 here, and a class fits thirty seeds at once

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edrcore import diagnose
 from edrcore.arrays import Floats
-from edrcore.progress import Progress, silent
+from edrcore.diagnosis import diagnose
+from edrcore.progress import Progress, reporting, silent
 from edrcore.tables.dataset import Dataset
 from edrcore.tables.names import counted
 from edrcore.tables.problem import Problem
 from edrcore.teaching.lessons.mix_or_rule import NOISE, made_up, weighted_line
-from edrcore.teaching.lessons.view import Takeaway, reporting
+from edrcore.teaching.lessons.view import Takeaway
 
 MAX_LABELS = 50
 N_TEST = 1000

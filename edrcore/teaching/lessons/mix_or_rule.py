@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from edrcore import diagnose
 from edrcore.arrays import Floats
 from edrcore.assess.estimates import Interval
+from edrcore.diagnosis import diagnose
 from edrcore.progress import Progress, silent
 from edrcore.results import Settings
 from edrcore.tables.datasets.bundled import BUNDLED

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from edrcore import diagnose
+from edrcore.diagnosis import diagnose
 from edrcore.progress import Progress, silent
 from edrcore.teaching.lessons.view import LessonFit, Takeaway, beats, compare
 

@@ -1,20 +1,16 @@
 """What every lesson draws: y against one axis, with the training rows' weights and a model's predictions."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from edrcore.arrays import Floats
 from edrcore.estimators import EDREstimator
 from edrcore.methods.weights.kernel import effective_sample_size
-from edrcore.progress import Progress
 from edrcore.results import Settings
 from edrcore.tables.names import counted
 from edrcore.tables.problem import Problem
-
-T = TypeVar("T")
 
 N_ROWS = 200
 CLEAR_RATIO = 1.15  # errors closer than this ratio are called the same
@@ -125,12 +121,6 @@ def projection_name(projection: Floats, columns: np.ndarray) -> str:
     names, share = columns[np.sort(largest[:3])], shares[largest].sum()
     how = "" if share > 0.98 else "mostly " if share > 0.5 else "a mix led by "
     return f"{how}{' + '.join(names)}{' + others' * (k > 3)}"
-
-
-def reporting(steps: Sequence[T], progress: Progress) -> Iterator[T]:
-    for done, step in enumerate(steps, 1):
-        yield step
-        progress(done / len(steps))
 
 
 def beats(error: float, baseline: float) -> bool:

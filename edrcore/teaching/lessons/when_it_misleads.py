@@ -11,11 +11,11 @@ import numpy as np
 from edrcore.assess.verdict import Verdict
 from edrcore.diagnosis import diagnose
 from edrcore.estimators import DEFAULT_LAM
-from edrcore.progress import Progress, silent
+from edrcore.progress import Progress, reporting, silent
 from edrcore.results import Settings
 from edrcore.tables.datasets.sources import ExampleSource
 from edrcore.tables.problem import Problem
-from edrcore.teaching.lessons.view import N_ROWS, LessonFit, Side, Takeaway, beats, compare, reporting, rows
+from edrcore.teaching.lessons.view import N_ROWS, LessonFit, Side, Takeaway, beats, compare, rows
 
 PAPER_MODEL = Settings(refit="projected", n_restarts=2)  # two screened starts suffice, and a class fits thirty seeds
 MANY_RESTARTS = 10

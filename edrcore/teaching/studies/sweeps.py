@@ -55,10 +55,8 @@ class Sweep:
             span = f"{self.values[0]:,g} to {self.values[-1]:,g}"
             return f"From {span}, {symbol} makes no clear difference to {model}.", None
         furthest = max(better or worse, key=lambda name: abs(scores.difference(name, now, metric).estimate))
-        change = (
-            f"at {furthest}, " * (len(better or worse) > 1)
-            + f"its {loss_name(metric)} changes by {scores.change(furthest, now, metric)}"
-        )
+        which = f"at {furthest}, " * (len(better or worse) > 1)
+        change = f"{which}its {loss_name(metric)} changes by {scores.change(furthest, now, metric)}"
         side = "better" if better else "worse"
         text = f"{model} does {side} at {symbol} = {' or '.join(better or worse)} than at your {now}: {change}."
         if better:

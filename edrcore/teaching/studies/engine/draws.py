@@ -15,7 +15,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from edrcore.arrays import Floats, Ints, sample_rows
-from edrcore.assess.estimates import LEVEL, Errors, Interval
+from edrcore.assess.estimates import LEVEL, Interval
 from edrcore.assess.metrics import Metric, error_and_influence
 from edrcore.errors import InputError
 from edrcore.methods.fitting import Fitting
@@ -24,7 +24,7 @@ from edrcore.model.encoding import encode
 from edrcore.tables.names import counted
 from edrcore.tables.problem import Problem
 from edrcore.teaching.studies.engine.methods import Lineup, Run, by_method
-from edrcore.teaching.studies.engine.scorers import Scorer, Scores, Task, subgroup_weights
+from edrcore.teaching.studies.engine.scorers import FitTask, Scorer, Scores, subgroup_weights
 
 MAX_ROWS = 5000  # of each table in a draw
 
@@ -55,7 +55,7 @@ class OnFreshDraws(Scorer):
     set_aside: bool = False  # as in the paper: score on a third of the test rows, and show the fits only the others
     level: float = LEVEL
 
-    def tasks(self, lineup: Lineup) -> list[Task]:
+    def tasks(self, lineup: Lineup) -> list[FitTask]:
         return [partial(self._trial, lineup, repeat) for repeat in range(self.repeats)]
 
     def scores(self, runs: Sequence[Run]) -> Scores:
@@ -80,7 +80,7 @@ class OnFreshDraws(Scorer):
         return Trial(run.fits, run.failures, tables.target, np.asarray(scored.y_test), ids)
 
 
-class Repeats(Errors):
+class Repeats:
     """Over the trials that can be scored. An interval's ends are NaN until there are two."""
 
     def __init__(self, trials: Sequence[Trial], level: float = LEVEL) -> None:
@@ -89,9 +89,6 @@ class Repeats(Errors):
 
     def each_error(self, name: str, metric: Metric) -> pd.Series:
         return pd.Series([error for error, _ in self._scored(name, metric)], dtype=float).dropna()
-
-    def error(self, name: str, metric: Metric) -> float:
-        return float(self.each_error(name, metric).mean())
 
     def loss(self, name: str, metric: Metric) -> Interval:
         mean = self._mean(self._scored(name, metric))

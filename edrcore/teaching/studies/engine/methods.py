@@ -141,9 +141,9 @@ class Lineup:
                 return pair(twins[name])[0][UNWEIGHTED], None
             if isinstance(own := self.brought.get(name), BaseEstimator) and has_fit_parameter(own, "X_test"):
                 return _shown_the_test_rows(own, fitting.sample, target), None
-            learner, weighting = (
-                (PAIRS[twins[name]][0], None) if name in twins else self._rival(name, fitting, target, given)
-            )
+            if name in twins:
+                return PAIRS[twins[name]][0].fit(fitting, None)[0], None
+            learner, weighting = self._rival(name, fitting, target, given)
             return learner.fit(fitting, weighting)[0], weighting
 
         return fit_of

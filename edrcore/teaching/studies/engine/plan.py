@@ -13,7 +13,7 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Plan(Generic[Part, Result]):
-    """Each task is picklable and carries its own seed. `combine` takes any non-empty subset of parts, in task order."""
+    """Each task is picklable and has its own seed. `combine` takes any non-empty subset of parts, in task order."""
 
     tasks: Sequence[Callable[[], Part]]
     combine: Callable[[Sequence[Part]], Result]

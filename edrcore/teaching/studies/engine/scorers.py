@@ -4,12 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
 
 from edrcore.arrays import Floats
-from edrcore.assess.estimates import MIN_GAIN, Errors, Interval
+from edrcore.assess.estimates import MIN_GAIN, Interval
 from edrcore.assess.metrics import Metric
 from edrcore.assess.rounding import relative
 from edrcore.methods.fitting import Fitting
@@ -22,7 +23,15 @@ from edrcore.tables.names import counted
 from edrcore.tables.problem import Problem
 from edrcore.teaching.studies.engine.methods import Lineup, Run, by_method, pair_of
 
-Task = Callable[[], Run]
+FitTask = Callable[[], Run]
+
+
+class Errors(Protocol):
+    """Several methods' errors, on the test rows or on fresh draws of the data."""
+
+    def loss(self, name: str, metric: Metric) -> Interval: ...
+
+    def difference(self, name: str, other: str, metric: Metric) -> Interval: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +80,7 @@ class Scorer(ABC):
         return True
 
     @abstractmethod
-    def tasks(self, lineup: Lineup) -> list[Task]: ...
+    def tasks(self, lineup: Lineup) -> list[FitTask]: ...
 
     @abstractmethod
     def scores(self, runs: Sequence[Run]) -> Scores:
@@ -94,7 +103,7 @@ class OnTheseRows(Scorer):
         errors = self.results.report.assessment.errors
         return errors.estimate.can_rank if self.is_estimate else errors.can_rank(self.results.report.metric)
 
-    def tasks(self, lineup: Lineup) -> list[Task]:
+    def tasks(self, lineup: Lineup) -> list[FitTask]:
         problem, model = self.results.problem, self.results.core
         given = {**subgroup_weights(problem), **lineup.given}
         if not self.is_estimate:

@@ -15,7 +15,7 @@ from edrcore.tables.note import Note
 from edrcore.teaching.studies.engine.draws import Repeats
 from edrcore.teaching.studies.engine.methods import BASELINE, Lineup, Run, by_method, label
 from edrcore.teaching.studies.engine.plan import Plan
-from edrcore.teaching.studies.engine.scorers import Scorer, Task
+from edrcore.teaching.studies.engine.scorers import FitTask, Scorer
 
 Part = tuple[int, Run]  # a condition's position, and what one of its tasks returned
 
@@ -74,5 +74,5 @@ def failure_notes(parts: Sequence[Part], n_components: int | str) -> tuple[Note,
     )
 
 
-def _run(position: int, task: Task) -> Part:
+def _run(position: int, task: FitTask) -> Part:
     return position, task()

@@ -87,9 +87,8 @@ def loadings_beside(table: pd.DataFrame) -> pd.DataFrame:
     ours = table[(table["metric"] == "absolute") & (table["n"] == 200) & table["method"].isin(["jp", "recipe"])]
     rows = [(example, "As published", *pair) for example, pair in LOADINGS.items()]
     for example, method, x1, x2 in ours[["example", "method", "loading_x1", "loading_x2"]].itertuples(index=False):
-        rows.append(
-            (example, f"Ours, from {'random' if method == 'recipe' else 'screened'} starts", round(x1, 2), round(x2, 2))
-        )
+        starts = "random" if method == "recipe" else "screened"
+        rows.append((example, f"Ours, from {starts} starts", round(x1, 2), round(x2, 2)))
     return pd.DataFrame(rows, columns=["Example", "Source", "X1", "X2"]).sort_values("Example", kind="stable")
 
 
