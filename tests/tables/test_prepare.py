@@ -154,6 +154,7 @@ def test_unseen_categories_are_listed():
         (TRAIN, TEST, Roles("group", "regression"), "regression needs numbers"),
         (TRAIN, TEST, Roles("y", "classification"), "60 classes"),
         (TRAIN, TEST, Roles("y", features=("x", "Y")), "is the target"),
+        (TRAIN, TEST, Roles("y", weight_column="Y"), "is the target"),  # or the test labels would weight the fit
         (TRAIN, TEST, Roles("y", features=("site",)), "No column is left"),
         (TRAIN, TEST.assign(x="tall"), Roles("y"), "mostly text"),
         (TRAIN[:12], TEST[:12], Roles("y", features=("day",)), "day or the month"),

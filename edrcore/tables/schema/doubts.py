@@ -102,23 +102,20 @@ def unshared_values(encoder: Encoder, X_test: pd.DataFrame, constants: Collectio
         if X_test[name].isna().all():
             continue
         n_outside = int(outside[name].sum())
+        test_rows = counted(n_outside, "test row")
         n_comparable = len(X_test) if levels else X_test[name].count()  # missing is a category, but no number
         if levels and levels.n_pooled:
             notes += _pooled_but_common(X_test[name], levels)
         if name in constants:
             unseen = listing(map(label, X_test[name][outside[name].to_numpy()].dropna().unique()), 3)
-            finding = (
-                f"{quote(name)} has one value in every training row, but others in {counted(n_outside, 'test row')}"
-            )
-            remedy = (
-                "No model can learn its effect, so it is kept to show the shift. If it does not matter, leave it out."
-            )
-            notes.append(Note(f"{finding}: {unseen}. {remedy}", warning=True))
+            finding = f"{quote(name)} has one value in every training row, but others in {test_rows}: {unseen}."
+            cause = "No model can learn its effect, so it is kept to show the shift."
+            notes.append(Note(f"{finding} {cause} If it does not matter, leave it out.", warning=True))
         elif n_outside >= NEARLY_ALL * n_comparable > 0:
             separating.append(name)
         elif levels and n_outside:
             unseen = X_test[name][outside[name].to_numpy()].astype(object).fillna(MISSING).unique()
-            finding = f"{quote(name)} has categories that training lacks in {counted(n_outside, 'test row')}"
+            finding = f"{quote(name)} has categories that training lacks in {test_rows}"
             notes.append(Note(f"{finding}: {listing(unseen, 5)}. They are given the effect of an average category."))
     if separating:
         which = listing(separating) if len(separating) == 1 else f"Each of {listing(separating)}"

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from edrcore.errors import InputError
-from edrcore.tables.names import listing, quote, require_columns
+from edrcore.tables.names import find_column, listing, quote, require_columns
 from edrcore.tables.schema.columns import COLUMN_TYPES, ColumnType
 
 Task = Literal["regression", "classification"]
@@ -99,7 +99,9 @@ class Roles:
             prediction_column=optional(self.prediction_column),
             types=tuple((spelled(name)[0], kind) for name, kind in self.types),
         )
-        if roles.target in (roles.id_column, roles.group_column, roles.prediction_column, *(roles.features or ())):
+        weights = find_column(self.weight_column, table)  # which may be in the test table alone
+        others = roles.id_column, roles.group_column, roles.prediction_column, weights
+        if roles.target in (*others, *(roles.features or ())):
             raise InputError(f"{quote(roles.target)} is the target, so it cannot also have another role.")
         if (own := roles.prediction_column) is not None and own in (roles.group_column, roles.id_column):
             raise InputError(f"{quote(own)} holds predictions, so it cannot also hold groups or ids.")

@@ -23,24 +23,24 @@ def trial(y, ids, **predictions):
 def test_fresh_rows_give_the_paired_t_interval():
     a, b = np.random.default_rng(0).normal(size=(2, 8, 20))
     trials = [trial(np.zeros(20), None, unweighted=one, jp=two) for one, two in zip(a, b, strict=True)]
-    gap = Repeats(trials).difference("jp", "unweighted", "absolute")
+    difference = Repeats(trials).difference("jp", "unweighted", "absolute")
     expected = stats.ttest_rel(np.abs(b).mean(axis=1), np.abs(a).mean(axis=1)).confidence_interval(0.9)
-    assert (gap.low, gap.high) == pytest.approx(tuple(expected))
+    assert (difference.low, difference.high) == pytest.approx(tuple(expected))
 
 
 def test_repeats_on_one_test_set_keep_its_sampling_error():
     a, b = np.random.default_rng(0).normal(size=(2, 400))
     trials = [trial(np.zeros(400), np.arange(400), unweighted=a, jp=b)] * 50
-    gap = Repeats(trials).difference("jp", "unweighted", "absolute")
+    difference = Repeats(trials).difference("jp", "unweighted", "absolute")
     expected = stats.ttest_rel(np.abs(b), np.abs(a)).confidence_interval(0.9)
-    assert (gap.low, gap.high) == pytest.approx(tuple(expected), abs=1e-3)
+    assert (difference.low, difference.high) == pytest.approx(tuple(expected), abs=1e-3)
 
 
 def test_one_repeat_gives_no_interval():
     once = Repeats([trial(np.zeros(5), None, unweighted=np.ones(5), jp=np.zeros(5))])
-    gap = once.difference("jp", "unweighted", "absolute")
-    assert gap.estimate == -1
-    assert np.isnan(gap.low)
+    difference = once.difference("jp", "unweighted", "absolute")
+    assert difference.estimate == -1
+    assert np.isnan(difference.low)
 
 
 def test_a_studys_table_has_its_released_columns_and_95_percent_intervals(monkeypatch):
@@ -75,3 +75,11 @@ def test_a_sample_keeps_each_rows_survey_weight():
     problem = make_example(1, 50)
     some = thinned(replace(problem, sample_weight=problem.y.to_numpy(), test_weight=problem.y_test.to_numpy()), 0, 20)
     assert (list(some.sample_weight), list(some.test_weight)) == (list(some.y), list(some.y_test))
+
+
+def test_a_draw_is_scored_with_its_survey_weights():
+    problem = replace(make_example(1, 50), test_weight=np.repeat([1.0, 0.0], 25))
+    (task,) = OnFreshDraws(lambda seed: problem, 1, 0).tasks(Lineup(("unweighted",), wang_rudin.SEARCH))
+    trial = task()
+    residuals = trial.target.labels(trial.fits["unweighted"].predictions) - problem.y_test
+    assert trial.scored("unweighted", "absolute")[0] == pytest.approx(residuals[:25].abs().mean())

@@ -36,12 +36,14 @@ class Trial(Run):
     target: Target
     y: np.ndarray
     ids: np.ndarray | None  # tell a row that other draws score too; None when every row is new
+    weights: Floats | None = None  # the rows' survey weights
 
     def scored(self, name: str, metric: Metric) -> tuple[float, Floats]:
         """A method's error, and each row's influence on it."""
         if name not in self.fits:
             return np.nan, np.zeros(len(self.y))
-        return error_and_influence(metric, self.target, self.fits[name].predictions, self.y, np.ones(len(self.y)))
+        weights = np.ones(len(self.y)) if self.weights is None else self.weights
+        return error_and_influence(metric, self.target, self.fits[name].predictions, self.y, weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +79,7 @@ class OnFreshDraws(Scorer):
         given = {name: weights[tables.origins] for name, weights in subgroup_weights(problem).items()}
         run = lineup.run(Fitting(tables.sample, seed), tables.target, encoded, given)
         ids = None if scored.test_ids is None else scored.test_ids.to_numpy()
-        return Trial(run.fits, run.failures, tables.target, np.asarray(scored.y_test), ids)
+        return Trial(run.fits, run.failures, tables.target, np.asarray(scored.y_test), ids, scored.test_weight)
 
 
 class Repeats:
