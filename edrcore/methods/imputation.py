@@ -9,6 +9,7 @@ from edrcore.methods.curves import Additive, fit_additive
 from edrcore.methods.fitting import Fitting
 from edrcore.methods.forest import ExtraTrees
 from edrcore.methods.losses import Absolute, Huber, is_classification
+from edrcore.methods.outliers import share_wild_residuals
 from edrcore.methods.sample import as_probabilities
 from edrcore.methods.solver.linear import scores_of
 
@@ -40,6 +41,8 @@ def impute(fitting: Fitting, guides: tuple[Floats, ...]) -> Imputation:
     elif isinstance(part.loss, Absolute):
         # The forest averages. A step of the usual size in each residual's direction averages to zero at the median.
         y = trend + np.abs(y - trend).mean() * part.loss.gradient(y, trend)
+    elif not is_classification(part.loss):
+        y = share_wild_residuals(y, trend)
     # Trees cannot extrapolate. Where a linear model explains nearly everything, they only correct its residuals.
     trust = max(1 - ((y - trend) ** 2).mean() / (y.var(axis=0).mean() + 1e-12), 0.0)
 

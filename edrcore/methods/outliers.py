@@ -1,10 +1,11 @@
-"""Stray values, such as 9999 for a missing value. One of them would squash its column in every kernel."""
+"""Outliers: a stray value, such as 9999, that would squash its column in every kernel, and a wild target."""
 
 import numpy as np
 
 from edrcore.arrays import Floats
 
 STRAY_WIDTHS = 3  # how many times the width of the usual range a value must lie beyond that range
+WILD_RESIDUAL = 4  # root mean squares
 
 
 def is_stray(values: Floats, low: float, high: float) -> np.ndarray:
@@ -20,3 +21,12 @@ def pull_in_strays(train: Floats, test: Floats) -> None:
         if (stray := is_stray(pooled, low, high)).any():
             for rows in (train, test):
                 rows[:, column] = rows[:, column].clip(pooled[~stray].min(), pooled[~stray].max())
+
+
+def share_wild_residuals(y: Floats, fitted: Floats) -> Floats:
+    """A tree would hand one huge claim to its few neighbours. So its excess is shared by all, which keeps the total."""
+    residuals = kept = y - fitted
+    for _ in range(2):  # the wildest would otherwise set their own limit
+        limit = WILD_RESIDUAL * np.sqrt(np.mean(kept**2))
+        kept = residuals.clip(-limit, limit)
+    return fitted + kept + (residuals - kept).mean()

@@ -23,6 +23,7 @@ from edrcore.methods.learners.imputed import imputed_model, weighted_ridge
 from edrcore.methods.learners.trees import MAX_FOREST_ROWS, Forest, fit_boosting
 from edrcore.methods.linear_model import LinearModel
 from edrcore.methods.losses import Squared, blend_likelihoods, is_classification
+from edrcore.methods.outliers import share_wild_residuals
 from edrcore.methods.sample import Sample, as_probabilities
 from edrcore.methods.solver.linear import fit_linear
 from edrcore.methods.target import Predicted
@@ -33,7 +34,6 @@ PRIOR_SHARES = np.array([0.15, 0.1, 0.45, 0.3])  # of the linear model, the curv
 PRIOR_STRENGTH = 10
 SHARE_GRID = np.array([each for each in product(range(11), repeat=4) if sum(each) == 10]) / 10
 HEAD_START = 0.5  # the share of the curves' predictions from which boosting starts
-WILD_RESIDUAL = 4  # root mean squares
 ENOUGH_HELD_OUT = 300  # rows, to set the shares and the boosting's length
 N_TREES, N_TRIAL_TREES = 64, 24  # in the forest, and in one that only sets its share; a fold has half as many
 FAR_LINEAR_SHARE = 0.55
@@ -163,7 +163,8 @@ def _fit_members(fitting: Fitting) -> Members:
     additive = fitting.additive
     smooth, held_smooth = additive.predict(sample.train), additive.predict(sample.train)
     held_smooth[held_rows] = by_curves = _held_out(fitting, additive, additive.held_out, held_rows)
-    tamed, start = _tamed(sample, smooth), 0.0 if is_classification(sample.loss) else HEAD_START
+    tamed = replace(sample, y=share_wild_residuals(sample.y, smooth)) if isinstance(sample.loss, Squared) else sample
+    start = 0.0 if is_classification(sample.loss) else HEAD_START
     left, held_left = (replace(tamed, y=tamed.y - start * each) for each in (smooth, held_smooth))
     by_forest = np.vstack([_forest(tamed.take(~fold), fitting, rng).predict(sample.train[fold]) for fold in used])
     boosters = [fit_boosting(left.take(~fold), rng, held=held_left.take(fold)) for fold in used]
@@ -182,17 +183,6 @@ def _fit_members(fitting: Fitting) -> Members:
         Remoteness.fit(sample.train, relevance, rng),
         fitting.span,
     )
-
-
-def _tamed(sample: Sample, smooth: Floats) -> Sample:
-    """A tree would hand one huge claim to its few neighbours. So its excess is shared by all, which keeps the total."""
-    if not isinstance(sample.loss, Squared):
-        return sample
-    residuals = kept = sample.y - smooth
-    for _ in range(2):  # the wildest would otherwise set their own limit
-        limit = WILD_RESIDUAL * np.sqrt(np.mean(kept**2))
-        kept = residuals.clip(-limit, limit)
-    return replace(sample, y=smooth + kept + (residuals - kept).mean())
 
 
 def _forest(rest: Sample, fitting: Fitting, rng: np.random.Generator) -> Forest:

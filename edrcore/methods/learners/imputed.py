@@ -9,11 +9,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from edrcore.arrays import Floats
 from edrcore.methods.fitting import Fitting
 from edrcore.methods.learners.base import Learner
 from edrcore.methods.linear_model import LinearModel
 from edrcore.methods.losses import is_classification
 from edrcore.methods.solver.krylov import fit_ridge
+from edrcore.methods.solver.linear import scores_of
 from edrcore.methods.solver.ridge import Validated
 from edrcore.methods.weighting import Weighting
 from edrcore.methods.weights.kernel import mean_one
@@ -47,7 +49,9 @@ def imputed_model(fitting: Fitting, weighting: Weighting | None, weighted: Valid
         return model
     weights, test = mean_one(weighting.weights[fitting.validation.rows]), imputation.test
     trust = 1 - imputation.precision
-    imputed = imputation.labels + trust / 2 * (model.predict(test) - imputation.labels)
+    change = _change_on_test(weighted.coef - fitting.ridge.coef, part.train, weights, test)
+    by_weights = loss.mean(scores_of(test, fitting.ridge.coef) + change)
+    imputed = imputation.labels + trust / 2 * (by_weights - imputation.labels)
 
     anchor = trust * ANCHOR_SHARE
     shares = np.r_[np.full(len(test), (1 - anchor) / len(test)), weights * anchor / len(weights)]
@@ -56,3 +60,16 @@ def imputed_model(fitting: Fitting, weighting: Weighting | None, weighted: Valid
     noise = 0.5 if is_classification(loss) else np.mean(weights * loss.value(weighted.held_out_scores, part.y))
     penalty = trust * noise / len(weighting.weights) + 1e-10
     return LinearModel(fit_ridge(np.vstack([test, part.train]), labels, shares, loss, penalty, weighted.coef), loss)
+
+
+def _change_on_test(coef: Floats, train: Floats, weights: Floats, test: Floats) -> Floats:
+    """How far weighting moves the test rows' scores, given how far it moved the coefficients.
+
+    The weights balance only the projection. Along other directions the test rows may lie far off, where a small change
+    in a slope is a large one in the scores. So the change keeps the mean that it has on the weighted training rows, and
+    at most their spread.
+    """
+    seen, change = scores_of(train, coef), scores_of(test, coef)
+    mean = np.average(seen, 0, weights)
+    spread = np.sqrt(np.average((seen - mean) ** 2, 0, weights))
+    return mean + (change - change.mean(axis=0)) * np.minimum(1, spread / (change.std(axis=0) + 1e-300))

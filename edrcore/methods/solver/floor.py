@@ -39,16 +39,22 @@ def choose_projection(found: Search, unweighted: Floats, held_out_scores: Floats
     # A direction flatters the rows that it was fitted to, so the weighted fit along it takes held-out coordinates.
     design = np.hstack([(held_out_scores - unweighted[-1]) @ leading.T, sample.train @ spare])
     prior = np.vstack([leading, np.zeros((spare.shape[1], leading.shape[1])), unweighted[-1]])
-    penalty = PRIOR_ROWS / effective_sample_size(floor.weights)
-    coef = fit_linear(design, sample.y, floor.weights, sample.loss, penalty, prior, prior)
-    to_beat = sample.loss.value(scores_of(design, coef), sample.y)
 
-    best, shares = found.best, found.best.weights / found.best.weights.sum()
-    excess = best.optimism * sample.loss.value(scores_of(sample.train @ best.projection, best.coef), sample.y) - to_beat
+    def fit_along(weights: Floats) -> tuple[Floats, Floats]:
+        penalty = PRIOR_ROWS / effective_sample_size(weights)
+        coef = fit_linear(design, sample.y, weights, sample.loss, penalty, prior, prior)
+        return coef, sample.loss.value(scores_of(design, coef), sample.y)
+
+    (coef, to_beat), best = fit_along(floor.weights), found.best
+    shares = best.weights / best.weights.sum()
+    losses = best.optimism * sample.loss.value(scores_of(sample.train @ best.projection, best.coef), sample.y)
+    excess = losses - to_beat
     standard_error = np.linalg.norm(shares * (excess - shares @ excess))
     # The variance that λ stands for falls with the number of rows, and so does its price here.
     price = (best.variance_term - floor.variance_term) * FULL_PRICE_ROWS / sample.n_independent
-    if shares @ excess + price + CLEAR_LEAD * standard_error < 0:
+    leads_clearly = shares @ excess + price + CLEAR_LEAD * standard_error < 0
+    # That lead may come only from having been fitted to these weights, so it must outlast a refit to them.
+    if leads_clearly and shares @ losses < shares @ fit_along(best.weights)[1]:
         return best
     on_basis = np.vstack([basis.T @ np.hstack([slopes, spare]) @ coef[:-1], coef[-1]])
     return replace(floor, coef=on_basis, loss_term=float(np.average(to_beat, weights=floor.weights)), n_free=0)
