@@ -282,9 +282,7 @@ def _named(table: TableOrPath | NamedTable, name: str, reading: dict[str, Any]) 
 def _under(assessment: Assessment, settings: Settings) -> Assessment:
     if settings.threshold is None:
         return assessment.but(same_rule=settings.same_rule, flag=None)
-    rarest, at = Chances.of(assessment, UNWEIGHTED, None).at, settings.flagged_class
-    flag = (
-        at if at is not None and at < len(np.asarray(assessment.model.target.classes)) else rarest,
-        settings.threshold,
-    )
-    return assessment.but(same_rule=settings.same_rule, flag=flag)
+    at = settings.flagged_class
+    if at is None or at >= len(np.asarray(assessment.model.target.classes)):
+        at = Chances.of(assessment, UNWEIGHTED, None).at
+    return assessment.but(same_rule=settings.same_rule, flag=(at, settings.threshold))

@@ -44,7 +44,7 @@ class Settings:
     # The rest are no part of the fit, so changing them is quick.
     same_rule: bool = False
     threshold: float | None = None  # on the chance of one class, from which a row is predicted to have it
-    flagged_class: int | None = None  # its position among the classes; by default the rarest
+    flagged_class: int | None = None  # its position among the classes; by default the positive one, or the rarest
 
     @property
     def for_fit(self) -> "Settings":

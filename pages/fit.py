@@ -4,8 +4,8 @@ from edrcore import ui
 from edrcore.tables.names import counted
 from edrcore.ui.fit_page import headline
 from edrcore.ui.fit_page.details import show_details
-from edrcore.ui.fit_page.replies import show_replies
 from edrcore.ui.fit_page.settings import settings_panel
+from edrcore.ui.fit_page.tuning import show_tuning
 from edrcore.ui.panels.analysis import awaits_labels
 from edrcore.ui.panels.downloads import show_downloads
 from edrcore.ui.panels.verdict import labelling_link, show_verdict
@@ -40,6 +40,7 @@ with results:
         headline.show_pictures(fitted, analysis)
         ui.show_notes(note for note in (analysis or fitted).notes if note.warning)
 
-show_replies(fit, analysis, places)
+if fitted is not None:
+    show_tuning(fitted, analysis, places)
 if analysis is not None:
     show_details(analysis, fit.data)

@@ -22,7 +22,7 @@ EQUATIONS = [
         b^* = \arg\min_b\; \hat L(b; A) + c\,\lVert b \rVert^2 \end{gathered}""",
         r"A linear model $b$ on the projected rows. Each row’s loss $\ell$ counts as much as its weight, and $c$ is "
         "the ridge penalty on the slopes.",
-        {"Lesson: the weighted line": "why_weight", "Fit: the model in the first picture": "fit"},
+        {"Lesson: the weighted fit": "why_weight", "Fit: the model in the first picture": "fit"},
     ),
     (
         "Estimate the weights (8 to 11)",
@@ -34,7 +34,7 @@ EQUATIONS = [
         r"density over the training density. $\gamma$ smooths them. No y is needed.",
         {
             "Lesson: estimated and ideal weights": "why_weight",
-            "Diagnostics, Shift: the gap they close": "diagnostics?tab=shift",
+            "Diagnostics, Shift: the difference they close": "diagnostics?tab=shift",
         },
     ),
 ]
@@ -65,13 +65,15 @@ DEPARTURES = r"""
 - **Starts.** The paper’s are random, and often get stuck. We screen many cheap guesses, give the best few two steps
   each, and let only the leader go on. The random starts are under *More settings* on the Fit page.
 - **The winner.** The paper keeps the projection with the lowest objective. We compare them by an information
-  criterion, which also penalises each loading. Unless the final model is the paper’s, another candidate takes over if
-  its weights are clearly better on imputed test labels, which are models’ predictions for the test rows.
+  criterion, which also penalises each loading. That winner must then clearly beat the unweighted model’s own direction
+  under one set of weights. On most real tables it does not, and that direction is used. Random starts skip this step.
+- **The weights.** Unless the final model is the paper’s, another projection takes over if its weights are clearly
+  better on imputed test labels, which are models’ predictions for the test rows.
 - **The final model.** The paper’s uses the projection alone, as the lessons do. Our linear default uses every feature,
-  and is fitted to imputed test labels: the average of a weighted line’s predictions and a forest’s. The flexible
-  learner averages that model with curves, a forest and gradient boosting.
-- **The verdict** is our own. It repeats the whole fit on five folds, and carries the held-out errors over to the test
-  rows. It advises reweighting only for a clear gain of 5% or more, and assumes that y follows the same rule there.
+  and is fitted to imputed test labels: the average of a weighted linear model’s predictions and a forest’s. The
+  flexible learner averages that model with curves, a forest and gradient boosting.
+- **The verdict** is our own. It repeats the whole fit on folds, and reweights the held-out errors to stand for the
+  test rows. It advises reweighting only for a clear gain of 5% or more, assuming that y follows the same rule there.
 - **Scale.** Weights are rescaled to mean 1, since shrinking them would lower both terms of equation 6. Both terms are
   means and y is standardised, so one λ suits any size and unit. The model has an intercept.
 - **Equation 9** prints the penalty $\gamma \mathbf 1^\top \alpha$. We use uLSIF’s usual

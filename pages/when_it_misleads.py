@@ -31,7 +31,7 @@ WORDS = {
     "small-lambda": (
         "Too small a λ",
         "If uneven weights cost nothing, the search can cheat.",
-        "With λ = 0 and few rows, it can find a direction that puts nearly all the weight on a row or two, which a "
+        "With λ = 0, the paper’s search finds a direction that puts nearly all the weight on a row or two, which a "
         "line fits perfectly.",
         r"\frac\lambda N \sum_i w_i^2 = \lambda\,\frac{N}{\text{effective rows}}",
         "This is the objective’s second term. At λ = 0 nothing stops the effective rows from falling to one, where the "

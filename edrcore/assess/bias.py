@@ -40,7 +40,7 @@ class Bias:
 def check_bias(model: Model, evaluation: Evaluation, metric: Metric, divergence: float) -> Bias:
     """A held-out loss takes the weight from its own fold, which may have chosen another projection.
 
-    The lemmas are about a mean over rows, so AUC gives way to the share misclassified.
+    The lemmas are about a mean over rows, so AUC gives way to the misclassification rate.
     """
     metric = row_metric(metric)
     losses = row_errors(metric, evaluation.target, evaluation.predictions[REWEIGHTED], evaluation.y)

@@ -13,16 +13,18 @@ import pandas as pd
 from edrcore.arrays import Floats, Ints, sample_rows
 from edrcore.assess.assessment import Assessment
 from edrcore.assess.estimates import Interval
-from edrcore.assess.means import columns_of, means, training_means
+from edrcore.assess.means import columns_of, default_event, means, training_means
 from edrcore.assess.metrics import Metric, in_sentence
-from edrcore.assess.rounding import about, rounded
+from edrcore.assess.reasons import of_test_rows
+from edrcore.assess.rounding import ends, rounded, span
 from edrcore.assess.segments import Place, changed_place
 from edrcore.methods.variants import REWEIGHTED
 from edrcore.model.held_out import loss_features
-from edrcore.tables.names import listing
+from edrcore.tables.names import listing, quote
 
 STEPS = {"mix": "another mix of familiar rows", "unfamiliar": "rows unlike any in training", "rule": "another rule"}
 MAX_COLUMNS, MAX_ROWS = 25, 600
+NOTABLE = 0.2  # the share of a whole from which a part of it is named
 
 
 @dataclass(frozen=True)
@@ -70,10 +72,11 @@ class Change:
 
     @cached_property
     def followed_class(self) -> int:
-        """The rarer of two classes, or of more the one whose share moved most."""
-        before = training_means(self.assessment)
+        """Of two classes the one that is flagged by default, and of more the one whose share moved most."""
+        if len(before := training_means(self.assessment)) <= 2:
+            return default_event(self.assessment)
         after = np.array([each.estimate for each in means(self.assessment, self.assessment.everyone)])
-        return int(before.argmin() if len(before) <= 2 else np.abs(after - before).argmax())
+        return int(np.abs(after - before).argmax())
 
     @cached_property
     def where(self) -> Place | None:
@@ -126,39 +129,42 @@ class Change:
         return list(dict.fromkeys([*place, *self.columns["column"], *self.assessment.model.schema.columns]))[:3]
 
     def __str__(self) -> str:
-        """One sentence on the error, and one on the place."""
-        steps, what = self.error, in_sentence(self.metric)
-        before, after = rounded(steps.training, steps.test), about(steps.test)
-        verb = "goes" if steps.rule_is_known else "is expected to go"
-        if (
-            steps.test.low <= steps.training <= steps.test.high
-            and abs(steps.test.estimate - steps.training) <= 0.1 * steps.training
-        ):
+        """The error, its largest step, and the place where the rule changed."""
+        steps, what, errors = self.error, in_sentence(self.metric), self.assessment.errors
+        before, after = rounded(steps.training, steps.test), span(steps.test)
+        has_labels, step = errors.judge(self.metric) is not None, self._largest_step()
+        if not errors.can_rank(self.metric):
+            text = f"The {what} is {before} in training, and may be anywhere from {ends(steps.test)} on the test rows."
+            text += f" {step}"
+        elif steps.training in steps.test and abs(steps.test.estimate - steps.training) <= 0.1 * steps.training:
             text = f"The {what} is about the same as in training: {before} there, and {after} on the test rows."
-            if abs(getattr(steps, steps.largest).estimate) > 0.2 * steps.training:
-                text += f" But that hides steps which cancel, and the largest step is {STEPS[steps.largest]}."
+            if abs(getattr(steps, steps.largest).estimate) > NOTABLE * steps.training:
+                text += f" But that hides steps which cancel. {step}"
         else:
-            text = (
-                f"The {what} {verb} from {before} in training to {after}, and the largest step is "
-                f"{STEPS[steps.largest]}"
-            )
-            added = self.columns["error"] * np.sign(getattr(steps, steps.largest).estimate)
-            costly = self.columns["column"][
-                added[added > 0.2 * abs(steps.test.estimate - steps.training)].nlargest(3).index
-            ].unique()
-            text += f", above all in {listing(costly)}." if steps.largest != "rule" and len(costly) else "."
+            verb = "goes" if has_labels else "is expected to go"
+            text = f"The {what} {verb} from {before} in training to {after}. {step}"
         if self.where is not None:
             return f"{text} On the labelled rows, {self.where}."
-        return text + " Only labels can show whether the rule has changed too." * (
-            not steps.rule_is_known and not self.assessment.same_rule
-        )
+        is_open = not has_labels and not self.assessment.same_rule
+        return text + " Only labels can show whether the rule has changed too." * is_open
+
+    def _largest_step(self) -> str:
+        steps = self.error
+        opening = f"The largest step is {STEPS[steps.largest]}"
+        if steps.largest == "unfamiliar" and self._outside.any():
+            counts = pd.Series(self._outside.sum(axis=0), self.assessment.model.schema.columns)
+            names = counts[counts >= NOTABLE * counts.max()].sort_values(ascending=False, kind="stable").index[:3]
+            n_rows = self._outside[:, counts.index.isin(names)].any(axis=1).sum()
+            rows = of_test_rows(n_rows, len(self._outside))
+            return f"{opening}: {listing(names)} {'takes' if len(names) == 1 else 'take'} new values in {rows}."
+        added = self.columns["error"] * np.sign(steps.mix.estimate)
+        if steps.largest == "mix" and (added > NOTABLE * abs(steps.test.estimate - steps.training)).any():
+            return f"{opening}, above all through {shift_in(self.columns.iloc[added.argmax()])}."
+        return f"{opening}."
 
     def _steps(self, training: float, figure: Callable[[Assessment, Ints, bool], Interval], whole: Interval) -> Steps:
         assessment, everyone = self.assessment, self.assessment.everyone
-        strange = ~assessment.support.supported | assessment.support.outside[
-            :, assessment.model.support.column_effect > 0
-        ].any(axis=1)
-        familiar, others = everyone[~strange[everyone]], everyone[strange[everyone]]
+        familiar, others = everyone[~self._outside.any(axis=1)], everyone[self._outside.any(axis=1)]
         share = assessment.weights[others].sum() / assessment.weights.sum()
         is_known = assessment.errors.judge(self.metric) is not None
         if not len(familiar):  # then nothing can tell a new rule from new rows
@@ -179,6 +185,15 @@ class Change:
         )
 
     @cached_property
+    def _outside(self) -> np.ndarray:
+        """For each row that counts, the columns that make it unlike any in training."""
+        support, matters = (
+            self.assessment.support[self.assessment.everyone],
+            self.assessment.model.support.column_effect > 0,
+        )
+        return (support.outside & matters) | (support.column[:, None] == np.arange(len(matters)))
+
+    @cached_property
     def _under_same_rule(self) -> Assessment:
         return self.assessment.but(same_rule=True)
 
@@ -191,6 +206,12 @@ class Change:
         return float(size * model.target.scale), float(
             columns_of(model.target, predicted)[:, self.followed_class].mean()
         )
+
+
+def shift_in(row: pd.Series) -> str:
+    """A row of `Change.columns` in words."""
+    name = quote(row["column"])
+    return f"the shift in {name}" if row["what"] == "values" else f"the change in how often {name} is missing"
 
 
 def _beyond(wide: Floats, narrow: Floats) -> Floats:

@@ -10,7 +10,7 @@ from scipy.special import expit, logit
 from edrcore.arrays import Floats
 from edrcore.assess.assessment import Assessment
 from edrcore.assess.estimates import CORRECTION_DOUBT, Evaluation, Interval
-from edrcore.assess.means import NORMAL_REACH, training_means
+from edrcore.assess.means import NORMAL_REACH, default_event
 from edrcore.assess.metrics import mean_and_influence
 from edrcore.assess.ranges import RATE_DRIFT, updated
 from edrcore.errors import InputError
@@ -59,11 +59,10 @@ class Chances:
 
     @classmethod
     def of(cls, assessment: Assessment, model: str, event: Hashable | None) -> "Chances":
-        """By default the event is training's rarest class."""
         if (classes := assessment.model.target.classes) is None:
             raise InputError("A threshold applies to classes, and the target is a number.")
         if event is None:
-            return cls(assessment, model, int(training_means(assessment).argmin()))
+            return cls(assessment, model, default_event(assessment))
         if label(event) not in (names := [label(each) for each in classes.tolist()]):
             raise InputError(f"There is no class {quote(event)}. Choose one of {listing(names)}.")
         return cls(assessment, model, names.index(label(event)))
@@ -82,8 +81,14 @@ class Chances:
         threshold = self._threshold(threshold, sensitivity, costs)
         flagged, n_rows = self.on_test_rows >= threshold, len(self.on_test_rows)
         count, half = float(flagged.sum()), NORMAL_REACH * np.sqrt(2 * n_rows * flagged.var())
-        rates = (self._rate(threshold, kind) for kind in ("sensitivity", "specificity", "precision"))
-        return Decision(self.event, threshold, *rates, Interval(count, max(count - half, 0), min(count + half, n_rows)))  # type: ignore[call-arg]
+        return Decision(
+            self.event,
+            threshold,
+            sensitivity=self._share(lambda chance, real: (chance >= threshold, real)),
+            specificity=self._share(lambda chance, real: (chance < threshold, ~real)),
+            precision=self._share(lambda chance, real: (real, chance >= threshold)),
+            flagged=Interval(count, max(count - half, 0), min(count + half, n_rows)),
+        )
 
     def calibration(self) -> pd.DataFrame:
         """For each band of the predicted chance: its mean, and the real share."""
@@ -93,15 +98,8 @@ class Chances:
         bands = np.searchsorted(edges, self.on_test_rows)
         for band in np.unique(bands):
             share = self._share(lambda chance, real: (real, np.searchsorted(edges, chance) == band))  # noqa: B023
-            rows.append(
-                (
-                    self.on_test_rows[bands == band].mean(),
-                    share.estimate,
-                    share.low,
-                    share.high,
-                    int((bands == band).sum()),
-                )
-            )
+            members = self.on_test_rows[bands == band]
+            rows.append((members.mean(), share.estimate, share.low, share.high, len(members)))
         return pd.DataFrame(rows, columns=["predicted", "real", "low", "high", "rows"])
 
     def _threshold(
@@ -124,15 +122,6 @@ class Chances:
         return float(
             np.quantile(chance[real], 1 - given, weights=evaluation.weights[real] + 1e-12, method="inverted_cdf")
         )
-
-    def _rate(self, threshold: float, kind: str) -> Interval:
-        def counted(chance: Floats, real: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            flagged = chance >= threshold
-            return {"sensitivity": (flagged, real), "specificity": (~flagged, ~real), "precision": (real, flagged)}[
-                kind
-            ]
-
-        return self._share(counted)
 
     def _share(self, counted: Counted) -> Interval:
         """On the log-odds, with half a row added to each side, so that a share of none or all still has a range."""

@@ -17,8 +17,10 @@ from edrcore.methods.sample import by_class
 from edrcore.methods.target import Target
 from edrcore.methods.variants import REWEIGHTED, UNWEIGHTED
 from edrcore.methods.weights.kernel import effective_sample_size
+from edrcore.tables.schema.values import label
 
 NORMAL_REACH = float(ndtri((1 + LEVEL) / 2))
+NEGATIVE_AND_POSITIVE = (("0", "1"), ("no", "yes"), ("false", "true"))
 
 
 def columns_of(target: Target, coded: Floats) -> Floats:
@@ -29,6 +31,15 @@ def columns_of(target: Target, coded: Floats) -> Floats:
 def training_means(assessment: Assessment, members: np.ndarray | None = None) -> Floats:
     model = assessment.model
     return columns_of(model.target, model.y_mean[None] if members is None else model.sample.y[members]).mean(axis=0)
+
+
+def default_event(assessment: Assessment) -> int:
+    """The position of the class that a user looks for: the positive one, or else training's rarest."""
+    classes = assessment.model.target.classes
+    names = [] if classes is None else [label(each).casefold() for each in classes.tolist()]
+    if (pair := tuple(sorted(names))) in NEGATIVE_AND_POSITIVE:
+        return names.index(pair[1])
+    return int(training_means(assessment).argmin())
 
 
 def means(

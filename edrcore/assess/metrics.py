@@ -22,7 +22,7 @@ METRICS: dict[Task, tuple[Metric, ...]] = {
 LABELS: dict[Metric, str] = {
     "absolute": "Mean absolute error",
     "squared": "Mean squared error",
-    "zero_one": "Share misclassified",
+    "zero_one": "Misclassification rate",
     "log_loss": "Log loss",
     "auc": "AUC",
     "brier": "Brier score",
@@ -52,7 +52,7 @@ def better_is(metric: Metric) -> str:
 
 
 def row_metric(metric: Metric) -> Metric:
-    """For work that needs each row's error, AUC gives way to the share misclassified."""
+    """For work that needs each row's error, AUC gives way to the misclassification rate."""
     return "zero_one" if metric == "auc" else metric
 
 

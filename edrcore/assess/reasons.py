@@ -102,9 +102,13 @@ def unsupported(shift: Shift) -> list[str]:
         return []
     at_fault = sorted((column for column in shift.columns if column.unsupported), key=lambda each: -each.unsupported)
     return [
-        f"The predictions for {shift.n_unsupported:,} of the {shift.n_test:,} test rows are extrapolated from "
+        f"The predictions for {of_test_rows(shift.n_unsupported, shift.n_test)} are extrapolated from "
         f"the training values of {listing([column.name for column in at_fault], 3)}, so their error may be far larger."
     ]
+
+
+def of_test_rows(n_rows: int, n_test: int) -> str:
+    return f"all {n_test:,} test rows" if n_rows == n_test else f"{n_rows:,} of the {n_test:,} test rows"
 
 
 def what_moved(shift: Shift) -> str:
@@ -113,4 +117,5 @@ def what_moved(shift: Shift) -> str:
         return f"{opening}, though in no single column."
     # Many small columns can add up to a large share, so it is stated.
     names, share = listing([column.name for column in shift.moved]), sum(column.relevance for column in shift.moved)
-    return f"{opening} in {names}, with {share:.0%} of what predicts the target in training."
+    which = "that column gives" if len(shift.moved) == 1 else "those columns give"
+    return f"{opening} in {names}. In training, {which} {share:.0%} of the features' power to predict the target."

@@ -22,7 +22,7 @@ from edrcore.assess.segments import segments_of
 from edrcore.assess.shift import Shift
 from edrcore.assess.variance import Variance
 from edrcore.assess.verdict import Verdict
-from edrcore.assess.wording import Wording
+from edrcore.assess.wording import Wording, totals_in_words
 from edrcore.methods.variants import ADAPTED, OWN, REWEIGHTED, TRIVIAL, UNWEIGHTED
 
 
@@ -139,6 +139,11 @@ class Report:
     def training_mean(self) -> float | dict[Hashable, float]:
         return self._by_class(training_means(self.assessment).tolist())
 
+    @property
+    def totals(self) -> str:
+        """`mean` and `total` in words."""
+        return totals_in_words(self.assessment)
+
     def decision(
         self,
         threshold: float | None = None,
@@ -147,14 +152,14 @@ class Report:
         costs: tuple[float, float] | None = None,
         event: Hashable | None = None,
     ) -> Decision:
-        """What flagging one class, by default the rarest, would achieve.
+        """What flagging one class would achieve: by default 1, yes or true, or else the rarest.
 
         Give a threshold on its chance, the sensitivity that you want, or the costs of a missed case and a false alarm.
         """
         return Chances.of(self.assessment, self.advised, event).decision(threshold, sensitivity, costs)
 
     def calibration(self, event: Hashable | None = None) -> pd.DataFrame:
-        """The calibration curve for the test population, of one class: by default the rarest."""
+        """The calibration curve for the test population, of one class, which defaults as in `decision`."""
         return Chances.of(self.assessment, self.advised, event).calibration()
 
     def worth_of_labels(self, counts: Iterable[int] = (10, 30, 100)) -> dict[int, Interval]:
@@ -165,9 +170,8 @@ class Report:
     def _by_row(self, name: str) -> tuple[Metric, Interval]:
         """A measure that is a mean over rows, so that parts add up, and a model's loss in it."""
         metric = row_metric(self.metric)
-        return metric, self.losses[
-            name
-        ] if metric == self.metric and name in self.losses else self.assessment.errors.loss(name, metric)
+        is_known = metric == self.metric and name in self.losses
+        return metric, self.losses[name] if is_known else self.assessment.errors.loss(name, metric)
 
     def _by_class(self, values: list) -> Any:
         classes = self.assessment.model.target.classes
@@ -179,7 +183,8 @@ class Report:
 
     def __str__(self) -> str:
         reasons = filter(None, (self.expectation, self.finding, self.objection, *self.warnings, *self.details))
-        return "\n".join([f"{self.headline}.", *(f"- {reason}" for reason in reasons), f"Next: {self.next_step}"])
+        bullets = (f"- {reason}" for reason in reasons)
+        return "\n".join([f"{self.headline}.", *bullets, self.totals, f"Next: {self.next_step}"])
 
 
 def report_on(assessment: Assessment, asked: str | None = None) -> Report:
@@ -205,7 +210,7 @@ def report_on(assessment: Assessment, asked: str | None = None) -> Report:
         finding=finding,
         objection=words.objection(),
         warnings=tuple(words.warnings()),
-        details=(*words.decision(), *words.totals(), *words.labels(), *words.own_model(), *reasons),
+        details=(*words.decision(), *words.labels(), *words.own_model(), *reasons),
         advice=words.instruction(),
         next_step=f"{words.instruction()} {words.next_step()}",
         test_loss=basis.loss(REWEIGHTED, metric) if found is None else found.after,

@@ -54,7 +54,7 @@ def divided(train: pd.Series, test: pd.Series) -> dict[str, tuple[np.ndarray, np
         order = sorted(keys[len(train) :].dropna().unique())
     elif test.dtype.kind == "f" and test.nunique() > MAX_SEGMENTS // 2:
         edges = np.unique(test.dropna().quantile([0.25, 0.5, 0.75], interpolation="lower"))
-        ends = [f"{edge:.6g}" if len({number(each) for each in edges}) < len(edges) else number(edge) for edge in edges]
+        ends = [number(edge, ".6g" * (len(set(map(number, edges))) < len(edges))) for edge in edges]
         order = [f"up to {ends[0]}", *map("{} to {}".format, ends, ends[1:]), f"above {ends[-1]}"]
         keys = pd.Series(np.array(order)[np.searchsorted(edges, both.fillna(0))])
     else:
@@ -174,7 +174,7 @@ def _sides(train: pd.Series, test: pd.Series) -> dict[str, tuple[np.ndarray, np.
         return {f"is {quote(name)}": masks for name, masks in divided(train, test).items() if name != OTHERS}
     sides = {}
     for edge in test.dropna().quantile([0.25, 0.5, 0.75], interpolation="lower").unique():
-        text = f"{edge:.6g}" if test.dtype.kind == "f" else f"{edge:%Y-%m-%d}"
+        text = number(edge, ".6g") if test.dtype.kind == "f" else f"{edge:%Y-%m-%d}"
         sides[f"is above {text}"] = (train > edge).to_numpy(), (test > edge).to_numpy()
         sides[f"is at most {text}"] = (train <= edge).to_numpy(), (test <= edge).to_numpy()
     return sides

@@ -9,7 +9,7 @@ from edrcore.assess.assessment import Assessment
 from edrcore.assess.decision import Chances
 from edrcore.assess.estimates import Interval
 from edrcore.assess.findings import Findings
-from edrcore.assess.means import means, training_means
+from edrcore.assess.means import default_event, means, training_means
 from edrcore.assess.metrics import Metric, in_sentence
 from edrcore.assess.reasons import doubts, sources_of_gain
 from edrcore.assess.rounding import about, ends, rounded, span
@@ -17,13 +17,14 @@ from edrcore.assess.verdict import Verdict
 from edrcore.methods.sample import by_class
 from edrcore.methods.variants import ADAPTED, OWN, REWEIGHTED, TRIVIAL, UNWEIGHTED
 from edrcore.model.adaptation import N_TO_LABEL
-from edrcore.tables.names import counted, listing, quote
+from edrcore.tables.names import counted, listing, number, quote
 
 MAX_CLASSES = 4  # whose shares are put in words
 MIN_CREDIT = 0.25  # of the gain, below which the verdict does not credit the weights
 
 ASSUMING = "If the target follows the same rule in both tables"
 ALLOWING = "Allowing for the usual change in the rule"
+THE_RULE = "(how the target depends on the features)"  # follows the word wherever a verdict first uses it
 BLIND_SPOT = (
     "No check without test labels can see a change in the rule, which is how the target depends on the features. By "
     "default the ranges allow for as much change as real shifts usually bring, and yours may bring more."
@@ -43,6 +44,23 @@ def assumption(assessment: Assessment) -> str:
 
 def predictions_of(name: str) -> str:
     return "your own predictions" if name == OWN else f"the {name} predictions"
+
+
+def totals_in_words(assessment: Assessment) -> str:
+    """The target's mean and total, or the classes' shares and counts, beside training's."""
+    classes, size = assessment.model.target.classes, float(assessment.weights.sum())
+    found, plain = means(assessment, assessment.everyone), training_means(assessment)
+
+    def figures(at: int, total: str) -> str:
+        mean, roughly = found[at], "about " * (found[at].low < found[at].high)
+        in_training = f"against {rounded(plain[at], mean)} in training"
+        return f"{roughly}{span(mean)}, {in_training}, and {total} of {roughly}{span(mean * size)}."
+
+    if classes is None:
+        return f"The target has a mean of {figures(0, 'a total')}"
+    commonest = np.argsort([-each.estimate for each in found])[:MAX_CLASSES]
+    shown = [default_event(assessment)] if len(classes) == 2 else commonest
+    return " ".join(f"{quote(classes[at])} has a share of {figures(at, 'a count')}" for at in shown)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,34 +101,13 @@ class Wording:
         elif self._is_undecided:
             return "It may be worse still, as the training rows say little about these test rows."
         else:
-            text = f"{assumption(self.assessment)}, its 90% range is {ends(loss)}."
+            basis = ASSUMING if self.assessment.same_rule else f"{ALLOWING} {THE_RULE}"
+            text = f"{basis}, its 90% range is {ends(loss)}."
         target, trivial = self.assessment.model.target, errors.loss(TRIVIAL, self.metric).shown(self.metric)
         guess = "the training mean" if target.classes is None else "the classes' shares"
         if self.metric == "zero_one":
             guess = quote(target.labels(self.assessment.model.y_mean[None])[0])
         return f"{text} Always guessing {guess} would give {about(trivial)}."
-
-    def totals(self) -> list[str]:
-        """The target's mean and total, or the classes' shares and counts, beside training's."""
-        assessment = self.assessment
-        classes = self.assessment.model.target.classes
-        size = float(self.assessment.weights.sum())
-        found, plain = means(assessment, assessment.everyone), training_means(assessment)
-        if classes is None:
-            mean, total = span(found[0]), span(found[0] * size)
-            return [
-                f"The target's mean is about {mean}, against {rounded(plain[0], found[0])} in training, and "
-                f"its total about {total}."
-            ]
-        shown = (
-            [int(plain.argmin())] if len(classes) == 2 else np.argsort([-each.estimate for each in found])[:MAX_CLASSES]
-        )
-        return [
-            f"{quote(classes[at])} has a share of about {span(found[at])}, against "
-            f"{rounded(plain[at], found[at])} in training, "
-            f"and a count of about {about(found[at] * size)}."
-            for at in shown
-        ]
 
     def finding(self) -> str:
         """What the advice chiefly rests on."""
@@ -123,10 +120,10 @@ class Wording:
         if found is not None:
             corrected = f"the {found.adapted_from} model is corrected with your {found.n_labels:,} labels"
             if found.rule_changed:
-                return f"The rule has changed, and {corrected}."
+                return f"The rule has changed: the target depends differently on the features. So {corrected}."
             if errors.is_gain(ADAPTED, found.adapted_from, self.metric):
                 return f"Your {found.n_labels:,} labels clearly improve the {found.adapted_from} model."
-            return f"The labels show no clear change in the rule, and {corrected}."
+            return f"The labels show no clear change in the rule {THE_RULE}, and {corrected}."
         if advice.with_labels is not advice.without_labels:
             other = UNWEIGHTED if advice.ours == REWEIGHTED else REWEIGHTED
             outcome = "helps" if advice.ours == REWEIGHTED else "hurts"
@@ -141,7 +138,7 @@ class Wording:
         verdict = self.advice.without_labels
         if verdict is Verdict.REWEIGHT and from_weights < MIN_CREDIT * (from_weights + from_rest) and from_rest > 0:
             other = self.assessment.model.learner.besides_weights
-            return f"The reweighted model helps, through {other} more than its weights"
+            return f"The reweighted model helps, less through its weights than through {other}"
         return VERDICTS[verdict]
 
     def objection(self) -> str:
@@ -152,19 +149,17 @@ class Wording:
         expected = f"expected {about(foreseen.shown(self.metric))}"
         if advice.overturned:
             if advice.without_labels is Verdict.UNRELIABLE:
-                return (
-                    "Without labels we could not have told, and would have fallen back on the unweighted predictions."
-                )
+                return f"Without labels we could not have told, and would have fallen back on {predictions_of(name)}."
             return f"Without labels we would have advised {predictions_of(name)}, and {expected}."
         if self._has_labels and self.findings is None and errors.loss(name, self.metric).low > foreseen.high:
-            return f"Without labels we would have {expected}. The rule for the target may have changed."
+            return f"Without labels we would have {expected}. The rule {THE_RULE} may have changed."
         return ""
 
     def decision(self) -> list[str]:
         if (flag := self.assessment.flag) is None:
             return []
         decision = Chances(self.assessment, self.advice.advised, flag[0]).decision(flag[1], None, None)
-        return [f"{decision} The predictions follow it, and the share misclassified does not."]
+        return [f"{decision} The predictions follow it, and the misclassification rate does not."]
 
     def warnings(self) -> list[str]:
         """What the user must know before trusting any figure."""
@@ -177,7 +172,7 @@ class Wording:
         for position, value in assessment.labels.slips:
             row = "A label" if position < 0 else f"The label of test row {position + 1:,}"
             found.append(
-                f"{row} is {value:g}, far beyond the other labels and every training row's error. It is not "
+                f"{row} is {number(value, 'g')}, far beyond the other labels and every training row's error. It is not "
                 "used: check it."
             )
         found += self._strange_classes()
@@ -252,7 +247,10 @@ class Wording:
         """What to do to learn more."""
         assessment, found = self.assessment, self.findings
         if found is None and self._has_labels:
-            return "The test table's labels only score and choose. Hand some over, and they correct the model too."
+            return (
+                "So far the test table's labels only score the models and choose one. Reveal or enter the suggested "
+                "rows' labels, and they correct the model too."
+            )
         if found is not None:
             if found.n_labels >= len(assessment.rows):
                 return "Every test row has a label, so the correction serves later rows like these."

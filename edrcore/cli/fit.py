@@ -69,7 +69,7 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     add("--seed", type=int, metavar="N", help=default["random_state"])
 
     group = parser.add_argument_group("flagging one class")
-    group.add_argument("--event", metavar="CLASS", help="(default: the rarest)")
+    group.add_argument("--event", metavar="CLASS", help="(default: 1, yes or true, or else the rarest)")
     add = group.add_mutually_exclusive_group().add_argument
     add("--threshold", dest="chance", type=finite_number, metavar="CHANCE", help="flag the rows from this chance up")
     add("--sensitivity", type=finite_number, metavar="SHARE", help="flag enough rows to catch this share of the class")

@@ -1,5 +1,6 @@
 """Later files as batches: read by the saved schema, cut by a date, and joined with labels that came late."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
@@ -45,8 +46,12 @@ def batches_of(
     if late:
         batches = _with_late_labels(batches, late)
     if by is not None:
-        parts = [part for batch in batches for part in _cut(batch, by, PERIODS[period], len(batches) > 1)]
-        batches = [batch for _, batch in sorted(parts, key=itemgetter(0))]
+        parts = [(*part, file.name) for file in batches for part in _cut(file, by, PERIODS[period])]
+        uses = Counter(batch.name for _, batch, _ in parts)  # a period can have rows in two files
+        batches = [
+            batch if uses[batch.name] == 1 else replace(batch, name=f"{batch.name} in {file}")
+            for _, batch, file in sorted(parts, key=itemgetter(0))
+        ]
     if len(batches) > MAX_BATCHES:
         raise InputError(f"That makes {len(batches):,} batches, of at most {MAX_BATCHES}. Choose a longer period.")
     return batches
@@ -103,7 +108,7 @@ def _with_late_labels(batches: list[Batch], late: Sequence[NamedTable]) -> list[
     return [replace(found[0], notes=tuple(notes)), *found[1:]]
 
 
-def _cut(batch: Batch, by: str, period: str, name_the_file: bool) -> list[tuple[pd.Period, Batch]]:
+def _cut(batch: Batch, by: str, period: str) -> list[tuple[pd.Period, Batch]]:
     """A period with too few rows to check joins the next, or the last."""
     problem, cells = batch.problem, batch.problem.X_test
     if (column := find_column(by, cells)) is None or not are_dates(cells[column]):
@@ -122,7 +127,8 @@ def _cut(batch: Batch, by: str, period: str, name_the_file: bool) -> list[tuple[
         rows = periods.isin(part).to_numpy()
         some = {name: getattr(problem, name) for name in ("X_test", "y_test", "test_ids", "test_weight")}
         some = {name: None if each is None else each[rows] for name, each in some.items()}
-        name = " to ".join(dict.fromkeys(map(str, (part[0], part[-1])))) + f" of {batch.name}" * name_the_file
+        ends = (f"{each.start_time:%Y-%m-%d}" if period == "W" else str(each) for each in (part[0], part[-1]))
+        name = f"Week{'s' * (len(part) > 1)} of " * (period == "W") + " to ".join(dict.fromkeys(ends))
         within = replace(problem, **some, empty_test_rows=())
         found.append((part[0], Batch(name, within, batch.faults, () if found else batch.notes)))
     return found

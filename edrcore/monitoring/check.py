@@ -44,7 +44,7 @@ class Check:
     broken: tuple[str, ...]  # the columns
     model: str  # whose predictions these are
     metric: Metric
-    expected_loss: Interval  # before any of this batch's labels were seen
+    expected_loss: Interval | None  # before any of this batch's labels were seen; None if it is broken
     real_loss: Interval | None  # going by them
     n_labels: int
     predictions: pd.DataFrame  # as in predictions.csv
@@ -101,19 +101,18 @@ def _check(
     is_harder = moved is not None and (now > (1 + MATTERS) * then or beyond > MATTERS)
     has_risen = real is not None and real.estimate > (1 + MATTERS) * steady.estimate and _is_above(real, steady)
 
-    to_expect = f"the {in_sentence(metric)} to be about {span(expected.shown(metric))}"
-    reasons = [f"{assumption(later)}, expect {to_expect}, with the {name} model."]
+    what = in_sentence(metric)
+    to_expect = f"expect the {what} to be about {span(expected.shown(metric))}, with the {name} model"
+    reasons = [*broken.values(), _MEND] if broken else [f"{assumption(later)}, {to_expect}."]
     if real is not None and judged is not None:
         found = f"{span(real.shown(metric))}{', so it has risen' * has_risen}"
-        reasons.append(f"Going by {counted(len(judged.y), 'label')}, it is {found}.")
+        reasons.append(f"Going by {counted(len(judged.y), 'label')}, the {what} is {found}.")
     differs = f"The rows differ from the first test rows, most clearly in {quote(moved)}"
-    if broken:
-        reasons = [*broken.values(), _MEND, *reasons]
-    elif is_harder:
+    if is_harder and not broken:
         before = results.report.losses.get(results.report.use, steady)
-        reasons.append(f"{differs}, for which it was {about(before.shown(metric))}.")
+        reasons.append(f"{differs}. The first rows' {what} was about {about(before.shown(metric))}.")
         reasons += [*unsupported(later.shift) * (beyond > MATTERS), _CORRECT if has_risen else _LABEL]
-    else:
+    elif not broken:
         reasons.append(f"{differs}, but are as safe to predict." if moved else "The rows are like the first test rows.")
         reasons += [_CORRECT] * has_risen
     rows = (later.but(adaptation=adaptation) if name == ADAPTED else later).table(name)
@@ -124,7 +123,7 @@ def _check(
         tuple(broken),
         name,
         metric,
-        expected,
+        None if broken else expected,
         real,
         errors.n_labels if errors.n_labels >= MIN_LABELS else 0,
         for_test_file(rows, batch.problem),

@@ -1,5 +1,6 @@
 """Finding columns by name, and quoting the user's names and values in messages."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -19,17 +20,17 @@ def quote(value: object, at_most: int = 60) -> str:
 
 def listing(values: Iterable[object], at_most: int = 8) -> str:
     values = list(values)
-    shown = ", ".join(map(quote, values[:at_most]))
-    return shown if len(values) <= at_most else f"{shown} and {len(values) - at_most:,} more"
+    parts = [*map(quote, values[:at_most]), *[f"{len(values) - at_most:,} more"] * (len(values) > at_most)]
+    return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
 
 
 def counted(n: int, noun: str, plural: str = "") -> str:
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
 
 
-def number(value: float) -> str:
-    """Three significant digits, without an exponent at everyday sizes."""
-    return f"{value:,.0f}" if 999.5 <= abs(value) < 1e9 else f"{value:.3g}"
+def number(value: float, spec: str = "") -> str:
+    """With the minus sign that charts have. By default three significant digits, and no exponent at everyday sizes."""
+    return re.sub("^-", "−", format(value, spec or (",.0f" if 999.5 <= abs(value) < 1e9 else "z.3g")))
 
 
 def find_columns(wanted: Sequence[str], available: Iterable[object]) -> list[int | None]:

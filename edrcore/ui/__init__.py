@@ -14,8 +14,8 @@ tests/pages/conftest.py opens a page in AppTest, and tests/browser/conftest.py i
 
 from edrcore.ui.charts import show_chart, show_chart_of
 from edrcore.ui.controls import linked_choice, linked_slider, linked_toggle, linked_view, seed_input, show_tabs
-from edrcore.ui.panels.analysis import current_analysis, current_fit, measure_choice, rule_choice
+from edrcore.ui.panels.analysis import current_analysis, current_fit, measure_choice
 from edrcore.ui.runtime.state import current_problem, current_settings, current_source
 from edrcore.ui.runtime.waiting import background, background_plan
 from edrcore.ui.shell import begin, data_line, link_to, open_button, show_stale
-from edrcore.ui.text import plain, show_notes, show_warning
+from edrcore.ui.text import plain, show_notes

@@ -9,7 +9,7 @@ from edrcore.tables.note import Note
 
 # Words and the punctuation of a sentence. Anything else may be Markdown, a link, an emoji code or a typographic arrow.
 _HARMLESS = re.compile(
-    r"""[<=+−]|[("']*(?:-?\d[\d,.]*e[-+]\d+|(?:[-+](?=\d))?[^\W_]+(?:[-'’,/_][^\W_]+|\.\d+|\(\d+\))*%?)?"""
+    r"""[<=+−]|[("']*(?:[-+−]?\d[\d,.]*e[-+]\d+|(?:[-+−](?=\d))?[^\W_]+(?:[-'’,/_][^\W_]+|\.\d+|\(\d+\))*%?)?"""
     r"""(?:\.{3})?[)"']*[.,;:?]?"""
 )
 

@@ -1,5 +1,7 @@
 """What changed, by step, column, segment and place; means, totals, survey weights and thresholds."""
 
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,8 @@ from hypothesis import strategies as st
 from sklearn.metrics import precision_score, recall_score
 
 from edrcore import EDRRegressor, InputError, analyse, diagnose
+from edrcore.assess.estimates import Interval
+from edrcore.assess.rounding import ends, running_sum
 
 QUICK = {"learner": "linear", "restarts": 1}
 
@@ -70,6 +74,31 @@ def test_the_planted_step_is_the_largest(rng, step):
     )
     test["price"] += 40 * (step == "rule")
     assert judged(train, test, 100).report.change.error.largest == step
+
+
+def test_the_sentence_gives_the_verdicts_range_and_the_column_that_is_new(rng):
+    report = judged(houses(rng, 150).assign(year=2011), houses(rng, 80, (110, 150)).assign(year=2012)).report
+    assert ends(report.expected_loss) in report.headline
+    assert f"anywhere from {ends(report.expected_loss)}" in str(report.change)
+    assert '"year" takes new values in all 80 test rows' in str(report.change)
+
+
+@given(st.lists(st.floats(-1e5, 1e5).map(lambda each: round(each, 3)), min_size=4, max_size=4), st.floats(0, 1e3))
+def test_the_steps_add_up_as_they_are_written(levels, width):
+    texts = running_sum(levels, Interval(0, 0, width))
+    *parts, whole = (Decimal(text.replace("−", "-").replace(",", "")) for text in texts)
+    assert sum(parts) == whole
+    assert float(whole) == pytest.approx(levels[-1], abs=0.06 * max(abs(levels[0]), abs(levels[-1])) or 0.5)
+    assert "-" not in "".join(texts)
+
+
+@pytest.mark.parametrize(("rare", "common", "event"), [(0, 1, 1), ("No", "Yes", "Yes"), ("sold", "kept", "sold")])
+def test_the_default_event_is_the_positive_class_or_else_the_rarest(rng, rare, common, event):
+    train, test = (each.assign(price=np.where(each["size"] > 75, common, rare)) for each in (houses(rng, 60),) * 2)
+    analysis = judged(train, test, refit="all")
+    assert str(analysis.with_threshold(0.5).decision.event) == str(event)
+    assert str(analysis.target.classes[analysis.report.change.followed_class]) == str(event)
+    assert analysis.report.totals.startswith(f'"{event}"')
 
 
 def test_the_place_of_a_changed_rule_is_named_and_the_correction_uses_it(rng):

@@ -47,7 +47,7 @@ def test_the_gain_is_split_and_flat_weights_get_no_credit(model):
     assert min(report.gain_from_weights, report.gain_from_imputation) > 0
     flat = report_on(replace(report.assessment, variance=replace(report.variance, ess=199)))
     assert flat.gain_from_weights == 0
-    assert "imputation" in flat.finding
+    assert "estimated test labels" in flat.finding
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_every_verdict_names_a_model_and_states_its_assumption_beside_its_figure
     assert report.use == use
     assert report.next_step.startswith(f"Use the {use} predictions")
     if report.verdict != "unreliable":
-        assert re.fullmatch(rf"{ALLOWING}, [^.]*\d\.\d+.*", report.reasons[0])
+        assert re.fullmatch(rf"{ALLOWING} [^.]*\d\.\d+.*", report.reasons[0])
     else:
         assert "fallback" in report.advice
         assert 0 in report.difference
@@ -92,7 +92,7 @@ def test_test_labels_never_change_the_verdict_but_may_object(model):
     assert (changed.use, changed.advised) == ("unweighted", "unweighted")
     assert "Use the unweighted predictions" in str(changed).splitlines()[0]
     assert "would have advised the reweighted" in changed.objection
-    assert "rule for the target may" in judge(model, y_test=DATA.y_test + np.resize([0.3, -0.3], 200)).objection
+    assert "may have changed" in judge(model, y_test=DATA.y_test + np.resize([0.3, -0.3], 200)).objection
 
 
 def test_another_measure_and_the_users_own_model(model):

@@ -56,7 +56,7 @@ def test_one_population_is_no_shift():
 def test_no_overlap_in_a_column_that_matters_is_unreliable():
     report = on_example("no-overlap")
     assert report.verdict == "unreliable"
-    assert "X2" in report.details[1]
+    assert "X2" in report.details[0]
 
 
 def test_a_shift_under_a_true_line_keeps_the_unweighted_model():

@@ -88,6 +88,16 @@ def test_a_broken_column_is_named(analysis, column, spoil):
     )
     assert (check.word, check.broken) == ("broken", (column,))
     assert f'"{column}"' in check.reasons[0]
+    assert check.expected_loss is None
+    assert "expect" not in str(check)
+
+
+def test_weeks_have_short_names_that_tell_them_apart(analysis):
+    table = month(13, 40).drop(columns="cost")
+    first, second = table.assign(day="2025-02-28"), table.assign(day=["2025-03-01", "2025-03-04"] * 20)
+    names = [check.name for check in analysis.history([first, second], by="day", period="week")]
+    assert [name[:21] for name in names] == ["Week of 2025-02-24 in"] * 2 + ["Week of 2025-03-03"]
+    assert len(set(names)) == 3
 
 
 def test_late_labels_correct_the_batches_that_follow_and_never_their_own(analysis):

@@ -11,7 +11,7 @@ from tests.pages.conftest import texts, upload
 def test_it_opens_with_one_sentence_and_its_picture(open_page, settle, page, link):
     app = open_page(page, example="no-overlap", view="segments", **link)
     assert app.title[0].value == "What changed?"
-    assert "the largest step is rows unlike any in training" in app.info[0].value
+    assert "The largest step is rows unlike any in training" in app.info[0].value
     assert "Another" in app.get("plotly_chart")[0].proto.spec
     settle(app.selectbox(key="segment column").select("X1").run())
     assert app.dataframe[0].value["Test rows"].sum() == 200

@@ -103,11 +103,11 @@ def test_the_flexible_learner_hides_and_drops_the_linear_ones_settings(open_page
 
 def test_a_change_that_leaves_the_weights_as_they_were_says_why(open_page, settle):
     app = open_page()
-    assert "did not change" not in texts(app.caption)
+    assert "hardly moved" not in texts(app.caption)
     settle(app.select_slider(key="lam").set_value(0.3).run())
-    assert "λ acts only by changing the projection, which is still X2" in texts(app.caption)
+    assert "hardly moved the weights. It acts only through the projection, which is still X2" in texts(app.caption)
     settle(app.number_input(key="k").set_value(2).run())
-    assert "did not change" not in texts(app.caption)
+    assert "hardly moved" not in texts(app.caption)
 
 
 def test_the_measure_changes_the_verdicts_sentence_and_the_headline(open_page, settle):

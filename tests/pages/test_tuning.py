@@ -19,6 +19,6 @@ def test_where_no_weights_are_advised_the_page_offers_the_model_that_tuning_move
     assert (
         f"moved the reweighted predictions by {moved(one.rows['reweighted'], two.rows['reweighted'])} on" in captions()
     )
-    assert f"{one.estimator.ess_:.0f} → {two.estimator.ess_:.0f}" in captions()
+    assert f"{one.estimator.ess_:.0f} to {two.estimator.ess_:.0f}" in captions()
     settle(app.number_input(key="seed").set_value(1).run())
     assert "Your last change" not in captions()

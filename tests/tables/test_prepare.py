@@ -135,7 +135,7 @@ def test_the_parts_of_a_total_are_named_unless_there_is_noise():
     parts = pd.DataFrame(rng.poisson(30, (N, 3)), columns=["casual", "wind", "registered"])
     exact = parts.assign(y=parts["casual"] + parts["registered"])
     warning = said(prepare(exact, parts, "y"), warning=True)
-    assert '"casual", "registered"' in warning
+    assert '"casual" and "registered"' in warning
     assert "wind" not in warning
     assert said(prepare(exact.assign(y=exact["y"] + rng.normal(size=N)), parts, "y"), warning=True) == ""
 

@@ -166,7 +166,7 @@ def test_choosing_a_sheet():
     raw = workbook({"first": CLEAN, "Second": CLEAN[["age"]]})
     assert "sheet option" in read_table_with_notes(raw)[1][0].text
     assert list(read(raw, sheet="second")) == list(read(raw, sheet=2)) == ["age"]
-    with pytest.raises(InputError, match='"first", "Second"'):
+    with pytest.raises(InputError, match='"first" and "Second"'):
         read(raw, sheet="third")
 
 

@@ -54,7 +54,7 @@ def test_classes_keep_their_type_and_their_written_form(classes, held):
 
 def test_two_classes_that_are_one_number_are_a_warning():
     table = read(saved(y=["1.1", "1.10", "1.2"]))
-    assert '"1.1", "1.10"' in warned(prepare(table, table, "y"))
+    assert '"1.1" and "1.10"' in warned(prepare(table, table, "y"))
 
 
 @pytest.mark.parametrize(("others", "n_classes"), [(["EU", "APAC"], 3), (["well", "ill"], 2)])

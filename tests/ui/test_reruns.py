@@ -1,7 +1,9 @@
 """What a visitor gives just as another run of the page starts is not lost."""
 
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.proto.WidgetStates_pb2 import WidgetState, WidgetStates
 from streamlit.runtime.forward_msg_queue import ForwardMsgQueue
+from streamlit.runtime.scriptrunner_utils.script_requests import RerunData, ScriptRequests
 from streamlit.testing.v1 import AppTest
 
 from edrcore.ui.runtime import reruns  # noqa: F401
@@ -45,3 +47,16 @@ def test_a_callback_runs_to_its_end():
 def test_a_wait_gives_way_to_the_next_run():
     app = AppTest.from_function(overtaken, default_timeout=60).run()
     assert not app.button[0].click().run().exception
+
+
+def test_a_change_that_is_still_queued_outlasts_a_change_of_page():
+    def request(page, **values):
+        states = [WidgetState(id=key, int_value=value) for key, value in values.items()]
+        return RerunData(widget_states=WidgetStates(widgets=states), page_script_hash=page)
+
+    requests = ScriptRequests()
+    requests.request_rerun(request("data", features=2, sidebar=0))
+    requests.request_rerun(request("fit", sidebar=1))
+    run = requests.on_scriptrunner_ready().rerun_data
+    assert run.page_script_hash == "fit"
+    assert {each.id: each.int_value for each in run.widget_states.widgets} == {"features": 2, "sidebar": 1}

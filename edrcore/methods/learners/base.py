@@ -52,7 +52,7 @@ class Learner(ABC):
     label: ClassVar[str]  # in a comparison, where {k} stands for the number of directions
     description: ClassVar[str]  # completes "The reweighted model is ..."
     losses: ClassVar[tuple[RegressionLoss, ...]] = ("squared", "absolute", "huber")
-    # What it takes from the test rows even when the weights are flat, such as "imputation"; empty if nothing.
+    # What it takes from the test rows even when the weights are flat, in words for a verdict; empty if nothing.
     besides_weights: ClassVar[str] = ""
     # Whether it is fitted on the projection alone. Other learners may take their weights from another one.
     on_projection: ClassVar[bool] = False

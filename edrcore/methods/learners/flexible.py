@@ -130,7 +130,7 @@ class Flexible(Learner):
         "flexible: a weighted linear model, curves, a forest and gradient boosting, averaged by how well each predicts"
     )
     losses = ("squared", "absolute")
-    besides_weights = "imputation"
+    besides_weights = "fitting to estimated test labels"
 
     def predictors(self, fitting: Fitting, weightings: Sequence[Weighting | None]) -> list[Blend]:
         members = _fit_members(fitting)

@@ -29,7 +29,7 @@ class Imputed(Learner):
         "automatic (our default, not the paper's), a linear model on all features, "
         "fitted to what the weighted model and a forest predict for the test rows"
     )
-    besides_weights = "imputation"
+    besides_weights = "fitting to estimated test labels"
 
     def predictors(self, fitting: Fitting, weightings: Sequence[Weighting | None]) -> list[LinearModel]:
         return [imputed_model(fitting, each, weighted_ridge(fitting, each)) for each in weightings]

@@ -165,6 +165,7 @@ def summary_table(contents: Contents) -> pd.DataFrame:
         ("Verdict", report.headline),
         *[("Without labels", report.objection)] * bool(report.objection),
         *(("Reason", reason) for reason in report.reasons),
+        ("Mean and total", report.totals),
         ("What changed", str(report.change)),
         ("Next step", report.next_step),
         ("Each row", row_columns(results)),

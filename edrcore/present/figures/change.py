@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from edrcore.assess.change import STEPS, Change, Steps
+from edrcore.assess.change import STEPS, Change, Steps, shift_in
 from edrcore.assess.estimates import Interval
 from edrcore.assess.metrics import LABELS
 from edrcore.assess.report import Report
-from edrcore.assess.rounding import about, rounded, span
+from edrcore.assess.rounding import running_sum, span
 from edrcore.present.figures.chart import (
     DASH,
     axis,
@@ -29,7 +29,13 @@ from edrcore.present.figures.style import AMBER, MODEL, NEUTRAL, TEST, TEST_SYMB
 from edrcore.tables.names import number, quote
 
 NO_CAUSE = "These figures describe the data, and prove no cause."
-STEP_NAMES = ("Another mix of<br>familiar rows", "Rows unlike any<br>in training", "Another<br>rule", "Test<br>rows")
+STEP_NAMES = (
+    "Training<br>rows",
+    "Another mix of<br>familiar rows",
+    "Rows unlike any<br>in training",
+    "Another<br>rule",
+    "Test<br>rows",
+)
 MAX_BARS = 8
 
 
@@ -40,15 +46,12 @@ def mean_title(change: Change, target: str) -> str:
 
 def steps_figure(steps: Steps, title: str) -> go.Figure:
     """A waterfall, with each step's 90% range at its end."""
-    parts, least = [getattr(steps, name) for name in STEPS], 0.02 * (steps.test.high - steps.test.low)
-    sizes = [part.estimate for part in parts]
-    texts = [
-        ("−" if size < 0 else "+") + rounded(abs(size), steps.test) if abs(size) > least else "0" for size in sizes
-    ]
-    texts[-1] = texts[-1] if steps.rule_is_known else "unknown"
-    texts = [rounded(steps.training, steps.test), *texts, about(steps.test)]
-    names = [f"{name}<br><b>{text}</b>" for name, text in zip(("Training<br>rows", *STEP_NAMES), texts, strict=True)]
-    levels, ranges = steps.training + np.cumsum([0, *sizes]), [*parts, steps.test]
+    parts = [getattr(steps, name) for name in STEPS]
+    sizes, ranges = [part.estimate for part in parts], [*parts, steps.test]
+    levels = steps.training + np.cumsum([0, *sizes])
+    texts = running_sum(levels.tolist(), steps.test)
+    texts[-2] = texts[-2] if steps.rule_is_known else "unknown"
+    names = [f"{name}<br><b>{text}</b>" for name, text in zip(STEP_NAMES, texts, strict=True)]
     trace = {"type": "bar", "name": "Step", "x": names, "width": 0.6, "marker_color": [TRAIN, *[AMBER] * 3, TEST]}
     trace |= {"y": [steps.training, *sizes, steps.test.estimate], "base": [0, *levels[:-1], 0], "hoverinfo": "skip"}
     ends = dots("Level after it (90%)", names[1:], [*levels[1:], steps.test.estimate], NEUTRAL, 7, hoverinfo="text")
@@ -59,36 +62,43 @@ def steps_figure(steps: Steps, title: str) -> go.Figure:
 
 
 def steps_reading(change: Change) -> str:
-    unknown = " Without labels the rule's step is unknown, and its line shows the size that it usually has."
+    steps, unknown = change.error, ""
+    if not steps.rule_is_known and not change.assessment.same_rule:
+        unknown = " With no familiar rows, a change in it cannot be told apart from the new rows."
+        if steps.rule.low < steps.rule.high:
+            unknown = " Without labels its step is unknown, and its line shows the size that it usually has."
     whose = "your own" if change.model == "own" else f"the {change.model}"
-    is_open = not change.error.rule_is_known and not change.assessment.same_rule
     return (
         f"The steps add up, for {whose} model. A line is a 90% range. The rule is how the target depends on "
-        f"the features.{unknown * is_open} {NO_CAUSE}"
+        f"the features.{unknown} {NO_CAUSE}"
     )
 
 
-def columns_panel(change: Change, target: str) -> Panel:
+def columns_panel(change: Change) -> Panel:
     table = change.columns.head(MAX_BARS)
     remarks = np.where(table["what"] == "missing", ", how often missing", "")
     rows = [f"{name}{remark}" for name, remark in zip(table["column"], remarks, strict=True)]
     labels = [short(name) + remark for name, remark in zip(table["column"], remarks, strict=True)]
+    classes = change.assessment.model.target.classes
+    mean = "Mean prediction" if classes is None else f"Mean chance of {quote(classes[change.followed_class])}"
     traces = [
         bars("Size of the errors", table["error"], rows, AMBER),
-        bars(literal(mean_title(change, target)), table["mean"], rows, MODEL),
+        bars(literal(mean), table["mean"], rows, MODEL),
     ]
     x = axis("What its shift adds", zeroline=True)
     figure = chart("cost-of-each-column", traces, x, named_rows(rows, labels), 130 + 40 * len(table))
-    reading = (
-        "Each bar is what would go if that one column were as in training again. A column can move far and "
-        "cost nothing."
+    sentences = []
+    for effect, what in ("error", "size of the errors"), ("mean", mean[0].lower() + mean[1:]):
+        if table[effect].any():
+            row = table.iloc[table[effect].abs().argmax()]
+            direction = "raises" if row[effect] > 0 else "lowers"
+            size = number(abs(row[effect]))
+            sentences.append(f"The {what} moves most with {shift_in(row)}, which {direction} it by {size}.")
+    sentences.append(
+        "Each bar is what would go if that one column were as in training again, going by the reweighted model. So "
+        "the bars need not add up to the steps, and a column can move far and change nothing."
     )
-    if len(table) and table["cost"].iloc[0] > 0:
-        first = table.iloc[0]
-        moves = f"moves the predictions by {first['mean']:+.3g} on average"
-        added = f"{moves}, and the size of the errors by {first['error']:+.3g}"
-        reading = f"The shift in {quote(first['column'])} costs most: it {added}. {reading}"
-    return Panel("Which columns cost most?", reading, figure)
+    return Panel("Which columns matter most?", " ".join(sentences), figure)
 
 
 def segments_panel(report: Report, column: str, target: str) -> Panel:
@@ -105,7 +115,7 @@ def segments_panel(report: Report, column: str, target: str) -> Panel:
         "Share in training": [f"{each:.0%}" if pd.notna(each) else "" for each in table["training share"]],
         "Share in test": [f"{each:.0%}" for each in table["test share"]],
         LABELS[change.metric]: with_range("error"),
-        f"Test: {mean_title(change, target).lower()[:1]}{mean_title(change, target)[1:]}": with_range(mean),
+        mean_title(change, target): with_range(mean),
         "In training": [number(each) if pd.notna(each) else "" for each in table[f"training {mean}"]],
     } | ({"Labels": table["labels"].to_numpy()} if report.n_labels else {})
     reading = (
@@ -117,15 +127,11 @@ def segments_panel(report: Report, column: str, target: str) -> Panel:
 
 def change_panels(report: Report, target: str) -> list[Panel]:
     """For a reader who has never seen the app."""
-    change, steps = report.change, report.change.mean
-    moved = (
-        f"{mean_title(change, target)}: {rounded(steps.training, steps.test)} in training, and "
-        f"{span(steps.test)} in the test rows."
-    )
+    change = report.change
     return [
         Panel("The error", f"{change} {steps_reading(change)}", steps_figure(change.error, LABELS[change.metric])),
-        Panel("The target", moved, steps_figure(steps, mean_title(change, target))),
-        columns_panel(change, target),
+        Panel("The target", report.totals, steps_figure(change.mean, mean_title(change, target))),
+        columns_panel(change),
         segments_panel(report, change.telling_columns[0], target),
     ]
 

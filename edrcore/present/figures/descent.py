@@ -22,7 +22,7 @@ DESCENT_CAPTION = (
     "penalties were chosen again."
 )
 SPARSE_CAPTION = (
-    "After a few steps only the leaders go on. The star is the projection that was kept. It need not be the lowest "
+    "After a few steps only the leaders go on. The star is the search's winner. It need not be the lowest "
     "point, since screened starts charge for each column that a projection uses."
 )
 
@@ -35,7 +35,7 @@ def descent_figure(fitted: Fitted) -> go.Figure:
         more: Spec = {"width": width, "hovertext": f"Restart {number}", "zorder": int(restart is winner)}
         traces.append(marked_line(name, np.arange(len(restart.objectives)), restart.objectives, colour, 4, **more))
     nearest = np.linalg.norm(search.best.projection.T @ winner.path, axis=(1, 2)).argmax()
-    kept = dots("Kept", [nearest], [search.best.value], MODEL, 14, "star")
+    kept = dots("Winner", [nearest], [search.best.value], MODEL, 14, "star")
     return chart("restarts", [*traces, kept], "Step", "Objective")
 
 
@@ -54,11 +54,26 @@ def winning_start(fitted: Fitted) -> str:
     return f"{opening}; {counted(n_alike, 'other')} agreed." if n_alike else f"{opening}."
 
 
+def search_outcome(fitted: Fitted) -> str:
+    """What became of the search's winner, in plain text that quotes the user's names."""
+    model, search = fitted.core, fitted.core.search
+    if fitted.settings.starts == "random" or search.restarts[search.winner].stop is Stop.NO_FREEDOM:
+        return ""
+    winner, rival = (
+        f"Its projection ({columns_in(search.best.projection, fitted)})",
+        "the unweighted model's own direction",
+    )
+    if model.search_won:
+        return f"{winner} clearly beat {rival}."
+    role = "takes its place" if fitted.settings.n_components == 1 else "comes first, and the search gives any others"
+    return f"{winner} did not clearly beat {rival}, which {role}."
+
+
 def restarts_table(fitted: Fitted) -> pd.DataFrame:
     search = fitted.core.search
     return pd.DataFrame(
         {
-            "Restart": f"{number + 1} (kept)" if number == search.winner else f"{number + 1}",
+            "Restart": f"{number + 1} (won)" if number == search.winner else f"{number + 1}",
             "From": ORIGINS.get(restart.origin, restart.origin),
             "Found": "" if restart.result is None else columns_in(restart.result.projection, fitted),
             "Steps": max(len(restart.objectives) - 1, 0),

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from edrcore.assess.metrics import LABELS
 from edrcore.monitoring.check import Check
 from edrcore.present.figures.chart import axis, chart, dots, whiskers
-from edrcore.present.figures.style import MODEL, NEUTRAL, TEST, TEST_SYMBOL, literal, short
+from edrcore.present.figures.style import MODEL, TEST, TEST_SYMBOL, literal, short
 
 
 def history_table(checks: Sequence[Check]) -> pd.DataFrame:
@@ -35,11 +35,10 @@ def history_figure(checks: Sequence[Check]) -> go.Figure:
         ("expected", "Expected (90%)", MODEL, "circle", -0.1),
         ("real", "Real, by the labels", TEST, TEST_SYMBOL, 0.1),
     ):
-        if len(rows := table.dropna(subset=column)):
-            colours = [NEUTRAL if word == "broken" else colour for word in rows["word"]]
-            figures = rows[[column, f"{column} low", f"{column} high"]].to_numpy(float).T
-            more = {"error_y": whiskers(*figures, color=colour), "hovertext": rows["batch"].map(literal)}
-            traces.append(dots(name, rows.index + side, figures[0], colours, 11, symbol, hoverinfo="y+text", **more))
+        rows = table.dropna(subset=column)
+        figures = rows[[column, f"{column} low", f"{column} high"]].to_numpy(float).T
+        more = {"error_y": whiskers(*figures, color=colour), "hovertext": [literal(each) for each in rows["batch"]]}
+        traces.append(dots(name, rows.index + side, figures[0], colour, 11, symbol, hoverinfo="y+text", **more))
     ticks = [f"{short(each.name)}<br>{each.word if each.word == 'fine' else f'<b>{each.word}</b>'}" for each in checks]
     x = axis("Batch", tickvals=table.index, ticktext=ticks, range=[-0.6, len(table) - 0.4])
     return chart("later-files", traces, x, axis(LABELS[checks[0].metric], rangemode="tozero"), showlegend=True)

@@ -46,23 +46,27 @@ def lam_path_reading(fitted: Fitted) -> str:
     """Plain text, which quotes the user's names."""
     path, best = lam_path(fitted.core), fitted.core.search.best
     sentences = [
-        f"This fit's objective is a loss term of {number(best.loss_term)} plus a weights' term of "
+        f"The search's winner has a loss term of {number(best.loss_term)} and a weights' term of "
         f"{number(best.variance_term)}. λ acts on the weights only by changing the projection."
     ]
     for side, at in path.turns.items():
         other = path.winners[at]
         rows = effective_sample_size(other.weights) / len(other.weights)
         sentences.append(
-            f"{side.capitalize()} about {path.lams[at]:.2g}, another wins ({columns_in(other.projection, fitted)}), "
-            f"whose weights keep {rows:.0%} of the rows in play."
+            f"{side.capitalize()} about {path.lams[at]:.2g}, another wins the search "
+            f"({columns_in(other.projection, fitted)}), whose weights keep {rows:.0%} of the rows in play."
         )
+    if not fitted.core.search_won:
+        sentences.append("But a winner is used only if it clearly beats the unweighted model's own direction.")
     return " ".join([*sentences, overruling(fitted)] if overruled(fitted) else sentences)
 
 
 def where_lam_matters(fitted: Fitted) -> str:
     """Short enough to stand under the slider."""
+    if not fitted.core.search_won and fitted.settings.n_components == 1:
+        return "λ steers only the search, whose winner is not used here. Expect little change."
     path = lam_path(fitted.core)
     if not path.turns:
         return f"Expect the same projection at any λ up to {path.lams[-1]:g} on these data."
     turns = " and ".join(f"{side} about {path.lams[at]:.2g}" for side, at in path.turns.items())
-    return f"On these data, λ starts to change the projection {turns}."
+    return f"On these data, λ starts to change the search's winner {turns}."

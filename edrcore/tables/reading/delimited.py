@@ -56,7 +56,8 @@ def _n_rows_below(head: list[str], raw: bytes, separator: str, width: int) -> in
 def _named_separator(separator: str) -> str:
     character = SEPARATORS.get(separator.lower(), separator.replace("\\t", "\t"))
     if len(character) != 1 or character in '"\r\n':
-        raise InputError(f"{quote(separator)} cannot be the separator. Give one character, or {listing(SEPARATORS)}.")
+        remedy = f"Give one character, or one of {listing(SEPARATORS)}."
+        raise InputError(f"{quote(separator)} cannot be the separator. {remedy}")
     return character
 
 

@@ -187,7 +187,10 @@ CASES = {
         ExampleSource("2", N_ROWS), PAPER_MODEL, _tie, "The two look alike and the method chooses the worse one"
     ),
     "small-lambda": Case(
-        ExampleSource("1", 50), replace(PAPER_MODEL, lam=0.0), _small_lam, "The weights collapse and the fit suffers"
+        ExampleSource("1", N_ROWS),
+        replace(PAPER_MODEL, starts="random", lam=0.0),  # our own starts come with a check that stops many a collapse
+        _small_lam,
+        "The weights collapse and the fit suffers",
     ),
     "few-restarts": Case(
         ExampleSource("1", 300),

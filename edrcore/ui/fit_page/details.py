@@ -9,7 +9,13 @@ from edrcore.analysis import Analysis
 from edrcore.assess.metrics import LABELS
 from edrcore.methods.variants import TRIVIAL
 from edrcore.present.export.tables import coefficients_table, is_linear
-from edrcore.present.figures.descent import descent_caption, descent_figure, restarts_table, winning_start
+from edrcore.present.figures.descent import (
+    descent_caption,
+    descent_figure,
+    restarts_table,
+    search_outcome,
+    winning_start,
+)
 from edrcore.present.figures.errors import NAMES
 from edrcore.present.figures.lam_path import PATH_CAPTION, lam_path_figure, lam_path_reading
 from edrcore.present.figures.loadings import importances_figure
@@ -52,7 +58,7 @@ def _search(fitted: Fitted) -> None:
     with right:
         st.subheader("What the restarts do", anchor=False)
         show_chart_of(descent_figure, fitted)
-        st.markdown(winning_start(fitted))
+        st.markdown(plain(f"{winning_start(fitted)} {search_outcome(fitted)}"))
         st.caption(descent_caption(fitted))
         st.expander("Each restart").dataframe(restarts_table(fitted), hide_index=True)
 

@@ -99,5 +99,5 @@ def _lam() -> None:
         "choose lam",
         lam == "cv",
         lambda chosen: change_settings(lam="cv" if chosen else Settings.lam),
-        help="By 5-fold weighted validation on the training rows. It takes several times as long.",
+        help="By weighted validation on the training rows. It takes several times as long.",
     )

@@ -1,23 +1,38 @@
-"""What the search's settings do to the reweighted model, which is the only one that they act on."""
+"""What the fit says under its controls: what K, λ and the restarts do, and what the visitor's last change did."""
 
+import numpy as np
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from edrcore.analysis import Analysis
 from edrcore.assess.metrics import in_sentence
 from edrcore.assess.rounding import about
 from edrcore.methods.variants import REWEIGHTED, UNWEIGHTED
 from edrcore.present.export.contents import file_of
+from edrcore.present.figures.descent import winning_start
+from edrcore.present.figures.lam_path import where_lam_matters
+from edrcore.present.figures.loadings import columns_in
+from edrcore.results import Fitted
 from edrcore.tables.names import number
 from edrcore.ui.charts import download_table
+from edrcore.ui.fit_page.settings import Places
 from edrcore.ui.shell import link_to
+from edrcore.ui.text import plain
 
 TUNED = {"n_components", "lam", "n_restarts", "starts"}
+SAME_WEIGHTS = 0.01  # the mean change in a weight
+SEARCH_LOST = "The search did not clearly beat the unweighted model's own direction."
 
 
-def show_tuning(analysis: Analysis, place: DeltaGenerator) -> None:
-    with place:
+def show_tuning(fitted: Fitted, analysis: Analysis | None, places: Places) -> None:
+    chosen = f"Validation chose λ = {fitted.estimator.lam_:.3g}. " * (fitted.settings.lam == "cv")
+    places.lam.caption(chosen + plain(where_lam_matters(fitted)))
+    places.search.caption(winning_start(fitted) if fitted.core.search_won else SEARCH_LOST)
+    if analysis is None:
+        return
+    with places.end:
+        if (before := _before_tuning(analysis)) is not None:
+            st.caption(plain(_effect(before, analysis)))
         if not analysis.report.uses_weights:
             apart = _apart(analysis.rows[REWEIGHTED], analysis.rows[UNWEIGHTED])
             st.caption(
@@ -25,8 +40,6 @@ def show_tuning(analysis: Analysis, place: DeltaGenerator) -> None:
             )
             file = file_of(REWEIGHTED).removesuffix(".csv")
             download_table("Reweighted predictions", lambda: analysis.predictions_of(REWEIGHTED), file)
-        if (before := _before_tuning(analysis)) is not None:
-            st.caption(_effect(before, analysis))
         link_to("compare", "Try every K and λ", ":material/leaderboard:", view="k")
 
 
@@ -43,14 +56,18 @@ def _before_tuning(now: Analysis) -> Analysis | None:
 
 
 def _effect(before: Analysis, now: Analysis) -> str:
-    if before.rows[REWEIGHTED]["prediction"].equals(now.rows[REWEIGHTED]["prediction"]):
-        return "Your last change left the reweighted predictions as they were."
+    is_same_size = before.settings.n_components == now.settings.n_components
+    if is_same_size and np.abs(before.estimator.weights_ - now.estimator.weights_).mean() <= SAME_WEIGHTS:
+        name = columns_in(now.core.projection, now)
+        return f"Your last change hardly moved the weights. It acts only through the projection, which is still {name}."
     metric, both = now.report.metric, (before, now)
-    sizes = " → ".join(f"{each.estimator.ess_:,.0f}" for each in both)
-    errors = " → ".join(about(each.report.losses[REWEIGHTED].shown(metric)) for each in both)
+    sizes = " to ".join(f"{each.estimator.ess_:,.0f}" for each in both)
+    errors = " to ".join(about(each.report.losses[REWEIGHTED].shown(metric)) for each in both)
     return (
         f"Your last change moved the reweighted predictions {_apart(before.rows[REWEIGHTED], now.rows[REWEIGHTED])}. "
-        f"Effective sample size: {sizes}." + f" Their {in_sentence(metric)}: {errors}." * now.report.can_rank
+        f"The effective sample size went from {sizes}."
+        + f" Their {in_sentence(metric)} went from {errors}."
+        * now.report.can_rank
     )
 
 

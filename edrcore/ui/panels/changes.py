@@ -32,7 +32,7 @@ def show_changes_page() -> None:
         measure_and_rule()
         labelling_link(report)
     tabs = {
-        "columns": ("By column", lambda _: show_panels(columns_panel(change, target))),
+        "columns": ("By column", lambda _: show_panels(columns_panel(change))),
         "segments": ("By segment", _segments),
         "shift": ("How far the columns moved", lambda _: show_panels(*shift_panels(report))),
     }

@@ -10,6 +10,7 @@ import streamlit as st
 from edrcore.analysis import Analysis
 from edrcore.assess.decision import Chances, Decision
 from edrcore.assess.estimates import Interval
+from edrcore.assess.means import default_event
 from edrcore.assess.rounding import rounded, span
 from edrcore.assess.wording import assumption
 from edrcore.present.figures.change import calibration_figure
@@ -51,7 +52,7 @@ def show_decision(analysis: Analysis) -> None:
     """Nothing chosen here changes the predictions until its button is pressed."""
     assessment, flag = analysis.report.assessment, analysis.report.assessment.flag
     names = as_written(pd.Series(analysis.target.classes), analysis.problem).astype(str).tolist()
-    usual = Chances.of(assessment, analysis.report.advised, None).at if flag is None else flag[0]
+    usual = default_event(assessment) if flag is None else flag[0]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         at = st.selectbox("Class to flag", range(len(names)), usual, names.__getitem__, width=160)
         way = st.selectbox("Set the threshold", WAYS, format_func=WAYS.__getitem__, width=160)

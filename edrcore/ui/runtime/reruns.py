@@ -8,7 +8,9 @@ import logging
 import threading
 import time
 
+from streamlit.proto.WidgetStates_pb2 import WidgetStates
 from streamlit.runtime import forward_msg_queue
+from streamlit.runtime.scriptrunner_utils import script_requests
 from streamlit.runtime.scriptrunner_utils.script_requests import ScriptRequest, ScriptRequests
 from streamlit.runtime.scriptrunner_utils.script_run_context import RunLocation, ThreadState, get_run_yield_check
 
@@ -22,6 +24,7 @@ forward_msg_queue._LIFECYCLE_MSG_TYPES |= {"file_urls_response"}
 logging.getLogger("streamlit.runtime.app_session").addFilter(lambda record: "not exist anymore" not in str(record.msg))
 
 _next_request = ScriptRequests.on_scriptrunner_yield
+_coalesced = script_requests._coalesce_widget_states
 
 
 def _unless_in_callback(self: ScriptRequests) -> ScriptRequest | None:
@@ -29,7 +32,15 @@ def _unless_in_callback(self: ScriptRequests) -> ScriptRequest | None:
     return None if ThreadState.get().run_location is RunLocation.CALLBACK else _next_request(self)
 
 
+def _with_queued_changes(old_states: WidgetStates | None, new_states: WidgetStates | None) -> WidgetStates | None:
+    """A request for another page leaves out this page's controls, so it would undo a change that is still queued."""
+    if (merged := _coalesced(old_states, new_states)) is None or old_states is None:
+        return merged
+    return WidgetStates(widgets={each.id: each for each in (*old_states.widgets, *merged.widgets)}.values())
+
+
 ScriptRequests.on_scriptrunner_yield = _unless_in_callback  # type: ignore[method-assign]
+script_requests._coalesce_widget_states = _with_queued_changes
 
 
 def wait(seconds: float, until: threading.Event | None = None) -> bool:

@@ -94,10 +94,10 @@ def test_an_id_and_a_label_are_enough_and_the_id_outranks_the_row_number():
         ("3;nobody;4", ['Row 3 (id "nobody")', '"4"', "no test row has this id"]),
         ("9;;4", ["Row 9", '"4"', "from 1 to 8"]),
         (";;4", ["Entry 2", '"4"']),
-        (";7;4", ['id "7"', '"1", "6"']),
+        (";7;4", ['id "7"', '"1" and "6"']),
         ("3;=b1;about ten", ['Row 3 (id "=b1")', '"about ten"', "number"]),
         ("3;=b1;inf", ["Row 3", "number"]),
-        ("3;=b1;4\n3;=b1;5", ["Row 3", '"4", "5"', "none is used"]),
+        ("3;=b1;4\n3;=b1;5", ["Row 3", '"4" and "5"', "none is used"]),
         ("7;Zoë;2,5", ["Row 7", "counts once"]),
     ],
 )
@@ -172,7 +172,7 @@ def test_a_sheet_for_other_rows_is_refused_and_a_rounded_one_is_not(seed):
 def test_a_new_class_is_kept_and_a_misspelt_one_is_named_with_the_known_ones():
     labels, (message,) = read("row,price\n1, LOW\n2,hihg\n3,medium\n", problem_with(["low", "high"]))
     assert labels == {0: "low", 2: "medium"}
-    assert all(word in message for word in ("Row 2", '"hihg"', '"high", "low"'))
+    assert all(word in message for word in ("Row 2", '"hihg"', '"high" and "low"'))
 
 
 @pytest.mark.parametrize(("text", "lacking"), [("row,cost\n1,2\n", '"price"'), ("size,price\n1,2\n", '"id" or "row"')])

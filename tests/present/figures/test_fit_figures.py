@@ -7,8 +7,8 @@ import pytest
 from edrcore import analyse
 from edrcore.analysis import fit
 from edrcore.present.figures import scene
-from edrcore.present.figures.descent import descent_figure, restarts_table
-from edrcore.present.figures.lam_path import lam_path_figure
+from edrcore.present.figures.descent import descent_figure, restarts_table, search_outcome
+from edrcore.present.figures.lam_path import lam_path_figure, where_lam_matters
 from edrcore.present.figures.loadings import loadings_figure
 from edrcore.present.figures.numbers import numbers_of
 from edrcore.present.figures.projection import projection_caption, projection_figure
@@ -54,6 +54,16 @@ def test_the_papers_model_is_drawn_from_its_own_projection_when_the_weights_come
     assert np.nanstd(trace(figure, "Reweighted model").y) > 3 * np.nanstd(trace(figure, "Paper's JP(1)").y)
 
 
+@pytest.mark.parametrize("won", [True, False])
+def test_the_readings_say_whether_the_searchs_winner_is_used(won):
+    problem = make_example(1)
+    if not won:  # a linear rule, which leaves the search nothing to find
+        problem = replace(problem, y=problem.X.sum(axis=1).rename("y") + 0.1 * problem.y, y_test=None)
+    fitted = fit(None, problem, Settings(n_restarts=2))
+    assert fitted.core.search_won is won
+    assert ("did not clearly beat" in search_outcome(fitted), "not used" in where_lam_matters(fitted)) == (not won,) * 2
+
+
 def test_a_large_table_is_sampled_and_says_so(analysis, monkeypatch):
     assert "sample" not in projection_caption(analysis)
     monkeypatch.setattr(scene, "MAX_POINTS", 25)
@@ -69,7 +79,7 @@ def test_loadings_weights_and_descents_are_the_fits_own(analysis):
     assert trace(weights_figure(analysis), "On the projection").y[1] == pytest.approx(estimator.weights_.max() / 60)
     drawn = sorted(list(line.y) for line in descent_figure(analysis).data[:-1])
     assert drawn == sorted(list(restart.objectives) for restart in estimator.restarts_)
-    assert restarts_table(analysis)["Restart"].str.contains("kept").sum() == 1
+    assert restarts_table(analysis)["Restart"].str.contains("won").sum() == 1
 
 
 def test_long_names_are_shortened_and_keep_their_own_rows():
