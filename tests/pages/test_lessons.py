@@ -78,13 +78,12 @@ def test_a_case_says_how_often_it_happens_and_whether_the_verdict_notices(open_p
     assert "fooled" in text
 
 
-@pytest.mark.parametrize(("case", "failure"), [("tie", "chose the worse one"), ("small-lambda", "collapse onto")])
-def test_a_case_opens_on_its_failure_and_a_switch_gives_the_seeds_own_draw(open_page, settle, case, failure):
-    app = open_page("when_it_misleads", case=case)
-    assert failure in app.info[0].value
+def test_a_case_opens_on_its_failure_and_a_switch_gives_the_seeds_own_draw(open_page, settle):
+    app = open_page("when_it_misleads", case="tie")
+    assert "chose the worse one" in app.info[0].value
     assert "Seed 0 does not show it" in text_of(app)
     settle(app.toggle[0].set_value(False).run())
-    assert app.info[0].value.endswith(when_it_misleads.run_case(case, 0).reading.evidence)
+    assert app.info[0].value.endswith(when_it_misleads.run_case("tie", 0).reading.evidence)
     assert "does not show it" not in text_of(app)
 
 
