@@ -10,6 +10,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from edrcore.errors import InputError
 from edrcore.tables.datasets.sources import NamedTable
+from edrcore.tables.names import counted
 from edrcore.ui.runtime.kept import uploaded_table
 from edrcore.ui.runtime.visitors import release_upload
 from edrcore.ui.text import plain, show_error, show_notes
@@ -64,7 +65,8 @@ def show_upload(upload: Upload, key: str, remove: Callable[[], Any]) -> NamedTab
             show_error(table)
         else:
             n_rows, n_columns = table.rows.shape
-            st.markdown(f":material/check: {plain(upload.name)} has {n_rows:,} rows and {n_columns:,} columns.")
+            size = f"{counted(n_rows, 'row')} and {counted(n_columns, 'column')}"
+            st.markdown(f":material/check: {plain(upload.name)} has {size}.")
         st.button("Remove", key=f"remove {key}", icon=":material/close:", type="tertiary", on_click=remove)
     if isinstance(table, str):
         return None

@@ -117,6 +117,7 @@ def follow(page, link):
 
 def upload(page, files, first_box=0):
     """Gives one file to each box without waiting in between, and then waits for them all to be read."""
+    expect(page.locator("input[type=file]")).to_have_count(2)  # they appear in any order
     for at, (name, content) in enumerate(files.items(), first_box):
         file = {"name": name, "mimeType": "text/csv", "buffer": content}
         page.locator("input[type=file]").nth(at).set_input_files(file)

@@ -26,7 +26,7 @@ IS_AT_REST = """() => document.querySelector("[data-test-script-state=notRunning
         [data-testid=stPlotlyChart]:not(:has(.legend, .xtick))`)
     && [...document.querySelectorAll("[data-testid=stPlotlyChart]")].every(
         chart => Math.abs(chart.clientWidth - chart.querySelector(".main-svg").clientWidth) < 2)
-    && document.fonts.status == "loaded" && !document.getAnimations().length"""
+    && document.fonts.status == "loaded" && document.getAnimations().every(each => each.playState == "finished")"""
 SCREENS = {
     "projector": {"viewport": {"width": 1024, "height": 768}},
     "phone": {"viewport": {"width": 390, "height": 664}, "has_touch": True, "is_mobile": True},  # less its toolbars
