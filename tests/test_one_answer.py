@@ -6,6 +6,7 @@ import json
 import runpy
 import sys
 from dataclasses import asdict
+from itertools import product
 from zipfile import ZipFile
 
 import numpy as np
@@ -56,7 +57,10 @@ def assert_files_agree(read, analysis):
 
 @pytest.mark.parametrize(
     ("learner", "labelled", "n_people"),
-    [("linear", False, 700), ("linear", True, 40), ("flexible", False, 40), ("flexible", True, 40)],
+    [
+        *product(["linear", "flexible"], [False, True], [40]),
+        pytest.param("linear", False, 700, marks=pytest.mark.thorough),  # more rows than the search takes
+    ],
 )
 def test_one_answer(learner, labelled, n_people, tmp_path, capsys, monkeypatch, open_page, settle):  # noqa: F811
     train, test, truth = write_tables(tmp_path, n_people)

@@ -54,7 +54,7 @@ def check_shift(sample: Sample, weights: Floats, support: Support, rows: RowSupp
     independent = train[sample.independent_rows(rng)]
     p_values = column_tests(independent, test)[1]
     # A new category is encoded as an average one, so where training had just one, only this count can see it.
-    constant = np.flatnonzero(support.high == support.low)
+    constant = np.flatnonzero(support.baseline.high == support.baseline.low)
     n_new = outside[:, support.source[constant]].sum(axis=0)
     p_values[constant] = binom.sf(n_new - 1, len(outside), 1 / (len(independent) + 1))
     p_value = min(1.0, 2 * p_values.min() * len(p_values), 2 * joint_p_value(independent, test, rng))

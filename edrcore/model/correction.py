@@ -105,7 +105,7 @@ class Correction:
         """For the model's fit `name`, and these encoded rows."""
         base, loss, bounds = model.fits[name].predictor, model.sample.loss, model.sample.bounds
         noise, error, relevance = model.held_out.scales.get(name), model.usual_error(name), model.support.shares
-        doubt = np.sqrt(np.mean((base.predict(test) - model.support.linear.predict(test).clip(*bounds)) ** 2)) / error
+        doubt = np.sqrt(np.mean((base.predict(test) - model.baseline.linear.predict(test).clip(*bounds)) ** 2)) / error
         scores, loss = scores_from(base, test, loss), loss if is_classification(loss) else Squared()
         error = LOG_ODDS_NOISE if is_classification(loss) else error
         width = max(MAX_COEFFICIENTS // max(scores.shape[1], 3), 2)

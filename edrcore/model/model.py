@@ -13,6 +13,7 @@ from edrcore.methods.groups import RowIdentities
 from edrcore.methods.learners.base import Fit, Learner
 from edrcore.methods.learners.own import Own, takes_weights
 from edrcore.methods.learners.projected import Projected
+from edrcore.methods.linear_model import LinearModel
 from edrcore.methods.reweighting import Reweighting
 from edrcore.methods.sample import Sample, by_class
 from edrcore.methods.solver.descent import Stop
@@ -26,7 +27,7 @@ from edrcore.methods.weights.kernel import mean_one
 from edrcore.model.encoding import EncodedTables
 from edrcore.model.held_out import Folds, HeldOut, hold_out, loss_features
 from edrcore.model.stuck import StuckColumn, stuck_columns
-from edrcore.model.support import RowSupport, Support
+from edrcore.model.support import Baseline, RowSupport, Support
 from edrcore.progress import Progress, part_of, silent
 from edrcore.tables.note import Note
 from edrcore.tables.schema.encoding import Table
@@ -48,7 +49,7 @@ class Model:
     chosen: ScoredProjection  # the projection that gave the weights, which is mostly that one
     fits: Mapping[str, Fit]  # reweighted and unweighted
     paper_fit: Fit  # JP(K)
-    support: Support
+    baseline: Baseline
     sample: Sample  # all the rows, or a sample of large tables
     origins: Ints  # the position in the training table of each row that was fitted, which survey weights repeat
     thinned: Ints  # which of those rows the sample has
@@ -97,6 +98,11 @@ class Model:
         rows = self.schema.encode(table)
         rows[:, np.isin(self.schema.encoder.sources, self.ignored)] = 0
         return rows
+
+    @cached_property
+    def support(self) -> Support:
+        """It costs half as much as a linear fit, and predictions do not need it."""
+        return Support.fit(self.schema.encoder, self.sample, self.baseline, self.ignored, self.rng("support"))
 
     def check_support(self, table: Table, rows: Floats) -> RowSupport:
         """`rows` is the table once encoded."""
@@ -192,7 +198,7 @@ def fit_model(
         chosen=reweighting.projected if learner.on_projection else reweighting.chosen,
         fits=fits,
         paper_fit=fit_variants(Projected(), reweighting, [REWEIGHTED])[0][REWEIGHTED],
-        support=Support.fit(tables.schema.encoder, fitting, tables.ignored),
+        baseline=Baseline(LinearModel(fitting.ridge.coef, sample.loss), fitting.ridge_error, *fitting.span),
         sample=sample,
         origins=tables.origins,
         thinned=thinned,

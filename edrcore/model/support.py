@@ -10,7 +10,6 @@ import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor
 
 from edrcore.arrays import Floats, Ints, row_blocks, sample_rows
-from edrcore.methods.fitting import Fitting
 from edrcore.methods.linear_model import LinearModel
 from edrcore.methods.sample import Sample
 from edrcore.tables.schema.encoding import Encoder
@@ -39,12 +38,20 @@ class RowSupport:
 
 
 @dataclass(frozen=True, eq=False)
+class Baseline:
+    """What the check needs from all the training rows, of which a model keeps only a sample."""
+
+    linear: LinearModel  # the unweighted one, so that every model of one fit gets the same answer
+    error: float  # its held-out root mean square
+    low: Floats  # per encoded column
+    high: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Support:
     encoder: Encoder
-    linear: LinearModel  # the unweighted one, so that every model of one fit gets the same answer
-    low: Floats  # this and the next four are per encoded column
-    high: Floats
-    effect: Floats  # how far y moves for one standard deviation
+    baseline: Baseline
+    effect: Floats  # how far y moves for one standard deviation; this and the next two are per encoded column
     pool_effect: Floats  # how far the pooled rare categories differ among themselves, on the pool's indicator
     shares: Floats  # of what a forest learns about y
     column_effect: Floats  # per input column: the standard deviation of its effect on y
@@ -52,12 +59,12 @@ class Support:
     noise: float
 
     @classmethod
-    def fit(cls, encoder: Encoder, fitting: Fitting, ignored: tuple[str, ...]) -> "Support":
+    def fit(
+        cls, encoder: Encoder, sample: Sample, baseline: Baseline, ignored: tuple[str, ...], rng: np.random.Generator
+    ) -> "Support":
         """`ignored` names the columns that the model does without."""
-        sample, (low, high), rng = fitting.thinned[1], fitting.span, fitting.rng("support")
-        linear, linear_error = LinearModel(fitting.ridge.coef, sample.loss), fitting.ridge_error
         shares, real_shares, forest_error = _relevance(sample, rng)
-        noise = min(linear_error, forest_error)
+        noise = min(baseline.error, forest_error)
         variance = sample.y.var(axis=0).mean()
         effect = np.sqrt(real_shares * max(variance - noise**2, 0))
         noise = max(noise, MIN_NOISE * np.sqrt(variance))
@@ -65,16 +72,16 @@ class Support:
         source = np.array([place[name] for name in encoder.sources])
         column_effect = np.sqrt(np.bincount(source, effect**2))
 
-        squares = ((sample.y - linear.predict(sample.train)) ** 2).mean(axis=1)
+        squares = ((sample.y - baseline.linear.predict(sample.train)) ** 2).mean(axis=1)
         pool_effect = np.zeros(len(source))
         for j in np.flatnonzero(encoder.is_indicator):
             if encoder.names[j] == f"{encoder.sources[j]} = {POOL}" and (pooled := sample.train[:, j] > 0).any():
-                allowed = linear_error**2 * (1 + 3 * np.sqrt(2 / pooled.sum()))
+                allowed = baseline.error**2 * (1 + 3 * np.sqrt(2 / pooled.sum()))
                 pool_effect[j] = np.sqrt(max(squares[pooled].mean() - allowed, 0))
         # Training says nothing about a column that never varied, so any other value may move y by its whole spread.
-        constant = np.bincount(source, high > low) == 0
+        constant = np.bincount(source, baseline.high > baseline.low) == 0
         column_effect[constant & ~np.isin(encoder.columns, ignored)] = np.sqrt(variance)
-        return cls(encoder, linear, low, high, effect, pool_effect, shares, column_effect, source, noise)
+        return cls(encoder, baseline, effect, pool_effect, shares, column_effect, source, noise)
 
     @property
     def relevance(self) -> Floats:
@@ -88,9 +95,9 @@ class Support:
         return RowSupport(*(np.concatenate(each) for each in zip(*parts, strict=True)))
 
     def _check(self, rows: Floats, outside: np.ndarray) -> tuple[Ints, Floats, np.ndarray]:
-        encoder, outside = self.encoder, outside.copy()
-        inside = rows.clip(self.low, self.high)
-        varies, is_number = self.high > self.low, ~encoder.is_indicator
+        encoder, baseline, outside = self.encoder, self.baseline, outside.copy()
+        inside = rows.clip(baseline.low, baseline.high)
+        varies, is_number = baseline.high > baseline.low, ~encoder.is_indicator
         edge = np.where(varies, EDGE, 1e-6 * np.abs(encoder.mean) + 1e-300)
         excess = np.maximum(np.abs(rows - inside) - edge, 0)
         outside[:, self.source[is_number]] = excess[:, is_number] > 0
@@ -100,9 +107,9 @@ class Support:
         unknown = ~(varies & is_number)[starts]  # categories and constants have no "how far"
         amounts[:, unknown] += outside[:, unknown] * self.column_effect[unknown] ** 2
         extrapolated = np.sqrt(amounts.sum(axis=1))
-        drift = np.sqrt(((self.linear.predict(rows) - self.linear.predict(inside)) ** 2).mean(axis=1))
+        drift = np.sqrt(((baseline.linear.predict(rows) - baseline.linear.predict(inside)) ** 2).mean(axis=1))
 
-        pushed = self.source[(excess * np.abs(self.linear.coef[:-1]).sum(axis=1)).argmax(axis=1)]
+        pushed = self.source[(excess * np.abs(baseline.linear.coef[:-1]).sum(axis=1)).argmax(axis=1)]
         column = np.where(drift > TOLERATED_DRIFT * self.noise, pushed, -1)
         column = np.where(extrapolated > TOLERATED * self.noise, amounts.argmax(axis=1), column)
         return column, np.maximum(extrapolated, drift) * (column >= 0), outside

@@ -27,7 +27,7 @@ from edrcore.methods.solver import descent, objective, search
 from edrcore.model import adaptation, correction, residual_forest
 from edrcore.model.held_out import HeldOut
 from edrcore.model.model import Model
-from edrcore.model.support import Support
+from edrcore.model.support import Baseline, Support
 from edrcore.results import Settings
 from edrcore.tables.datasets import sources
 from edrcore.tables.note import Note
@@ -48,7 +48,8 @@ _KINDS: tuple[type, ...] = (
     *(losses.Squared, losses.Huber, losses.Absolute, losses.Logistic, losses.Multinomial, Sample, RowIdentities),
     *(search.SearchSettings, search.Search, descent.Restart),
     *(objective.ScoredProjection, objective.Tuning, objective.Objective),
-    *(Model, Fit, LinearModel, curves.Additive, curves.Curve, trees.Forest, trees.Boosting, Support, HeldOut),
+    *(Model, Fit, LinearModel, curves.Additive, curves.Curve, trees.Forest, trees.Boosting),
+    *(Baseline, Support, HeldOut),
     *(flexible.Blend, flexible.Members, flexible.Boosted, flexible.Remoteness),
     *(residual_forest.LossForest, residual_forest.ResidualScale),
     *(correction.Correction, correction.Axes, correction.Tails),
@@ -57,7 +58,7 @@ _KINDS: tuple[type, ...] = (
 RECORDS = {kind.__name__: kind for kind in _KINDS}
 # What a record works out on first use by fitting, and must therefore keep.
 FITTED: dict[type, tuple[str, ...]] = {
-    Model: ("held_out", "full_weights"),
+    Model: ("support", "held_out", "full_weights"),
     adaptation.Adaptation: ("slips", "fit", "held_out"),
 }
 _LEARNERS: dict[str, Learner] = {**LEARNERS, **{f"refit {name}": learner for name, learner in REFITS.items()}}

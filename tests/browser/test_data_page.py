@@ -2,6 +2,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.harness import go_to, idle, upload_pair
@@ -18,6 +19,7 @@ def set_role(page, grid, rows_from_bottom, role):
     page.get_by_role("option", name=role).click()
 
 
+@pytest.mark.thorough
 def test_choices_of_columns_survive_scrolling_escape_and_a_lessons_own_fit(page, server):
     """The table has 30 features, then an id that repeats, then the target."""
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 31))).add_prefix("x").rename(columns={"x30": "y"})

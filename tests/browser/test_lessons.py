@@ -7,6 +7,7 @@ from edrcore.ui.lesson import STEP_SECONDS
 from tests.browser.harness import follow, idle, n_entries
 
 
+@pytest.mark.thorough
 def test_play_is_one_entry_and_back_stops_it_where_it_began(page, server):
     page.goto(f"{server.url}/find_projection?example=1&search=solver")
     step, play = page.get_by_role("slider", name="The solver’s step"), page.get_by_role("button", name="Play")

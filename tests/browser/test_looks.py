@@ -88,7 +88,11 @@ def test_the_class_plan_visits_every_lesson():
 
 
 @pytest.mark.parametrize(
-    ("theme", "links"), [("light", [*PLAN, "/?example=1"]), ("dark", [PLAN[0], "/?example=1", "/compare?size=60"])]
+    ("theme", "links"),
+    [
+        ("light", [PLAN[0], "/?example=1"]),
+        pytest.param("dark", ["/?example=1", "/compare?size=60"], marks=pytest.mark.thorough),
+    ],
 )
 def test_on_a_projector_all_is_legible_with_control_picture_and_reading_together(new_visitor, server, theme, links):
     page = open_app(new_visitor, server, "projector", theme)

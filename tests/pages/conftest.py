@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 import streamlit as st
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 
@@ -56,6 +57,8 @@ def visit(monkeypatch):
     """`visit("compare", example="2")` is a new visitor who follows that link. AppTest has no server for `st.App`."""
     monkeypatch.setattr(st, "App", lambda main, **_: main())
     monkeypatch.setattr(PagesManager, "is_pages_directory_enabled", False)
+    # Each AppTest would search every installed package for components, which takes longer than most pages do.
+    monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", lambda *_, **__: None)
 
     def visit(page="fit", **link):
         app = AppTest.from_file(APP, default_timeout=60)
