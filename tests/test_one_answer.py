@@ -6,7 +6,6 @@ import json
 import runpy
 import sys
 from dataclasses import asdict
-from itertools import product
 from zipfile import ZipFile
 
 import numpy as np
@@ -58,7 +57,10 @@ def assert_files_agree(read, analysis):
 @pytest.mark.parametrize(
     ("learner", "labelled", "n_people"),
     [
-        *product(["linear", "flexible"], [False, True], [40]),
+        ("linear", False, 40),
+        ("flexible", True, 40),
+        pytest.param("linear", True, 40, marks=pytest.mark.thorough),
+        pytest.param("flexible", False, 40, marks=pytest.mark.thorough),
         pytest.param("linear", False, 700, marks=pytest.mark.thorough),  # more rows than the search takes
     ],
 )

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import psutil
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.harness import EDR_APP, free_port, go_to, idle, label_boxes, serve, upload, upload_pair
@@ -65,6 +66,7 @@ def cut(page):
     connected(page)
 
 
+@pytest.mark.thorough
 def test_work_outlasts_a_reload_a_cut_and_a_restart_and_workers_die_with_their_server(page, tmp_path):
     port, (train, test) = free_port(), (table.to_csv(index=False).encode() for table in tables())
     page.add_init_script(NOTE_SOCKET)

@@ -5,6 +5,7 @@ import io
 
 import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.harness import downloaded, go_to, label_boxes, picture, upload_pair
@@ -60,6 +61,7 @@ def paste(page, box, text):
     box.press("ControlOrMeta+v")
 
 
+@pytest.mark.thorough
 def test_classes_survive_tab_esc_and_two_clears_and_a_column_can_be_pasted(page, server):
     def expect_labels(n, *texts):
         expect(page.get_by_text(f"{n} of these 30 rows labelled")).to_be_visible()

@@ -54,6 +54,7 @@ def student(new_visitor):
     return new_visitor(ignore_https_errors=True)
 
 
+@pytest.mark.thorough
 def test_an_invited_student_follows_a_lesson_uploads_and_downloads(student, hosted):
     public, _ = hosted
     student.goto(f"{public}/join/KEY")

@@ -37,6 +37,7 @@ def test_cv_shift_writes_its_table_and_an_offline_figure(tmp_path):
     assert '"modeBarButtons": [["toImage", "resetScale2d"]]' in page.rpartition("Plotly.newPlot")[2]
 
 
+@pytest.mark.thorough
 def test_examples_are_equal_on_one_process_and_on_a_dask_cluster(tmp_path):
     distributed = pytest.importorskip("distributed")
     assert study(tmp_path / "serial", *TINY_EXAMPLES) == 0

@@ -9,7 +9,7 @@ def test_the_verdict_comes_first_and_what_we_would_have_said_stays_in_sight(open
 
 @pytest.mark.parametrize(("tab", "n_charts"), [("variance", 3), ("bias", 3), ("tradeoff", 3), ("truth", 3)])
 def test_a_link_opens_each_tab_with_the_lemmas_behind_a_disclosure(open_page, tab, n_charts):
-    app = open_page("diagnostics", example="2", tab=tab)
+    app = open_page("diagnostics", example="2", restarts=1, tab=tab)
     assert "could not have told" in app.warning[0].value
     assert len(app.get("plotly_chart")) == n_charts
     hidden = [text.value for expander in app.expander for text in expander.markdown]

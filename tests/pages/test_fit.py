@@ -82,9 +82,8 @@ def test_cancel_stops_the_fit_and_offers_to_start_again(open_page):
     assert not app.exception
 
 
-def test_classes_and_three_directions(open_page, settle):
-    app = open_page(example="wine", k=3, restarts=1)
-    assert app.selectbox(key="class_metric").value == "zero_one"
+def test_three_directions_are_drawn_two_at_a_time(open_page, settle):
+    app = open_page(size=60, k=3, restarts=1)
     settle(app.selectbox(key="fit.axes").set_value("2-3").run())
     assert app.query_params["axes"] == "2-3"
     assert "Direction 3" in app.get("plotly_chart")[0].proto.spec

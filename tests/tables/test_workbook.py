@@ -150,6 +150,7 @@ def test_an_error_cell_is_missing_and_named(kind, column):
     assert "#DIV/0!" in note.text
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("n_copies", [1, 30])
 def test_an_old_workbook_with_a_stray_far_cell_is_read_in_little_memory(n_copies):
     rows = [ROWS[0], *ROWS[1:] * n_copies]
