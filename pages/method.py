@@ -34,7 +34,7 @@ EQUATIONS = [
         r"density over the training density. $\gamma$ smooths them. No y is needed.",
         {
             "Lesson: estimated and ideal weights": "why_weight",
-            "Diagnostics, Shift: the difference they close": "diagnostics?tab=shift",
+            "What changed: the shift that they close": "changes?tab=shift",
         },
     ),
 ]

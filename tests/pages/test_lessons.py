@@ -101,7 +101,7 @@ def test_the_method_page_covers_the_equations_and_lemmas(open_page):
 
 @pytest.mark.parametrize(
     ("word", "query"),
-    [("a tie", "case=tie"), ("Shift", "tab=shift"), ("Variance", "tab=variance"), ("Bias", "tab=bias")],
+    [("a tie", "case=tie"), ("What changed", "tab=shift"), ("Variance", "tab=variance"), ("Bias", "tab=bias")],
 )
 def test_the_method_pages_links_open_what_their_labels_say(open_page, word, query):
     links = [each.proto for each in open_page("method").get("page_link") if word in each.proto.label]
