@@ -26,13 +26,18 @@ class Sample:
     def n_independent(self) -> int:
         return len(self.y) if self.groups is None else len(np.unique(self.groups))
 
-    def independent_rows(self, rng: np.random.Generator) -> Ints:
-        """One row of each group, at random. A few groups, such as sites, are too few, so each distinct row counts."""
+    @property
+    def units(self) -> Ints:
+        """Each row's group, numbered from 0. A few groups, such as sites, are too few, so each distinct row is one."""
         if self.groups is None:
             return np.arange(len(self.y))
-        order = rng.permutation(len(self.y))
-        units = self.groups if self.n_independent >= MANY_GROUPS else row_hashes(np.hstack([self.train, self.y]))
-        return np.sort(order[np.unique(units[order], return_index=True)[1]])
+        keys = self.groups if self.n_independent >= MANY_GROUPS else row_hashes(np.hstack([self.train, self.y]))
+        return np.unique(keys, return_inverse=True)[1]
+
+    def independent_rows(self, rng: np.random.Generator) -> Ints:
+        """One row of each unit, at random."""
+        order = np.arange(len(self.y)) if self.groups is None else rng.permutation(len(self.y))
+        return np.sort(order[np.unique(self.units[order], return_index=True)[1]])
 
     def take(self, rows: np.ndarray) -> "Sample":
         """The same test rows with some of the training rows."""

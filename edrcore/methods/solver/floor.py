@@ -46,10 +46,11 @@ def choose_projection(found: Search, unweighted: Floats, held_out_scores: Floats
         return coef, sample.loss.value(scores_of(design, coef), sample.y)
 
     (coef, to_beat), best = fit_along(floor.weights), found.best
-    shares = best.weights / best.weights.sum()
-    losses = best.optimism * sample.loss.value(scores_of(sample.train @ best.projection, best.coef), sample.y)
+    shares, units = best.weights / best.weights.sum(), sample.units
+    fitted = scores_of(sample.train @ best.projection, best.coef)
+    losses = best.optimism(units) * sample.loss.value(fitted, sample.y)
     excess = losses - to_beat
-    standard_error = np.linalg.norm(shares * (excess - shares @ excess))
+    standard_error = np.linalg.norm(np.bincount(units, shares * (excess - shares @ excess)))
     # The variance that λ stands for falls with the number of rows, and so does its price here.
     price = (best.variance_term - floor.variance_term) * FULL_PRICE_ROWS / sample.n_independent
     leads_clearly = shares @ excess + price + CLEAR_LEAD * standard_error < 0

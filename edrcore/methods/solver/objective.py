@@ -56,15 +56,15 @@ class ScoredProjection:
     def value(self) -> float:
         return self.loss_term + self.variance_term
 
-    @property
-    def optimism(self) -> float:
-        """A BIC-like factor on the loss, for free loadings, which fit noise on few rows."""
-        rows = max(effective_sample_size(self.weights), 3.0)
+    def optimism(self, units: Ints | None = None) -> float:
+        """A BIC-like factor on the loss, for free loadings, which fit noise on few rows. A unit's rows count as one."""
+        weights = self.weights if units is None else np.bincount(units, self.weights).astype(float)
+        rows = max(effective_sample_size(weights), 3.0)
         return float(np.exp(min(LOADING_PENALTY * self.n_free * np.log(rows) / rows, 50)))
 
     @property
     def criterion(self) -> float:
-        return self.loss_term * self.optimism + self.variance_term
+        return self.loss_term * self.optimism() + self.variance_term
 
 
 @dataclass(frozen=True, eq=False)

@@ -54,3 +54,10 @@ def test_the_search_wins_where_the_unweighted_direction_is_useless_and_the_paper
     example, (X, y, X_test, *_) = make_example(1), many_weak_columns(0, 200)
     assert EDRRegressor().fit(example.X, example.y, example.X_test).model_.search_won
     assert EDRRegressor(starts="random", n_restarts=1).fit(X, y, X_test).model_.search_won
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_copies_of_a_row_are_no_evidence_for_the_search(seed):
+    X, y, X_test, *_ = many_weak_columns(seed, 50)
+    model = EDRRegressor(refit="projected").fit(X.repeat(8, axis=0), y.repeat(8), X_test)
+    assert not model.model_.search_won
