@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from natural_shifts import shifts
-from scipy.special import logit
+from scipy import special
 from sklearn.model_selection import GroupKFold
 
 from edrcore import analyse
@@ -57,13 +57,12 @@ def needs(wide, name, y):
     for rate, hits in (("sensitivity", flagged[real]), ("specificity", ~flagged[~real]), ("precision", real[flagged])):
         if len(hits):
             ends = (getattr(each, rate) for each in decisions)
-            found.append(
-                (
-                    "rates",
-                    needed(hits.mean(), *ends, ranges.RATE_DRIFT, lambda share: logit(np.clip(share, 0.002, 0.998))),
-                )
-            )
+            found.append(("rates", needed(hits.mean(), *ends, ranges.RATE_DRIFT, log_odds)))
     return found
+
+
+def log_odds(share):
+    return special.logit(np.clip(share, 0.002, 0.998))
 
 
 def measure(table, problem):
@@ -107,4 +106,4 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, default=-1)
     parts = Parallel(parser.parse_args().jobs)(delayed(measure)(table, problem) for table, _, problem in shifts())
-    print(summarise([each for part in parts for each in part]))
+    print(summarise([each for part in parts for each in part]).to_string())

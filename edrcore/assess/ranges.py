@@ -21,10 +21,10 @@ LEAST_CHANGE = 0.5
 ERROR_RISE: dict[Metric, float] = {
     "absolute": 0.48,
     "squared": 1.09,
-    "zero_one": 0.65,
+    "zero_one": 0.75,
     "log_loss": 0.79,
     "brier": 0.59,
-    "auc": 1.12,
+    "auc": 1.39,
 }
 MEAN_DRIFT = 0.98
 ROW_GROWTH = 0.86

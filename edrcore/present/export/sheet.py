@@ -17,7 +17,7 @@ def label_sheet(problem: Problem, positions: ArrayLike, known: pd.Series | None 
     since they would sway the labeller.
     """
     names, rows = SheetColumns.of(problem), np.asarray(positions, np.intp)
-    # Nullable types keep a count or a class from showing as 3.0 in a column that has gaps.
+    # Nullable types keep a count or a class from showing as 3.0 in a column with missing values.
     sheet = problem.X_test[list(names.features)].iloc[rows].set_axis(pd.Index(rows)).convert_dtypes()
     if problem.other_columns is not None:
         cells = problem.other_columns[1].iloc[rows]
