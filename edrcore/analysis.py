@@ -1,7 +1,7 @@
 """`analyse`: two tables in, and the predictions, the advice and the result files out."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any, Self
@@ -17,6 +17,7 @@ from edrcore.assess.own import OwnPredictions
 from edrcore.assess.report import report_on
 from edrcore.choices import SETTINGS, TableOrPath, file_name, named, named_table, settings_from, source_from
 from edrcore.errors import InputError
+from edrcore.methods.target import Predicted
 from edrcore.methods.variants import ADAPTED, UNWEIGHTED
 from edrcore.monitoring.batches import batches_of
 from edrcore.monitoring.check import Check, check_batches
@@ -137,8 +138,9 @@ class Analysis(Results):
         from edrcore.present.export.bundle import readable_files  # it loads Plotly
 
         contents = {name: getattr(self, name) for name in ("problem", "settings", "labels", "rows")}
-        fitted = {"model": self.core, "adaptation": self.report.assessment.adaptation, "metric": self.report.metric}
-        return archive.packed(contents | fitted | {"source": _detached(self.source)}, readable_files(self))
+        contents |= {name: getattr(self.report.assessment, name) for name in ("model", "adaptation", "by_fits")}
+        contents |= {"metric": self.report.metric, "source": _detached(self.source)}
+        return archive.packed(contents, readable_files(self))
 
     def write(
         self,
@@ -230,7 +232,7 @@ def load(file: str | os.PathLike[str] | IO[bytes]) -> Analysis:
         problem, settings, model, adaptation = (saved[name] for name in ("problem", "settings", "model", "adaptation"))
         estimator = settings.estimator(problem.task).holding(model)
         fitted = Fitted(_detached(saved["source"]), problem, settings, estimator)
-        report = report_on(_assessment_of(fitted, silent).but(adaptation=adaptation), saved["metric"])
+        report = report_on(_assessment_of(fitted, silent, saved["by_fits"]).but(adaptation=adaptation), saved["metric"])
         adapted = None if adaptation is None else settings.estimator(problem.task).holding(model, adaptation)
         return Analysis(fitted.source, problem, settings, estimator, report, saved["labels"], adapted, saved["rows"])
 
@@ -258,9 +260,9 @@ def assessed(fitted: Fitted, metric: str | None = None, progress: Progress = sil
     return Analysis(fitted.source, fitted.problem, fitted.settings, fitted.estimator, report, None, None, rows)
 
 
-def _assessment_of(fitted: Fitted, progress: Progress) -> Assessment:
+def _assessment_of(fitted: Fitted, progress: Progress, by_fits: Mapping[str, Predicted] | None = None) -> Assessment:
     problem, model, own = fitted.problem, fitted.core, None
-    assessment = assess(model, Dataset(problem.X_test, problem.y_test, weights=problem.test_weight), progress)
+    assessment = assess(model, Dataset(problem.X_test, problem.y_test, weights=problem.test_weight), progress, by_fits)
     if problem.own_predictions is not None:
         own = OwnPredictions.read(problem.own_predictions, model, len(problem.X_test), problem.own_class)
     return _under(replace(assessment, own=own, other_columns=problem.other_columns), fitted.settings)

@@ -6,9 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
-from edrcore.arrays import Floats
+from edrcore.arrays import Floats, row_blocks
 from edrcore.assess.decision import Chances, Decision
 from edrcore.assess.metrics import METRICS, as_shown, mean_error
 from edrcore.assess.report import Report
@@ -99,11 +100,15 @@ class Fitted:
     @cached_property
     def train_coordinates(self) -> Floats:
         """(n, K)"""
-        return self.estimator.transform(self.problem.X)
+        return self._coordinates(self.problem.X)
 
     @cached_property
     def test_coordinates(self) -> Floats:
-        return self.estimator.transform(self.problem.X_test)
+        return self._coordinates(self.problem.X_test)
+
+    def _coordinates(self, table: pd.DataFrame) -> Floats:
+        blocks = row_blocks(len(table), len(self.core.projection))
+        return np.concatenate([self.estimator.transform(table.iloc[block]) for block in blocks])
 
 
 @dataclass(frozen=True, eq=False)

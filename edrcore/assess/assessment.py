@@ -43,6 +43,7 @@ class Assessment:
     model: Model
     dataset: Dataset
     rows: Floats  # the dataset, encoded
+    by_fits: Mapping[str, Predicted]  # those rows' predictions, by each of the model's fits
     support: RowSupport
     stuck: tuple[StuckColumn, ...]
     shift: Shift
@@ -74,7 +75,7 @@ class Assessment:
     @cached_property
     def predicted(self) -> dict[str, Predicted]:
         """Each model's predictions for every row."""
-        ours = self.model.learner.predicted(self.model.fits, self.rows)
+        ours = dict(self.by_fits)
         if self.adaptation is not None:
             ours[ADAPTED] = self.adaptation.fit.predicted(self.rows)
         return ours if self.own is None else ours | {OWN: self.own.test}
@@ -199,13 +200,16 @@ class Assessment:
         extrapolated = np.array([part.mean() for part in parts])
         if self.contradicted:
             extrapolated = np.hypot(extrapolated, self.rivals[0].disagreement / self.model.target.scale)
-        weights = self.model.loss_weights(self.rows[positions], self.predicted[REWEIGHTED].values[positions])
+        some = positions[sample_rows(len(positions), MAX_SEARCH_ROWS, self.model.rng("estimate"))]
+        weights = self.model.loss_weights(self.rows[some], self.predicted[REWEIGHTED].values[some])
         estimate = estimate_for(self.model, weights, n_rows)
         return replace(estimate, extrapolated=extrapolated, can_rank=not self.unreliable)
 
 
-def assess(model: Model, dataset: Dataset, progress: Progress = silent) -> Assessment:
-    """The rows need not be those that the model was fitted for."""
+def assess(
+    model: Model, dataset: Dataset, progress: Progress = silent, by_fits: Mapping[str, Predicted] | None = None
+) -> Assessment:
+    """The rows need not be those that the model was fitted for. A saved analysis already has `by_fits`."""
     rows, rng = model.encode(dataset.X), model.rng("diagnostics")
     survey = checked_weights(dataset.weights, len(rows), "test table")
     if survey is None and model.test_weights and model.test_weights[0] == table_hash(model.schema.apply(dataset.X)):
@@ -223,4 +227,5 @@ def assess(model: Model, dataset: Dataset, progress: Progress = silent) -> Asses
     variance, rivals = check_variance(model), find_rivals(model, some)
     progress(0.95)
     divergence = remaining_divergence(sample, weights, rng)
-    return Assessment(model, dataset, rows, support, stuck, shift, variance, rivals, survey, divergence)
+    by_fits = by_fits or model.learner.predicted(model.fits, rows)
+    return Assessment(model, dataset, rows, by_fits, support, stuck, shift, variance, rivals, survey, divergence)

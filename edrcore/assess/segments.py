@@ -56,7 +56,7 @@ def divided(train: pd.Series, test: pd.Series) -> dict[str, tuple[np.ndarray, np
         edges = np.unique(test.dropna().quantile([0.25, 0.5, 0.75], interpolation="lower"))
         ends = [number(edge, ".6g" * (len(set(map(number, edges))) < len(edges))) for edge in edges]
         order = [f"up to {ends[0]}", *map("{} to {}".format, ends, ends[1:]), f"above {ends[-1]}"]
-        keys = pd.Series(np.array(order)[np.searchsorted(edges, both.fillna(0))])
+        keys = pd.Series(np.array(order, object)[np.searchsorted(edges, both.fillna(0))])
     else:
         keys = both.astype(object).map(label, na_action="ignore")
         counts = keys[len(train) :].value_counts()

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from edrcore.arrays import Floats, Ints, sample_rows, stream
+from edrcore.arrays import Floats, Ints, stream
 from edrcore.methods.fitting import Fitting
 from edrcore.methods.groups import RowIdentities
 from edrcore.methods.learners.base import Fit, Learner
@@ -135,8 +135,7 @@ class Model:
 
     def loss_weights(self, rows: Floats, predicted: Floats) -> Floats:
         """Those that make the held-out rows' losses stand for some encoded rows', given the reweighted predictions."""
-        some = sample_rows(len(rows), MAX_SEARCH_ROWS, self.rng("estimate"))
-        return self.held_out.loss_forest.weights(loss_features(rows[some], self.projection, predicted[some]))
+        return self.held_out.loss_forest.weights(loss_features(rows, self.projection, predicted))
 
     @cached_property
     def test_predictions(self) -> dict[str, Predicted]:

@@ -16,7 +16,7 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.neighbors import NearestNeighbors
 
-from edrcore.arrays import Floats, Ints, row_blocks, sample_rows
+from edrcore.arrays import Floats, Ints, in_blocks, sample_rows
 from edrcore.methods.fitting import Fitting
 from edrcore.methods.learners.base import Fit, Learner, Predictor
 from edrcore.methods.learners.imputed import imputed_model, weighted_ridge
@@ -106,7 +106,7 @@ class Blend:
     far_shares: Floats
 
     def predict(self, rows: Floats) -> Floats:
-        return _predict_together([self], rows)[0]
+        return in_blocks(lambda some: _predict_together([self], some)[:, 0], rows, rows.shape[1])
 
     def blended(self, rows: Floats, by_members: Floats, remoteness: Floats) -> Floats:
         linear = self.linear.predict(rows.clip(*self.members.span))
@@ -116,12 +116,9 @@ class Blend:
 
 
 def _predict_together(blends: Sequence[Blend], rows: Floats) -> Floats:
-    """The blends of one fit share their members, which are nearly all of the work."""
-    parts = []
-    for block in row_blocks(*rows.shape):
-        shared = blends[0].members.predict(rows[block])
-        parts.append([blend.blended(rows[block], *shared) for blend in blends])
-    return np.concatenate(parts, axis=1)
+    """(n, blends, C). The blends of one fit share their members, which are nearly all of the work."""
+    shared = blends[0].members.predict(rows)
+    return np.stack([blend.blended(rows, *shared) for blend in blends], axis=1)
 
 
 class Flexible(Learner):
@@ -138,8 +135,8 @@ class Flexible(Learner):
 
     def predicted(self, fits: Mapping[str, Fit], rows: Floats) -> dict[str, Predicted]:
         blends, first = [cast(Blend, fit.predictor) for fit in fits.values()], next(iter(fits.values()))
-        values = _predict_together(blends, first.within_reach(rows)).clip(*first.bounds)
-        return dict(zip(fits, map(Predicted, values), strict=True))
+        values = in_blocks(lambda some: _predict_together(blends, first.within_reach(some)), rows, rows.shape[1])
+        return {name: Predicted(values[:, at].clip(*first.bounds)) for at, name in enumerate(fits)}
 
 
 def _blend(fitting: Fitting, members: Members, weighting: Weighting | None) -> Blend:
@@ -161,7 +158,8 @@ def _fit_members(fitting: Fitting) -> Members:
     held_rows = np.concatenate([np.flatnonzero(fold) for fold in used])
 
     additive = fitting.additive
-    smooth, held_smooth = additive.predict(sample.train), additive.predict(sample.train)
+    smooth = in_blocks(additive.predict, sample.train, 2 * sample.train.shape[1])
+    held_smooth = smooth.copy()
     held_smooth[held_rows] = by_curves = _held_out(fitting, additive, additive.held_out, held_rows)
     tamed = replace(sample, y=share_wild_residuals(sample.y, smooth)) if isinstance(sample.loss, Squared) else sample
     start = 0.0 if is_classification(sample.loss) else HEAD_START
