@@ -74,6 +74,8 @@ def _starting_up() -> Iterator[None]:
     if "edrcore.analysis" in sys.modules or threading.current_thread() is not threading.main_thread():
         yield
         return
+    # Arrow's own allocator holds on to what it frees, which NumPy then cannot use.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # A compiled module turns an interrupt into an ImportError, and there is nothing to clean up yet.
     handler = signal.getsignal(signal.SIGINT)
     if handler is signal.default_int_handler:
