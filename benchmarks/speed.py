@@ -44,7 +44,7 @@ def example(n_rows, width=12):
 
 def objective_on(n_rows, width=12):
     rng = np.random.default_rng(0)
-    sample = encode(make_example(1, n_rows, n_nuisance=width - 2))[1]
+    sample = encode(make_example(1, n_rows, n_nuisance=width - 2)).sample
     return Objective.build(sample, 1, 0.15, rng), random_basis(width, 1, rng)
 
 
