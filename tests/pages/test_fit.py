@@ -127,3 +127,11 @@ def test_without_labels_an_unreliable_fit_shows_a_range_and_offers_the_fallback(
     assert not app.metric[2].value.startswith("0 ")
     assert downloads(app)[0] == "Download the unweighted predictions"
     assert "Unweighted model" in app.get("plotly_chart")[0].proto.spec
+
+
+def test_a_poll_that_was_sent_before_the_new_address_arrived_does_not_undo_a_change(open_page, settle):
+    app = open_page(example="1", size=60, restarts=1)
+    before = dict(app.query_params)
+    settle(app.number_input(key="seed").set_value(1).run())
+    app.query_params = before
+    assert app.run().number_input(key="seed").value == 1

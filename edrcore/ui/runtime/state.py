@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from edrcore.assess.metrics import Metric
 from edrcore.results import Settings
@@ -53,6 +54,7 @@ class Visit:
     page: str = ""
     page_links: dict[str, dict[str, str]] = field(default_factory=dict)  # each page's own parameters
     address: dict[str, str] | None = None  # the link as it was last read or written
+    overwritten: list[dict[str, str] | None] = field(default_factory=list)  # the latest addresses before that one
     link: dict[str, str] | None = None  # the same, as this app would write it
     notices: list[str] = field(default_factory=list)  # about the link; they stay until the visitor moves on
     touched: str | None = None  # the key of the control that was last changed on this page
@@ -137,8 +139,15 @@ def write_address() -> None:
     if here.source is here.own:
         OWN.set(Own(here.source, shared_link()))
     if link != here.link:
+        here.overwritten = [*here.overwritten[-20:], here.address]
         here.address = here.link = link
         st.query_params.from_dict(link)
+
+
+def _is_outdated(link: dict[str, str]) -> bool:
+    """Until a busy server's new address reaches the browser, its polls bring the old one, and would undo the change."""
+    context = get_script_run_ctx()
+    return link in visit().overwritten and not (context and context.is_history_navigation)
 
 
 def follow_address(page: str) -> None:
@@ -150,8 +159,9 @@ def follow_address(page: str) -> None:
     link = own.link if not address and not here.page and (own := OWN.get()) else address
     if page != here.page:
         here.page, here.address, here.notices, here.touched = page, None, [], None
+        here.overwritten = []
     faulty = False
-    if link and link != here.address:
+    if link and link != here.address and not _is_outdated(link):
         here.address, here.notices = link, []
         source, here.settings = read_link(link, here.notices)
         here.measures = read_measures(link, here.notices)
