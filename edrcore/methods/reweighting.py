@@ -70,7 +70,9 @@ class Reweighting:
             if basis is not None and similarity(basis, kept.projection) < SAME_SPAN:
                 candidates.append(objective.tuned(basis))
         errors = [judge.error(candidate) for candidate in candidates]
-        return candidates[int(np.argmin(errors))] if errors and min(errors) < to_beat else kept
+        if not errors or min(errors) >= to_beat:
+            return kept
+        return objective.tuned(candidates[int(np.argmin(errors))].projection)  # a hopeless start has yet to be
 
     def weighting(self, on_projection: bool) -> Weighting:
         """The paper's model, on the projection alone, imputes nothing."""

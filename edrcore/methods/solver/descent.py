@@ -59,17 +59,18 @@ def run_restart(
 
     def descend(steps: Steps) -> tuple[ScoredProjection, Stop]:
         if heat is None or heat.result is None:
-            first = last = _begin(objective, start, steps)
+            first = _begin(objective.tuned(start.projection), steps)
         else:
             steps.extend(zip(heat.path, heat.objectives, strict=True))
-            first, last = heat.result, objective.evaluate(heat.path[-1], heat.result.tuning, heat.result.coef)
+            first = heat.result
         if first.projection.shape[0] == first.projection.shape[1]:
             return first, Stop.NO_FREEDOM
+        last = first
         for max_steps in schedule:
-            before = last.tuning
-            path, converged = _conjugate_gradient(objective, last, max_steps, ROUGH if prefer_sparse else FINE)
+            before, tolerance = last.tuning, ROUGH if prefer_sparse else FINE
+            path, converged = _conjugate_gradient(objective, steps[-1][0], last, max_steps, tolerance)
             steps.extend(path[1:])
-            last = _finite(objective.tuned(path[-1][0], last.coef))
+            last = _finite(objective.retuned(path[-1][0], last))
             if converged and last.tuning.gamma == before.gamma and abs(np.log(last.tuning.sigma / before.sigma)) < 0.1:
                 break
         if prefer_sparse:
@@ -80,13 +81,13 @@ def run_restart(
     return _recorded(start, descend)
 
 
-def run_heat(objective: Objective, start: Start, max_steps: int) -> Restart:
+def run_heat(objective: Objective, start: Start, max_steps: int, is_hopeless: bool) -> Restart:
     """The first few steps, which show whether a descent is worth finishing. It puts forward its start."""
 
     def descend(steps: Steps) -> tuple[ScoredProjection, Stop]:
-        first = _begin(objective, start, steps)
-        if max_steps:
-            steps.extend(_conjugate_gradient(objective, first, max_steps, ROUGH)[0][1:])
+        first = _begin((objective.untuned if is_hopeless else objective.tuned)(start.projection), steps)
+        if max_steps and not is_hopeless:
+            steps.extend(_conjugate_gradient(objective, first.projection, first, max_steps, ROUGH)[0][1:])
         return first, Stop.BEHIND
 
     return _recorded(start, descend)
@@ -105,9 +106,8 @@ def _recorded(start: Start, descend: Callable[[Steps], tuple[ScoredProjection, S
     return Restart(start.origin, path, np.array([value for _, value in steps]), stop, result, error)
 
 
-def _begin(objective: Objective, start: Start, steps: Steps) -> ScoredProjection:
-    first = _finite(objective.tuned(start.projection))
-    steps.append((start.projection, first.value))
+def _begin(first: ScoredProjection, steps: Steps) -> ScoredProjection:
+    steps.append((first.projection, _finite(first).value))
     return first
 
 
@@ -122,14 +122,14 @@ def _sparser(objective: Objective, dense: ScoredProjection, to_beat: float) -> l
         if k + extra < n_features and (A := orthonormal(dense.projection * kept)) is not None:
             copies.append(objective.evaluate(A, dense.tuning, dense.coef))
     best = min(copies, key=attrgetter("criterion"), default=None)
-    return [] if best is None or best.criterion > to_beat else [objective.tuned(best.projection)]
+    return [] if best is None or best.criterion > to_beat else [objective.retuned(best.projection, dense)]
 
 
 def _conjugate_gradient(
-    objective: Objective, start: ScoredProjection, max_steps: int, tolerance: Tolerance
+    objective: Objective, start: Floats, tuned: ScoredProjection, max_steps: int, tolerance: Tolerance
 ) -> tuple[Steps, bool]:
-    manifold = Grassmann(*start.projection.shape)
-    latest = _Latest(objective, start.tuning, start.coef)
+    manifold = Grassmann(*start.shape)
+    latest = _Latest(objective, tuned.tuning, tuned.coef)
     as_function = pymanopt.function.numpy(manifold)
     cost, gradient = as_function(lambda A: latest.cost(A)), as_function(lambda A: latest.gradient(A))
     searcher = AdaptiveLineSearcher(initial_step_size=0.3, sufficient_decrease=0.1, max_iterations=tolerance.halvings)
@@ -143,9 +143,7 @@ def _conjugate_gradient(
         verbosity=0,
         log_verbosity=1,
     )
-    outcome = optimizer.run(
-        pymanopt.Problem(manifold, cost, euclidean_gradient=gradient), initial_point=start.projection
-    )
+    outcome = optimizer.run(pymanopt.Problem(manifold, cost, euclidean_gradient=gradient), initial_point=start)
     log = outcome.log["iterations"]
     levelled = log["cost"][-3:][0] - log["cost"][-1] < LEVEL * log["cost"][-1]
     return list(zip(log["point"], log["cost"], strict=True)), outcome.iterations <= max_steps or levelled

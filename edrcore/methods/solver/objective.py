@@ -25,7 +25,7 @@ from edrcore.methods.solver.primitives import (
     weighted_fit,
     weighted_loss,
 )
-from edrcore.methods.solver.subspaces import free_loadings, project
+from edrcore.methods.solver.subspaces import free_loadings, project, similarity
 from edrcore.methods.weights.kernel import effective_sample_size, spread
 from edrcore.methods.weights.ulsif import choose_settings
 
@@ -33,6 +33,7 @@ PENALTY_GRID = (1e-1, 1e-2, 1e-3, 1e-4)
 CENTRES_PER_DIMENSION = 30
 MAX_CENTRES = 100
 LOADING_PENALTY = 1.5
+UNMOVED = 0.998  # a similarity: under three degrees
 
 
 @dataclass(frozen=True)
@@ -86,8 +87,16 @@ class Objective:
     def evaluate(self, A: Floats, tuning: Tuning, start: Floats | None = None) -> ScoredProjection:
         return self._run(A, tuning, start)[1]
 
-    def tuned(self, A: Floats, start: Floats | None = None) -> ScoredProjection:
-        return self.evaluate(A, self.tune(A), start)
+    def tuned(self, A: Floats) -> ScoredProjection:
+        return self.evaluate(A, self.tune(A))
+
+    def retuned(self, A: Floats, earlier: ScoredProjection) -> ScoredProjection:
+        """Tuning costs five evaluations, and would choose the same for a projection that has hardly moved."""
+        tuning = earlier.tuning if similarity(A, earlier.projection) > UNMOVED else self.tune(A)
+        return self.evaluate(A, tuning, earlier.coef)
+
+    def untuned(self, A: Floats) -> ScoredProjection:
+        return self.evaluate(A, _middling(project(self.sample.train, A), project(self.sample.test, A)))
 
     def with_gradient(
         self, A: Floats, tuning: Tuning, start: Floats | None = None
@@ -107,8 +116,9 @@ class Objective:
         """The value at middling settings, for comparing many projections without validating each."""
         y, loss = self.sample.y, self.sample.loss
         train, test = project(self.sample.train, A), project(self.sample.test, A)
-        weights = self._weights(train, test, 0.5 * spread(train, test), 0.03)
-        coef = fit_linear(train, y, weights, loss, 1e-3, tolerance=3e-3)
+        tuning = _middling(train, test)
+        weights = self._weights(train, test, tuning.sigma, tuning.gamma)
+        coef = fit_linear(train, y, weights, loss, tuning.penalty, tolerance=3e-3)
         return weighted_loss(train, coef, weights, y, loss) + weight_variance(weights, self.lam)
 
     def tune(self, A: Floats) -> Tuning:
@@ -153,3 +163,7 @@ class Objective:
         terms = float(getval(loss_term)), float(getval(variance_term))
         found = ScoredProjection(getval(A), tuning, getval(weights), getval(coef), *terms, free_loadings(getval(A)))
         return loss_term + variance_term, found
+
+
+def _middling(train: Floats, test: Floats) -> Tuning:
+    return Tuning(0.5 * spread(train, test), 0.03, 1e-3)

@@ -27,7 +27,7 @@ LAM_GRID = (0.01, 0.03, 0.1, 0.3, 1.0)
 SCHEDULES = {"screened": (4, 8), "random": (10, 20, 30)}
 HEAT_STEPS = 2
 STARTS_PER_LEADER = 4
-FAR_BEHIND = 1.6  # times a better start's objective
+FAR_BEHIND = 1.6  # times the best start's objective
 MAX_GROWN = 3
 QUICK_RESTARTS = 2
 MAX_SEARCH_ROWS = 4000  # of each table
@@ -81,8 +81,9 @@ def search(sample: Sample, settings: SearchSettings, rng: np.random.Generator, p
 
 def _race(objective: Objective, starts: list[Start], n_jobs: int | None, progress: Progress) -> list[Restart]:
     """The starts, which come best first, take a few steps each, and only the leaders go on."""
+    to_beat = FAR_BEHIND * starts[0].screened
     heats = [
-        partial(run_heat, objective, start, HEAT_STEPS * _has_chance(start, starts[:i]))
+        partial(run_heat, objective, start, HEAT_STEPS * _is_new(start, starts[:i]), start.screened > to_beat)
         for i, start in enumerate(starts)
     ]
     restarts = _run_all(heats, n_jobs, part_of(progress, 0, 0.5))
@@ -94,12 +95,9 @@ def _race(objective: Objective, starts: list[Start], n_jobs: int | None, progres
     return restarts
 
 
-def _has_chance(start: Start, better: list[Start]) -> bool:
-    """Whether a start may win: it is not far behind a better one, and would not just retrace that one's steps."""
-    return all(
-        start.screened <= FAR_BEHIND * other.screened and similarity(start.projection, other.projection) < SAME_SPAN
-        for other in better
-    )
+def _is_new(start: Start, better: list[Start]) -> bool:
+    """False if it would just retrace a better start's steps."""
+    return all(similarity(start.projection, other.projection) < SAME_SPAN for other in better)
 
 
 def _run_all(runs: Sequence[Callable[[], Restart]], n_jobs: int | None, progress: Progress) -> list[Restart]:

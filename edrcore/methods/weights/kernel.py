@@ -1,5 +1,7 @@
 """Gaussian kernels centred on test rows, and summaries of a set of weights."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from edrcore.arrays import Floats
@@ -21,7 +23,16 @@ def gaussian_kernel(rows: Floats, centres: Floats, sigma: float) -> Floats:
 
 def rough_kernel(rows: Floats, centres: Floats, sigma: float) -> Floats:
     """`gaussian_kernel` in single precision, whose `exp` is several times faster."""
-    exponent = _exponent(rows, centres, sigma, np.float32)
+    return _rough_exp(_exponent(rows, centres, sigma, np.float32))
+
+
+def rough_kernels(rows: Floats, centres: Floats, sigmas: Floats) -> Iterator[Floats]:
+    """`rough_kernel` at each width, from one set of distances."""
+    exponent = _exponent(rows, centres, sigmas[0], np.float32)
+    return (_rough_exp(exponent * float(sigmas[0] / sigma) ** 2) for sigma in sigmas)
+
+
+def _rough_exp(exponent: Floats) -> Floats:
     # Without a floor, products of two values would be subnormal numbers, which are very slow.
     return np.exp(exponent.clip(-30, 0, out=exponent), out=exponent)
 
