@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtri
 
-from edrcore.arrays import Floats, Ints
+from edrcore.arrays import Floats, Ints, in_blocks
 from edrcore.methods.linear_model import LinearModel
 from edrcore.methods.solver.linear import scores_of
 from edrcore.methods.solver.ridge import Validated, Validation
@@ -56,6 +56,9 @@ class Additive:
     def predict(self, rows: Floats) -> Floats:
         if not self.curves:
             return self.ridge.predict(rows)
+        return in_blocks(self._with_curves, rows, 2 * rows.shape[1])
+
+    def _with_curves(self, rows: Floats) -> Floats:
         straight = straight_design(rows, self.columns, scores_of(rows, self.ridge.coef))
         return self.combined.predict(np.hstack([straight, *(curve.basis(rows) for curve in self.curves)]))
 

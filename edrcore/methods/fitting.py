@@ -1,6 +1,6 @@
 """A sample and a seed, with the first steps of every fit to them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,8 @@ from edrcore.methods.losses import is_classification
 from edrcore.methods.sample import Sample
 from edrcore.methods.solver.ridge import Validated, Validation
 from edrcore.methods.solver.search import MAX_SEARCH_ROWS
+
+FOLD_TEST_ROWS = 1000  # for a fold's search, which takes only a few kernels' means from them
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +31,8 @@ class Fitting:
         """The training rows that the search and the evaluation use, which are all but in a large table."""
         rng = self.rng("thinning")
         rows = sample_rows(len(self.sample.y), MAX_SEARCH_ROWS, rng)
-        return rows, self.sample.take(rows).thinned(MAX_SEARCH_ROWS, rng)
+        test_rows = sample_rows(len(self.sample.test), FOLD_TEST_ROWS if self.is_fold else MAX_SEARCH_ROWS, rng)
+        return rows, replace(self.sample.take(rows), test=self.sample.test[test_rows])
 
     @cached_property
     def validation(self) -> Validation:

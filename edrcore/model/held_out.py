@@ -21,6 +21,7 @@ from edrcore.progress import Progress
 
 LARGE = 1000  # rows, past which a model learns too little from a few more to be worth a fifth fold
 MIN_LEARNING = 0.7
+ALIKE = 0.2  # of the mean residual: two models that differ by less err in the same places
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,11 +83,17 @@ def hold_out(folds: Folds, learner: Learner, search: SearchSettings, projection:
     sizes = np.column_stack([np.abs(predictions[name].values - sample.y).sum(axis=1) for name in pair])
     features = loss_features(sample.train, projection, predictions[REWEIGHTED].values)
     forest = LossForest.fit(features, sizes**2 if classes else sizes, stream(folds.seed, "loss forest"))
-    scales = {
-        name: ResidualScale.fit(sample, predictions[name].values, stream(folds.seed, "residual scale"))
-        for name in (() if classes else pair)
-    }
+    scales = {} if classes else _residual_scales(folds, *(predictions[name].values for name in pair))
     return HeldOut(predictions, mean_one(np.concatenate(ratios)[folds.order]), tuple(projections), forest, scales)
+
+
+def _residual_scales(folds: Folds, reweighted: Floats, unweighted: Floats) -> dict[str, ResidualScale]:
+    def fit(held_out: Floats) -> ResidualScale:
+        return ResidualScale.fit(folds.sample, held_out, stream(folds.seed, "residual scale"))
+
+    y, scale = folds.sample.y, fit(unweighted)
+    are_alike = np.abs(reweighted - unweighted).mean() < ALIKE * np.abs(y - unweighted).mean()
+    return {REWEIGHTED: scale.rescored(y, reweighted) if are_alike else fit(reweighted), UNWEIGHTED: scale}
 
 
 def loss_features(rows: Floats, projection: Floats, predicted: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """From held-out training residuals to the errors to expect elsewhere."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from edrcore.arrays import Floats, Ints
 from edrcore.methods.forest import ExtraTrees
 from edrcore.methods.sample import Sample
 
-N_TREES = 60
+TREE_ROWS = 60_000  # trees times rows: with more rows, the mean over them evens out more of each tree's noise
 N_SCALE_FOLDS, N_SCALE_TREES = 3, 20
 FLOOR = 0.2  # of the mean residual, added to every scale, so that a lucky stretch does not get an interval of no width
 
@@ -27,7 +27,8 @@ class LossForest:
     @classmethod
     def fit(cls, train: Floats, losses: Floats, rng: np.random.Generator) -> "LossForest":
         """`losses` is (n, models): each model's held-out loss on each row."""
-        forest = ExtraTrees.fit(train, losses, N_TREES, min_leaf=max(5, len(train) // 200), max_features=30, rng=rng)
+        n_trees, min_leaf = int(np.clip(TREE_ROWS // len(train), 20, 60)), max(5, len(train) // 200)
+        forest = ExtraTrees.fit(train, losses, n_trees, min_leaf=min_leaf, max_features=30, rng=rng)
         return cls(forest, forest.leaves(train))
 
     def weights(self, test: Floats) -> Floats:
@@ -57,6 +58,10 @@ class ResidualScale:
             forests.append(ExtraTrees.fit(features[~held], sizes[~held], N_SCALE_TREES, **options, rng=rng))
             scales[held] = forests[-1].predict(features[held]).ravel()
         return cls(tuple(forests), floor, scales + floor, sizes[:, 0] / (scales + floor))
+
+    def rescored(self, y: Floats, held_out: Floats) -> "ResidualScale":
+        """For another model, which errs in the same places."""
+        return replace(self, scores=np.abs(y - held_out)[:, 0] / self.held_out)
 
     def __call__(self, rows: Floats, predicted: Floats) -> Floats:
         features = np.hstack([rows, predicted])

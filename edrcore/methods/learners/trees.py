@@ -100,9 +100,9 @@ def fit_boosting(
     n_rows, n_outputs = sample.y.shape
     options = {
         "max_iter": min(rounds, max(MAX_TREES // n_outputs, 20)),
-        "learning_rate": 0.15,
-        "max_leaf_nodes": int(np.clip(n_rows // 40, 6, 20 if n_rows < 5000 else 31)),
-        "min_samples_leaf": int(np.clip(n_rows // 40, 3, 20)),
+        "learning_rate": np.interp(n_rows, (500, 1000), (0.15, 0.2)),
+        "max_leaf_nodes": int(np.interp(n_rows, (240, 480, 1500, 5000), (6, 12, 12, 31))),
+        "min_samples_leaf": int(np.clip(n_rows // 40, 3, 10)),
         "max_features": 0.5 if sample.train.shape[1] > 4 else 1.0,
         "max_bins": 127 if n_rows < 5000 else 255,
         "early_stopping": False,
