@@ -12,6 +12,7 @@ from edrcore.errors import InputError
 from edrcore.present.figures.style import TEST, TRAIN
 from edrcore.results import Fitted, Settings
 from edrcore.tables.datasets.sources import Source
+from edrcore.ui.controls import set_linked
 from edrcore.ui.runtime.keeping import keep_work
 from edrcore.ui.runtime.kept import browser
 from edrcore.ui.runtime.links import SHARED_NAMES, as_text, write_link
@@ -117,6 +118,9 @@ def _masthead() -> None:
 
 def link_to(page: str, label: str, icon: str | None = None, **parameters: object) -> None:
     """A link to another page, which keeps the data and the settings. `parameters` set that page's linked controls."""
+    if page == visit().page and parameters:  # a link back to a recent address would be taken for a late poll
+        st.button(label, icon=icon, type="tertiary", on_click=set_linked, kwargs=parameters)
+        return
     link = {name: as_text(value) for name, value in parameters.items()}
     shared = shared_link() if link else {}
     st.page_link(_file(page), label=label, icon=icon, query_params=shared | link)

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from streamlit.testing.v1 import AppTest
 
 from edrcore import load
 from tests.pages.conftest import texts, upload
@@ -28,6 +29,23 @@ def test_a_threshold_reaches_the_link_and_the_rows_only_when_it_is_used(open_pag
     app.query_params["tab"] = "rows"
     classes = sorted(app.session_state["visit"].drawn[1].y.unique())
     assert set(app.run().dataframe[0].value["2"]) == {str(classes[1])}
+
+
+def test_the_way_to_a_tab_of_the_same_page_works_although_that_tab_was_just_open():
+    def page():
+        from edrcore.ui.controls import set_linked
+        from edrcore.ui.runtime.state import follow_address, visit
+        from edrcore.ui.shell import link_to
+
+        is_new = not visit().page
+        follow_address("predictions")
+        for tab in ("threshold", "rows") * is_new:
+            set_linked(tab=tab)
+        link_to("predictions", "Choose a threshold", tab="threshold")
+
+    app = AppTest.from_function(page).run()
+    assert app.query_params["tab"] == "rows"
+    assert app.button[0].click().run().query_params["tab"] == "threshold"
 
 
 def test_the_mean_and_the_total_of_fully_labelled_rows_are_the_real_ones(open_page):
