@@ -17,6 +17,7 @@ ORIGINS = {
     "curvature": "the target's curvature",
     "random": "a random guess",
 }
+NO_SEARCH = "the unweighted model's own direction"
 DESCENT_CAPTION = (
     "Each line is one search for the projection; lower is better. A jump is where the kernel's width and the "
     "penalties were chosen again."
@@ -59,14 +60,11 @@ def search_outcome(fitted: Fitted) -> str:
     model, search = fitted.core, fitted.core.search
     if fitted.settings.starts == "random" or search.restarts[search.winner].stop is Stop.NO_FREEDOM:
         return ""
-    winner, rival = (
-        f"Its projection ({columns_in(search.best.projection, fitted)})",
-        "the unweighted model's own direction",
-    )
+    winner = f"Its projection ({columns_in(search.best.projection, fitted)})"
     if model.search_won:
-        return f"{winner} clearly beat {rival}."
+        return f"{winner} clearly beat {NO_SEARCH}."
     role = "takes its place" if fitted.settings.n_components == 1 else "comes first, and the search gives any others"
-    return f"{winner} did not clearly beat {rival}, which {role}."
+    return f"{winner} did not clearly beat {NO_SEARCH}, which {role}."
 
 
 def restarts_table(fitted: Fitted) -> pd.DataFrame:

@@ -5,6 +5,7 @@ import plotly.graph_objects as go
 
 from edrcore.methods.weights.kernel import effective_sample_size
 from edrcore.present.figures.chart import axis, band, chart, marked_line, note, segment
+from edrcore.present.figures.descent import NO_SEARCH
 from edrcore.present.figures.loadings import columns_in
 from edrcore.present.figures.projection import overruling
 from edrcore.present.figures.scene import overruled
@@ -57,7 +58,7 @@ def lam_path_reading(fitted: Fitted) -> str:
             f"({columns_in(other.projection, fitted)}), whose weights keep {rows:.0%} of the rows in play."
         )
     if not fitted.core.search_won:
-        sentences.append("But a winner is used only if it clearly beats the unweighted model's own direction.")
+        sentences.append(f"But a winner is used only if it clearly beats {NO_SEARCH}.")
     return " ".join([*sentences, overruling(fitted)] if overruled(fitted) else sentences)
 
 

@@ -9,7 +9,7 @@ from edrcore.assess.metrics import in_sentence
 from edrcore.assess.rounding import about
 from edrcore.methods.variants import REWEIGHTED, UNWEIGHTED
 from edrcore.present.export.contents import file_of
-from edrcore.present.figures.descent import winning_start
+from edrcore.present.figures.descent import NO_SEARCH, winning_start
 from edrcore.present.figures.lam_path import where_lam_matters
 from edrcore.present.figures.loadings import columns_in
 from edrcore.results import Fitted
@@ -21,13 +21,14 @@ from edrcore.ui.text import plain
 
 TUNED = {"n_components", "lam", "n_restarts", "starts"}
 SAME_WEIGHTS = 0.01  # the mean change in a weight
-SEARCH_LOST = "The search did not clearly beat the unweighted model's own direction."
 
 
 def show_tuning(fitted: Fitted, analysis: Analysis | None, places: Places) -> None:
     chosen = f"Validation chose λ = {fitted.estimator.lam_:.3g}. " * (fitted.settings.lam == "cv")
     places.lam.caption(chosen + plain(where_lam_matters(fitted)))
-    places.search.caption(winning_start(fitted) if fitted.core.search_won else SEARCH_LOST)
+    places.search.caption(
+        winning_start(fitted) if fitted.core.search_won else f"The search did not clearly beat {NO_SEARCH}."
+    )
     if analysis is None:
         return
     with places.end:
@@ -63,12 +64,9 @@ def _effect(before: Analysis, now: Analysis) -> str:
     metric, both = now.report.metric, (before, now)
     sizes = " to ".join(f"{each.estimator.ess_:,.0f}" for each in both)
     errors = " to ".join(about(each.report.losses[REWEIGHTED].shown(metric)) for each in both)
-    return (
-        f"Your last change moved the reweighted predictions {_apart(before.rows[REWEIGHTED], now.rows[REWEIGHTED])}. "
-        f"The effective sample size went from {sizes}."
-        + f" Their {in_sentence(metric)} went from {errors}."
-        * now.report.can_rank
-    )
+    moved = _apart(before.rows[REWEIGHTED], now.rows[REWEIGHTED])
+    text = f"Your last change moved the reweighted predictions {moved}. The effective sample size went from {sizes}."
+    return f"{text} Their {in_sentence(metric)} went from {errors}." if now.report.can_rank else text
 
 
 def _apart(rows: pd.DataFrame, others: pd.DataFrame) -> str:
