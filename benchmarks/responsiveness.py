@@ -29,7 +29,7 @@ FLAGS = "--server.address=127.0.0.1", "--browser.gatherUsageStats=false", "--ser
 STREAMLIT_RUN = sys.executable, "-m", "streamlit", "run", "app.py"
 POINT = "document.querySelector('.js-plotly-plot .point')?.getAttribute('transform')"
 PAUSE = 1.5  # seconds, in which the page finishes drawing
-WARMING = 9  # seconds, in which the app's other workers start
+WARMING = 15  # seconds, in which the app's workers start
 
 
 def write_one_chart(folder):

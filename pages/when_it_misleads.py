@@ -81,7 +81,7 @@ def thirty_labels(fit: LessonFit) -> None:
 
 def how_often(key: str, seed: int, drawn: int) -> None:
     count = partial(count_failures, key, N_SEEDS)
-    n_failed = ui.background("Counting how often", (key, N_SEEDS), count, uses_data=False, quick=False).value
+    n_failed = ui.background("Counting how often", (key, N_SEEDS), count, uses_data=False, pace="slow").value
     often = "" if n_failed is None else f"{CASES[key].failure} on {n_failed} of the first {N_SEEDS} seeds. "
     skipped = f"Seed {seed} does not show it, so the picture is seed {drawn}’s." if drawn != seed else ""
     st.markdown(f"**How often?** {often}{skipped}")

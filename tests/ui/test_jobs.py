@@ -97,7 +97,7 @@ def test_a_failure_touches_no_other_job(queue, tmp_path, task, message):
 
 def test_a_study_gives_partial_results_and_leaves_room_for_quick_work(queue, tmp_path):
     gates = [tmp_path / name for name in "abc"]
-    study = queue.submit(Visitor(), Plan([partial(work.hold, gate) for gate in gates], "".join), quick=False)
+    study = queue.submit(Visitor(), Plan([partial(work.hold, gate) for gate in gates], "".join), pace="slow")
     gates[0].touch()
     until(lambda: running(gates[1]))
     assert study.result() == "a"
@@ -113,7 +113,7 @@ def test_quick_work_goes_first_and_knows_its_place(queue, tmp_path, monkeypatch)
     for gate in gates:
         queue.submit(Visitor(), partial(work.hold, gate))
     until(lambda: all(map(running, gates)))
-    slow, first, second = (queue.submit(Visitor(), work.stamp, quick=quick) for quick in (False, True, True))
+    slow, first, second = (queue.submit(Visitor(), work.stamp, pace=pace) for pace in ("slow", "quick", "quick"))
     assert [queue.n_ahead(job) for job in (first, second, slow)] == [0, 1, 2]
     monkeypatch.setattr(jobs, "MAX_JOBS", 5)
     with pytest.raises(InputError, match="too much work"):
@@ -126,11 +126,11 @@ def test_quick_work_goes_first_and_knows_its_place(queue, tmp_path, monkeypatch)
 def test_a_cancelled_task_that_will_not_stop_loses_its_worker(queue, tmp_path, monkeypatch):
     monkeypatch.setattr(jobs, "GRACE", 0)
     visitor = Visitor()
-    stuck = queue.submit(visitor, Plan([partial(work.hold, tmp_path / "gate")], list), quick=False)
+    stuck = queue.submit(visitor, Plan([partial(work.hold, tmp_path / "gate")], list), pace="slow")
     until(lambda: running(tmp_path / "gate"))
     queue.leave(visitor, stuck)
     # Slow work has one place here, so this runs only once the stuck task has gone.
-    assert ended(queue.submit(visitor, partial(work.echo, 1), quick=False)).result() == 1
+    assert ended(queue.submit(visitor, partial(work.echo, 1), pace="slow")).result() == 1
 
 
 def test_an_idle_worker_that_dies_costs_no_job():
@@ -147,10 +147,27 @@ def test_an_idle_worker_that_dies_costs_no_job():
 def test_the_server_does_quick_shared_work_itself_while_no_worker_is_ready(monkeypatch):
     monkeypatch.setattr(jobs.JobQueue, "_drive", lambda *_: None)
     queue = jobs.JobQueue(2, stand_in=True)
-    private, slow = queue.submit(Visitor(), work.stamp), queue.submit(Visitor(), work.stamp, key="slow", quick=False)
+    private, slow = queue.submit(Visitor(), work.stamp), queue.submit(Visitor(), work.stamp, key="slow", pace="slow")
     assert ended(queue.submit(Visitor(), work.process_id, key="quick")).result() == os.getpid()
     assert private.n_started == slow.n_started == 0
     queue.close()
+
+
+def test_no_worker_starts_until_one_is_needed_or_all_is_quiet(monkeypatch):
+    started = []
+    monkeypatch.setattr(jobs.JobQueue, "_drive", lambda queue, place: started.append(queue))
+    monkeypatch.setattr(jobs, "QUIET", 1000)
+    queue = jobs.JobQueue(2, stand_in=True)
+    for pace in ("quick", "light"):
+        assert ended(queue.submit(Visitor(), work.process_id, key=pace, pace=pace)).result() == os.getpid()
+    assert not started
+    queue.submit(Visitor(), work.stamp)
+    until(lambda: started == [queue])
+    monkeypatch.setattr(jobs, "QUIET", 0.05)
+    idle = jobs.JobQueue(2, stand_in=True)
+    until(lambda: started == [queue, idle])
+    queue.close()
+    idle.close()
 
 
 def test_a_worker_imports_neither_streamlit_nor_the_servers_main_script(queue):
@@ -158,6 +175,6 @@ def test_a_worker_imports_neither_streamlit_nor_the_servers_main_script(queue):
 
 
 def test_work_is_sent_although_a_page_is_filling_its_cached_properties(queue):
-    job = queue.submit(Visitor(), partial(work.echo, work.Lazy()), key=None, quick=True)
+    job = queue.submit(Visitor(), partial(work.echo, work.Lazy()))
     until(job.ended.is_set)
     assert (job.error, job.result().doubled) == (None, 4)

@@ -91,7 +91,7 @@ def _coefficients(analysis: Analysis) -> None:
 def _importances(analysis: Analysis, data: Data | None) -> None:
     use, model, private = analysis.report.use, analysis.model, analysis.labels is not None
     label, key = "Weighing the columns", (analysis.settings, use, labels_key(analysis.labels))
-    shares = background(label, key, lambda progress: model.importances_, quick=False, data=data, private=private).value
+    shares = background(label, key, lambda progress: model.importances_, pace="slow", data=data, private=private).value
     if shares is not None:
         show_chart(importances_figure(shares), "importances")
         st.caption(f"How far the {use} model's predictions move when a column is shuffled, as a share of all columns'.")

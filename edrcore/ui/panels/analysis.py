@@ -11,10 +11,11 @@ from edrcore.analysis import Analysis, assessed, fit
 from edrcore.assess.metrics import LABELS, Metric
 from edrcore.model.adaptation import MIN_LABELS
 from edrcore.progress import Progress
-from edrcore.results import Fitted
-from edrcore.tables.problem import Task
+from edrcore.results import Fitted, Settings
+from edrcore.tables.problem import Problem, Task
 from edrcore.ui.controls import bound, setting
 from edrcore.ui.labelling.store import labels_for
+from edrcore.ui.runtime.job import Pace
 from edrcore.ui.runtime.links import MEASURES
 from edrcore.ui.runtime.opened import opened_analysis
 from edrcore.ui.runtime.state import Data, change_measure, current_data, current_problem, current_settings, visit
@@ -49,8 +50,8 @@ def current_fit() -> Outcome[Fitted]:
     if (saved := opened_analysis()) is not None:
         return Outcome(saved, True, None, current_data())
     problem, settings = current_problem(), current_settings().for_fit
-    quick = settings.lam != "cv" and len(problem.X) * settings.n_restarts * settings.n_components <= QUICK_EFFORT
-    outcome = background("Fitting", settings, partial(fit, None, problem, settings), quick=quick)
+    pace: Pace = "quick" if _is_small(problem, settings) else "slow"
+    outcome = background("Fitting", settings, partial(fit, None, problem, settings), pace=pace)
     with st.container():
         last = st.session_state.get("last checked")
         if last is None or outcome.latest is None or halted(CHECKING) != (outcome.latest.settings, outcome.data):
@@ -95,11 +96,16 @@ def labels_key(labels: pd.Series | None) -> Hashable:
     return None if labels is None else pd.util.hash_pandas_object(labels).to_numpy().tobytes()
 
 
+def _is_small(problem: Problem, settings: Settings) -> bool:
+    return settings.lam != "cv" and len(problem.X) * settings.n_restarts * settings.n_components <= QUICK_EFFORT
+
+
 def _checked(fitted: Fitted, data: Data | None) -> Analysis | None:
     if isinstance(fitted, Analysis):  # opened from a file, or standing in for a fit whose check has halted
         checked: Analysis | None = fitted
     else:  # not quick: in a class, everyone's picture comes before anyone's verdict
-        checked = background(CHECKING, fitted.settings, partial(assessed, fitted), quick=False, data=data).value
+        pace: Pace = "light" if _is_small(fitted.problem, fitted.settings) else "slow"
+        checked = background(CHECKING, fitted.settings, partial(assessed, fitted), pace=pace, data=data).value
     if checked is not None:
         st.session_state["last checked"] = checked, data
     return checked
@@ -115,7 +121,7 @@ def _adapted(checked: Analysis, measure: Metric, labels: pd.Series, data: Data) 
     def work(progress: Progress) -> Analysis:
         return checked.without_labels().by(measure).with_labels(labels, progress)
 
-    outcome = background("Correcting with your labels", key, work, quick=False, data=data, private=typed)
+    outcome = background("Correcting with your labels", key, work, pace="slow", data=data, private=typed)
     if (last := outcome.latest) is None or not outcome.stale:
         return last
     return last if (outcome.data, last.settings) == (data, checked.settings) and _among(last.labels, labels) else None

@@ -48,7 +48,7 @@ def show_later_files(analysis: Analysis) -> None:
             return
         key = analysis.settings, analysis.report.metric, labels_key(analysis.labels), tables, late, by, period
         work = partial(analysis.history, tables, by=by, period=period, labels=late)
-        if (checks := background("Checking the files", key, work, quick=False, private=True).value) is not None:
+        if (checks := background("Checking the files", key, work, pace="slow", private=True).value) is not None:
             _show_checks(checks)
 
 

@@ -4,11 +4,14 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from edrcore.worker import Task
 
 Visitor = Callable[[], bool]  # answers whether the visitor is still there
+
+# Quick work goes first. Light work takes little longer, but a picture does not wait for it. Slow work may take minutes.
+Pace = Literal["quick", "light", "slow"]
 
 
 @dataclass(eq=False)
@@ -18,7 +21,7 @@ class Job:
     tasks: Sequence[Task]
     combine: Callable[[Sequence[Any]], Any] | None  # None for one call
     key: Hashable | None  # None keeps the job private
-    quick: bool
+    pace: Pace
     waiting: list[Visitor] = field(default_factory=list)
     parts: dict[int, Any] = field(default_factory=dict)
     n_started: int = 0
@@ -33,6 +36,15 @@ class Job:
     @property
     def complete(self) -> bool:
         return self.ended.is_set() and self.error is None and not self.abandoned
+
+    @property
+    def quick(self) -> bool:
+        return self.pace == "quick"
+
+    @property
+    def is_light(self) -> bool:
+        """Whether the server's own process could do it."""
+        return self.pace != "slow" and self.key is not None and self.combine is None
 
     def result(self) -> Any:
         """What there is so far, or None."""

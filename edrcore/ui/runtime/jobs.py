@@ -12,7 +12,7 @@ from joblib import cpu_count
 
 from edrcore.errors import InputError
 from edrcore.teaching.studies.engine.plan import Plan
-from edrcore.ui.runtime.job import Job, Visitor
+from edrcore.ui.runtime.job import Job, Pace, Visitor
 from edrcore.worker import Task, TaskError, Worker, run_here
 
 MAX_CORES = 4  # each worker takes about 200 MB
@@ -21,7 +21,7 @@ CACHE_BYTES = 100 * 2**20  # as pickled
 CACHE_JOBS = 500
 GRACE = 5.0  # seconds that an unwanted task has to stop, before its worker is replaced
 SWEEP_EVERY = 0.5
-START_EVERY = 3.0  # seconds between workers' starts, unless work is waiting for one
+QUIET = 4.0  # seconds without a request, after which workers start although no work is waiting for one
 CHECK_EVERY = 2.0  # whether an idle worker is alive
 
 
@@ -29,18 +29,20 @@ class JobQueue:
     """Quick jobs go first, and slow ones take turns task by task and always leave one worker free.
 
     Workers take seconds to import the library. Until all have, and with `stand_in`, a thread of this process does the
-    quick shared calls for which no worker is free. Private work never runs there: a large upload could end the server.
+    light shared calls for which no worker is free. Private work never runs there: a large upload could end the server.
     """
 
     def __init__(self, n_workers: int, *, stand_in: bool = False) -> None:
-        self._n_workers = n_workers
+        self._n_workers, self._has_stand_in = n_workers, stand_in
         self._changed = threading.Condition()
         self._unfinished: list[Job] = []
         self._finished: OrderedDict[Hashable, Job] = OrderedDict()  # shared jobs, least recently used first
         self._running: dict[Worker, Job] = {}
         self._ready: set[int] = set()  # the places whose first worker has started
         self._closed = False
-        _in_thread(self._drive, 0)
+        self._asked = time.monotonic()
+        self._standing_in: Job | None = None  # the stand-in's latest
+        _in_thread(self._drive_later if stand_in else self._drive, 0)
         _in_thread(self._sweep)
         if stand_in:
             _in_thread(self._stand_in)
@@ -48,6 +50,7 @@ class JobQueue:
     def join(self, visitor: Visitor, key: Hashable) -> Job | None:
         """The shared job under this key, if one is finished or on its way."""
         with self._changed:
+            self._asked = time.monotonic()
             if key in self._finished:
                 self._finished.move_to_end(key)
                 return self._finished[key]
@@ -57,7 +60,7 @@ class JobQueue:
                     return job
             return None
 
-    def submit(self, visitor: Visitor, work: Task | Plan, *, key: Hashable | None = None, quick: bool = True) -> Job:
+    def submit(self, visitor: Visitor, work: Task | Plan, *, key: Hashable | None = None, pace: Pace = "quick") -> Job:
         """A call is given `progress=`. Work with a `key` is done once for everyone who asks under that key."""
         with self._changed:
             if job := self.join(visitor, key):
@@ -65,7 +68,7 @@ class JobQueue:
             if len(self._unfinished) >= MAX_JOBS:
                 raise InputError("The server has too much work waiting. Try again in a minute.")
             tasks, combine = (work.tasks, work.combine) if isinstance(work, Plan) else ([work], None)
-            job = Job(tasks, combine, key, quick, [visitor])
+            job = Job(tasks, combine, key, pace, [visitor])
             self._unfinished.append(job)
             if not tasks:
                 self._end(job)
@@ -120,10 +123,17 @@ class JobQueue:
             worker.kill()
 
     def _drive_later(self, place: int) -> None:
-        """Workers start one by one, so that their imports leave the cores to the first visitor's page."""
+        """Workers start one by one, and when all is quiet: their imports would double the first visitor's wait."""
         with self._changed:
-            self._changed.wait_for(lambda: self._all_busy() and self._next(), START_EVERY)
+            while not self._needs_worker() and (left := self._asked + QUIET - time.monotonic()) > 0:
+                self._changed.wait(left)
         self._drive(place)
+
+    def _needs_worker(self) -> bool:
+        if not self._all_busy() or (job := self._next()) is None:
+            return False
+        is_free = self._has_stand_in and (self._standing_in is None or self._standing_in.ended.is_set())
+        return not (is_free and job.is_light)
 
     def _all_busy(self) -> bool:
         return len(self._running) >= len(self._ready)
@@ -149,15 +159,16 @@ class JobQueue:
             return self._closed or len(self._ready) == self._n_workers
 
         def first() -> Job | None:
-            calls = (job for job in self._line() if job.quick and job.key is not None and job.combine is None)
-            return next(calls, None) if self._all_busy() else None
+            calls = (job for job in self._line() if job.is_light)
+            return min(calls, key=_place, default=None) if self._all_busy() else None
 
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: over() or first())
                 if over() or (job := first()) is None:
                     return
-                index, task = job.start_task()
+                (index, task), self._standing_in = job.start_task(), job
+                self._changed.notify_all()
             self._run(job, index, partial(run_here, task, job.report))
 
     def _run(self, job: Job, index: int, run: Callable[[], tuple[Any, int]]) -> None:

@@ -10,7 +10,7 @@ import streamlit as st
 from edrcore.errors import InputError
 from edrcore.tables.names import counted
 from edrcore.teaching.studies.engine.plan import Plan
-from edrcore.ui.runtime.job import Job, Visitor
+from edrcore.ui.runtime.job import Job, Pace, Visitor
 from edrcore.ui.runtime.jobs import server_queue
 from edrcore.ui.runtime.reruns import wait
 from edrcore.ui.runtime.state import Data, current_data
@@ -79,7 +79,7 @@ def background(
     work: Callable[..., T],
     *,
     uses_data: bool = True,
-    quick: bool = True,
+    pace: Pace = "quick",
     data: Data | None = None,
     private: bool = False,
 ) -> Outcome[T]:
@@ -88,18 +88,18 @@ def background(
     `work` is pickled, and must name nothing in `ui`, or the worker would import Streamlit. `key` holds whatever the
     result depends on, besides the current data. `label` names the work, as in "Fitting", and is unique in the app. A
     visitor has one job under each label, so a new key cancels the old job. With `uses_data=False` the work must not
-    touch the current data, and is then shared whatever the visitor has uploaded. Work that is not `quick` waits for
-    work that is. Work on another outcome's `latest` gives that outcome's `data`, which may not be the current data.
+    touch the current data, and is then shared whatever the visitor has uploaded. Work at another `pace` waits for
+    quick work. Work on another outcome's `latest` gives that outcome's `data`, which may not be the current data.
     Work on an upload is never shared between visitors, and nor is work that is marked `private`.
     """
-    return _follow(label, key, lambda: work, (data or current_data()) if uses_data else None, quick, private)
+    return _follow(label, key, lambda: work, (data or current_data()) if uses_data else None, pace, private)
 
 
 def background_plan(
     label: str, key: Hashable, make_plan: Callable[[], Plan[Any, T]], *, uses_data: bool = True
 ) -> Outcome[T]:
     """As `background`, for a plan. `make_plan` is called here, once. The page reruns as tasks finish."""
-    return _follow(label, key, make_plan, current_data() if uses_data else None, quick=False)
+    return _follow(label, key, make_plan, current_data() if uses_data else None, "slow")
 
 
 def halted(label: str) -> tuple[Hashable, Data | None] | None:
@@ -115,7 +115,7 @@ def leave_all_work() -> None:
 
 
 def _follow(
-    label: str, key: Hashable, make: Callable[[], Task | Plan], data: Data | None, quick: bool, private: bool = False
+    label: str, key: Hashable, make: Callable[[], Task | Plan], data: Data | None, pace: Pace, private: bool = False
 ) -> Outcome:
     status = st.container()  # always there, so that what follows keeps its place
     slot = st.session_state.setdefault(f"slot {label}", _Slot(this_visitor()))
@@ -127,12 +127,12 @@ def _follow(
     if slot.job is None:
         queue, shared = server_queue(), None if private or (data is not None and data.source.private) else key
         try:
-            slot.job = queue.join(slot.visitor, shared) or queue.submit(slot.visitor, make(), key=shared, quick=quick)
+            slot.job = queue.join(slot.visitor, shared) or queue.submit(slot.visitor, make(), key=shared, pace=pace)
         except InputError as error:
             with status:
                 show_error(error)
             return slot.outcome()
-        wait(FIRST_WAIT if quick else 0, slot.job.ended)
+        wait(FIRST_WAIT if pace == "quick" else 0, slot.job.ended)
     n_parts, outcome = len(slot.job.parts), slot.outcome()
     if outcome.complete:
         return outcome
