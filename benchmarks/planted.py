@@ -1,11 +1,9 @@
 """Changes, breaks and leaning samples planted in real tables, where the right answer is known.
 
-Run: python benchmarks/planted.py {change,check,means,threshold,check-speed} [--every N] [--seed N]
+Run: python benchmarks/planted.py {change,check,means,threshold} [--every N] [--seed N]
 """
 
 import argparse
-import time
-import tracemalloc
 import warnings
 from dataclasses import replace
 
@@ -167,22 +165,6 @@ def threshold(table, target, classes, rng):
     return found
 
 
-def check_speed():
-    table, target, _ = next(each for each in tables() if len(each[0]) > 20_000 and not each[2])
-    analysis = analyse(table[:2000], table[2000:3000].drop(columns=target), target)
-    for n_rows in (25_000, 50_000, 100_000):
-        batch, began = table.drop(columns=target).sample(n_rows, replace=True, random_state=0), time.process_time()
-        analysis.check(batch)
-        seconds = time.process_time() - began
-        tracemalloc.start()
-        analysis.check(batch)
-        print(
-            f"{n_rows:,} rows: {seconds:.1f} CPU seconds, and "
-            f"{tracemalloc.get_traced_memory()[1] / 2**20:.0f} MB at the peak"
-        )
-        tracemalloc.stop()
-
-
 def measure(part, table, target, classes, seed):
     warnings.simplefilter("ignore")
     rng = np.random.default_rng(seed)
@@ -192,15 +174,10 @@ def measure(part, table, target, classes, seed):
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (change, check, means, threshold)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=[*parts, "check-speed"])
+    parser.add_argument("part", choices=parts)
     parser.add_argument("--every", type=int, default=1)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
-    if args.part == "check-speed":
-        check_speed()
-    else:
-        large = [each for each in tables() if len(each[0]) >= N_TRAIN + N_TEST + 200][:: args.every]
-        found = Parallel(-1)(
-            delayed(measure)(parts[args.part], *each, (args.seed, at)) for at, each in enumerate(large)
-        )
-        print(pd.DataFrame(found, dtype=float).agg(["mean", "count"]).T.sort_index().round(3).to_string())
+    large = [each for each in tables() if len(each[0]) >= N_TRAIN + N_TEST + 200][:: args.every]
+    found = Parallel(-1)(delayed(measure)(parts[args.part], *each, (args.seed, at)) for at, each in enumerate(large))
+    print(pd.DataFrame(found, dtype=float).agg(["mean", "count"]).T.sort_index().round(3).to_string())

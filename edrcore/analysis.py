@@ -7,18 +7,18 @@ from pathlib import Path
 from typing import IO, Any, Self
 from uuid import uuid4
 
-import numpy as np
 import pandas as pd
 
 from edrcore.assess.assessment import Assessment, assess
-from edrcore.assess.decision import Chances
+from edrcore.assess.decision import classes_of
+from edrcore.assess.means import default_event
 from edrcore.assess.metrics import metric_for
 from edrcore.assess.own import OwnPredictions
 from edrcore.assess.report import report_on
 from edrcore.choices import SETTINGS, TableOrPath, file_name, named, named_table, settings_from, source_from
 from edrcore.errors import InputError
 from edrcore.methods.target import Predicted
-from edrcore.methods.variants import ADAPTED, UNWEIGHTED
+from edrcore.methods.variants import ADAPTED
 from edrcore.monitoring.batches import batches_of
 from edrcore.monitoring.check import Check, check_batches
 from edrcore.progress import Progress, part_of, silent
@@ -91,7 +91,7 @@ class Analysis(Results):
     def with_threshold(self, threshold: float | None = None, **choice: Any) -> Self:
         """The same, with predictions that follow a threshold, chosen as in `report.decision`."""
         decision = self.report.decision(threshold, **choice)
-        at = np.asarray(self.target.classes).tolist().index(decision.event)
+        at = classes_of(self.report.assessment).index(decision.event)
         return self.read_with(replace(self.settings, threshold=decision.threshold, flagged_class=at))
 
     def read_with(self, settings: Settings) -> Self:
@@ -284,7 +284,6 @@ def _named(table: TableOrPath | NamedTable, name: str, reading: dict[str, Any]) 
 def _under(assessment: Assessment, settings: Settings) -> Assessment:
     if settings.threshold is None:
         return assessment.but(same_rule=settings.same_rule, flag=None)
-    at = settings.flagged_class
-    if at is None or at >= len(np.asarray(assessment.model.target.classes)):
-        at = Chances.of(assessment, UNWEIGHTED, None).at
+    at, n_classes = settings.flagged_class, len(classes_of(assessment))
+    at = default_event(assessment) if at is None or at >= n_classes else at
     return assessment.but(same_rule=settings.same_rule, flag=(at, settings.threshold))

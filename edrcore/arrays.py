@@ -1,6 +1,7 @@
 """Array types, seeds and row sampling, shared by every layer."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,6 +48,14 @@ def row_blocks(n_rows: int, width: int) -> Iterator[slice]:
 def in_blocks(function: Callable[[Floats], Floats], rows: Floats, width: int) -> Floats:
     """`function(rows)` in bounded memory, where it needs about `width` values for each row."""
     return np.concatenate([function(rows[block]) for block in row_blocks(max(len(rows), 1), width)])
+
+
+def on_each(function: Callable[[Floats], Floats], tables: Iterable[Floats]) -> Iterator[Floats]:
+    """`map`, for tables of one shape, several at a time: a forest takes as long to reach the cache as to apply."""
+    tables = iter(tables)
+    for first in tables:
+        batch = [first, *islice(tables, 2**20 // first.size)]
+        yield from np.split(function(np.vstack(batch)), len(batch))
 
 
 def resampled(weights: Floats, n_rows: int, offset: float = 0.5) -> Ints:

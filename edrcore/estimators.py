@@ -24,9 +24,9 @@ from edrcore.methods.registry import Refit, inapplicable, learner_for
 from edrcore.methods.sample import by_class
 from edrcore.methods.solver.search import SearchSettings, Starts
 from edrcore.methods.target import RegressionLoss, labels_of
-from edrcore.methods.variants import REWEIGHTED, UNWEIGHTED
+from edrcore.methods.variants import ADAPTED, REWEIGHTED, UNWEIGHTED
 from edrcore.methods.weights.kernel import effective_sample_size
-from edrcore.model.adaptation import N_TO_LABEL, Adaptation, LabelledRows, labelling_order
+from edrcore.model.adaptation import N_TO_LABEL, Adaptation, LabelledRows, next_to_label
 from edrcore.model.encoding import EncodedTables
 from edrcore.model.importances import importances
 from edrcore.model.model import NO_SHIFT, Model, fit_model
@@ -169,8 +169,7 @@ class EDREstimator(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         if not isinstance(n, Integral) or n < 1:
             raise InputError(f"n is {n!r}. Give a whole number, 1 or more.")
-        order = labelling_order(len(self.model_.encode(X_test)), self.model_.seed)
-        return order[~np.isin(order, labelled)][:n]
+        return next_to_label(len(self.model_.encode(X_test)), self.model_.seed, labelled, n)
 
     def adapt(self, X_labelled: Table, y_labelled: ArrayLike) -> Self:
         """A new model, corrected with 5 or more labelled test rows. This one is left as it was.
@@ -193,7 +192,8 @@ class EDREstimator(TransformerMixin, BaseEstimator):
     def importances_(self) -> pd.Series:
         """Each input column's share of what the predictions rely on."""
         check_is_fitted(self)
-        return importances(self.model_, self._fit)
+        name = self.variant_ if self.adaptation_ is None else ADAPTED
+        return importances(self.model_, self.adaptation_)[name].rename("importance")
 
     def transform(self, X: Table) -> Floats:
         """The rows' coordinates in the projection, of shape (n_rows, n_components)."""

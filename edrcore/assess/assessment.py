@@ -196,8 +196,8 @@ class Assessment:
     def _estimate_within(self, positions: Ints) -> Evaluation:
         n_rows, positions = round(effective_sample_size(self.weights[positions])), self.standing_for(positions)
         # Means of the sorted rows, rather than a sample, so that a few wild rows keep their weight.
-        parts = np.array_split(np.sort(self.extrapolated[positions]), min(len(positions), 1000))
-        extrapolated = np.array([part.mean() for part in parts])
+        parts = np.arange(len(positions)) * min(len(positions), 1000) // len(positions)
+        extrapolated = np.bincount(parts, np.sort(self.extrapolated[positions])) / np.bincount(parts)
         if self.contradicted:
             extrapolated = np.hypot(extrapolated, self.rivals[0].disagreement / self.model.target.scale)
         some = positions[sample_rows(len(positions), MAX_SEARCH_ROWS, self.model.rng("estimate"))]

@@ -6,11 +6,12 @@ The steps follow Cai, Namkoong and Yadlowsky's DISDE (2023). They describe the d
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
-from edrcore.arrays import Floats, Ints, sample_rows
+from edrcore.arrays import Floats, Ints, on_each, sample_rows
 from edrcore.assess.assessment import Assessment
 from edrcore.assess.estimates import Interval
 from edrcore.assess.means import columns_of, default_event, means, training_means
@@ -94,28 +95,22 @@ class Change:
         some = assessment.standing_for(assessment.everyone)
         some = some[sample_rows(len(some), MAX_ROWS, model.rng("costs"))]
         rows, missing = assessment.rows[some], assessment.table_of_features.isna().iloc[some]
-        (size, mean), found = self._size_and_mean(rows), []
         shifts = sorted(
             assessment.shift.columns, key=lambda each: -each.relevance * (abs(each.gap_before) + each.moved)
-        )
-        for shift in shifts[:MAX_COLUMNS]:
-            at, present = model.schema.columns.index(shift.name), np.flatnonzero(~missing[shift.name].to_numpy())
-            encoded, known = np.flatnonzero(model.support.source == at), model.table[shift.name].notna().to_numpy()
-            if len(present) and known.any():
-                # Each row takes the training value of equal rank, so that columns which go together still do.
-                theirs, restored = model.sample.train[np.ix_(known, encoded)], rows.copy()
-                ranks = ((np.arange(len(present)) + 0.5) / len(present) * len(theirs)).astype(int)
-                order = present[np.lexsort(rows[np.ix_(present, encoded)].T[::-1])]
-                restored[np.ix_(order, encoded)] = theirs[np.lexsort(theirs.T[::-1])][ranks]
-                size_then, mean_then = self._size_and_mean(restored)
-                found.append((shift.name, "values", shift.gap_before, size - size_then, mean - mean_then))
+        )[:MAX_COLUMNS]
+        with_values = [each for each in shifts if not missing[each.name].all() and model.table[each.name].count()]
+        restored = (self._restored(rows, each.name, ~missing[each.name].to_numpy()) for each in with_values)
+        now, *then = (each.mean(axis=0) for each in on_each(self._size_and_mean, chain([rows], restored)))
+        found = [(each.name, "values", each.gap_before, *(now - then[at])) for at, each in enumerate(with_values)]
+        for shift in shifts:
+            at = model.schema.columns.index(shift.name)
             if abs(more := missing[shift.name].mean() - model.missing_shares[at]) > 0.02:
                 # A missing value takes its column's whole effect out of the prediction.
                 hidden = max(
                     model.support.column_effect[at],
                     np.sqrt(shift.relevance * max(model.sample.y.var() - model.support.noise**2, 0)),
                 )
-                cost = np.hypot(size, hidden * model.target.scale) - size
+                cost = np.hypot(now[0], hidden * model.target.scale) - now[0]
                 found.append((shift.name, "missing", more, more * cost, 0.0))
         table = pd.DataFrame(found, columns=["column", "what", "shift", "error", "mean"])
         return table.assign(cost=np.hypot(table["error"], table["mean"])).sort_values(
@@ -197,15 +192,24 @@ class Change:
     def _under_same_rule(self) -> Assessment:
         return self.assessment.but(same_rule=True)
 
-    def _size_and_mean(self, rows: Floats) -> tuple[float, float]:
+    def _restored(self, rows: Floats, name: str, is_present: np.ndarray) -> Floats:
+        """Each row takes the column's training value of equal rank, so that columns which go together still do."""
+        model, present, restored = self.assessment.model, np.flatnonzero(is_present), rows.copy()
+        encoded = np.flatnonzero(model.support.source == model.schema.columns.index(name))
+        theirs = model.sample.train[np.ix_(model.table[name].notna().to_numpy(), encoded)]
+        ranks = ((np.arange(len(present)) + 0.5) / len(present) * len(theirs)).astype(int)
+        order = present[np.lexsort(rows[np.ix_(present, encoded)].T[::-1])]
+        restored[np.ix_(order, encoded)] = theirs[np.lexsort(theirs.T[::-1])][ranks]
+        return restored
+
+    def _size_and_mean(self, rows: Floats) -> Floats:
+        """(n, 2): each row's error to expect, and its prediction."""
         model = self.assessment.model
         predicted = model.fits[REWEIGHTED].predict(rows)
         beyond = model.support.check(rows)
         sizes = model.held_out.loss_forest.forest.predict(loss_features(rows, model.projection, predicted)).mean(axis=1)
-        size = np.hypot(sizes if model.target.classes is None else np.sqrt(sizes), beyond.amount / 2).mean()
-        return float(size * model.target.scale), float(
-            columns_of(model.target, predicted)[:, self.followed_class].mean()
-        )
+        size = np.hypot(sizes if model.target.classes is None else np.sqrt(sizes), beyond.amount / 2)
+        return np.column_stack([size * model.target.scale, columns_of(model.target, predicted)[:, self.followed_class]])
 
 
 def shift_in(row: pd.Series) -> str:

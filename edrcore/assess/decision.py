@@ -49,6 +49,12 @@ class Decision:
         )
 
 
+def classes_of(assessment: Assessment) -> list[Hashable]:
+    if (classes := assessment.model.target.classes) is None:
+        raise InputError("A threshold applies to classes, and the target is a number.")
+    return classes.tolist()
+
+
 @dataclass(frozen=True, eq=False)
 class Chances:
     """One model's chance of one class: on the test rows, the held-out training rows and any labelled rows."""
@@ -59,17 +65,16 @@ class Chances:
 
     @classmethod
     def of(cls, assessment: Assessment, model: str, event: Hashable | None) -> "Chances":
-        if (classes := assessment.model.target.classes) is None:
-            raise InputError("A threshold applies to classes, and the target is a number.")
+        names = [label(each) for each in classes_of(assessment)]
         if event is None:
             return cls(assessment, model, default_event(assessment))
-        if label(event) not in (names := [label(each) for each in classes.tolist()]):
+        if label(event) not in names:
             raise InputError(f"There is no class {quote(event)}. Choose one of {listing(names)}.")
         return cls(assessment, model, names.index(label(event)))
 
     @property
     def event(self) -> Hashable:
-        return np.asarray(self.assessment.model.target.classes).tolist()[self.at]
+        return classes_of(self.assessment)[self.at]
 
     @property
     def on_test_rows(self) -> Floats:

@@ -57,6 +57,7 @@ class Report:
     labels: Findings | None
     bias: Bias
     assessment: Assessment = field(repr=False)
+    _segments: dict[str, pd.DataFrame] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def expected_loss(self) -> Interval:
@@ -118,7 +119,9 @@ class Report:
 
     def segments(self, column: str) -> pd.DataFrame:
         """The advised model's error and the target's mean, for each level, band or period of any column."""
-        return segments_of(self.assessment, column, self.advised, *self._by_row(self.advised))
+        if column not in self._segments:
+            self._segments[column] = segments_of(self.assessment, column, self.advised, *self._by_row(self.advised))
+        return self._segments[column].copy()
 
     @cached_property
     def mean(self) -> Interval | dict[Hashable, Interval]:

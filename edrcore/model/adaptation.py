@@ -218,3 +218,8 @@ class Adaptation:
 def labelling_order(n_rows: int, seed: int) -> np.ndarray:
     """A simple random order. Any start of it is a fair sample; rows picked for being odd would bias every estimate."""
     return stream(seed, "rows to label").permutation(n_rows)
+
+
+def next_to_label(n_rows: int, seed: int, labelled: ArrayLike, count: int = N_TO_LABEL) -> np.ndarray:
+    order = labelling_order(n_rows, seed)
+    return order[~np.isin(order, labelled)][:count]

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from edrcore.model.adaptation import next_to_label
 from edrcore.results import Results, as_written
 from edrcore.tables.labels import SheetColumns, row_numbers
 from edrcore.tables.problem import Problem
@@ -41,7 +42,7 @@ def _recognisable(cells: pd.DataFrame, name: str) -> pd.Series:
 def next_sheet(results: Results) -> pd.DataFrame:
     """The rows that have labels, and then the next ones to label."""
     known = [] if results.labels is None else list(results.labels.index)
-    following = results.estimator.rows_to_label(results.problem.X_test, labelled=known)
+    following = next_to_label(len(results.problem.X_test), results.core.seed, known)
     return label_sheet(results.problem, [*known, *following], results.labels)
 
 

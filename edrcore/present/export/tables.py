@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from edrcore.methods.variants import REWEIGHTED
+from edrcore.model.importances import importances
 from edrcore.results import Results, as_written, with_ids
 from edrcore.tables.schema.written import with_empty_rows
 
@@ -45,10 +46,8 @@ def coefficients_table(results: Results) -> pd.DataFrame:
 
 def importances_table(results: Results) -> pd.DataFrame:
     """Each input column's share of what the reweighted model relies on, largest first, beside the other models'."""
-    shares = {
-        "importance" if name == REWEIGHTED else name: model.importances_ for name, model in results.models.items()
-    }
-    table = pd.DataFrame(shares).sort_values("importance", ascending=False, kind="stable")
+    shares = importances(results.core, results.report.assessment.adaptation).rename(columns={REWEIGHTED: "importance"})
+    table = shares.sort_values("importance", ascending=False, kind="stable")
     return table.rename_axis("feature").reset_index()
 
 
