@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from sklearn.model_selection import KFold, StratifiedKFold
 
-from edrcore.arrays import Floats, Ints, sample_rows
+from edrcore.arrays import Floats, Ints
 from edrcore.methods.groups import row_hashes
 from edrcore.methods.losses import Loss, is_classification
 
@@ -43,12 +43,6 @@ class Sample:
         """The same test rows with some of the training rows."""
         groups = None if self.groups is None else self.groups[rows]
         return replace(self, train=self.train[rows], y=self.y[rows], groups=groups)
-
-    def thinned(self, at_most: int, rng: np.random.Generator) -> "Sample":
-        if max(len(self.train), len(self.test)) <= at_most:
-            return self
-        fewer = self.take(sample_rows(len(self.train), at_most, rng))
-        return replace(fewer, test=self.test[sample_rows(len(self.test), at_most, rng)])
 
     def folds(self, n_folds: int, rng: np.random.Generator) -> list[np.ndarray]:
         """One mask of held-out training rows for each fold; fewer folds when there are too few rows.

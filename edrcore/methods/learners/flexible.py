@@ -10,7 +10,7 @@ region's rows alone, so weights only add noise.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
 from scipy.special import softmax
@@ -35,24 +35,15 @@ PRIOR_STRENGTH = 10
 SHARE_GRID = np.array([each for each in product(range(11), repeat=4) if sum(each) == 10]) / 10
 HEAD_START = 0.5  # the share of the curves' predictions from which boosting starts
 ENOUGH_HELD_OUT = 300  # rows, to set the shares and the boosting's length
+N_TREES, N_TRIAL_TREES = 64, 24  # in the forest, and in one that only sets its share; a fold has fewer
+# From this many rows a fold boosts once, and coarsely. That halves its time, and overstates the error by about 3%.
+LARGE_FOLD = 1200
 FAR_LINEAR_SHARE = 0.55
 USEFUL_LINEAR = 0.7  # of what the blend explains
 TOLERABLE_LINEAR = 2  # times the blend's squared error
 RAMP = 0.4  # of the usual distance, over which a row goes from near to far
 MAX_REFERENCE_ROWS = 1000
 N_NEIGHBOURS = 5
-
-
-class Effort(NamedTuple):
-    n_trees: int
-    n_trial_trees: int  # in a forest that only sets the forest's share
-    held_rows: int  # that each trial is to hold out, within a twentieth and a third of the rows
-    enough_folds: int  # from which a trial's boosting has seen enough of the rows to serve without a second fit
-
-
-FINAL = Effort(64, 24, 1500, 10)
-# A fold's fit only estimates the error, which this much less work overstates by a few percent at most.
-IN_FOLD = Effort(32, 12, ENOUGH_HELD_OUT, 4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,8 +154,9 @@ def _blend(fitting: Fitting, members: Members, weighting: Weighting | None) -> B
 
 def _fit_members(fitting: Fitting) -> Members:
     sample, rng, coef = fitting.sample, fitting.rng("flexible"), fitting.ridge.coef
-    effort = IN_FOLD if fitting.is_fold else FINAL
-    folds = sample.folds(int(np.clip(len(sample.y) // effort.held_rows, 3, 20)), rng)
+    coarse = fitting.is_fold and len(sample.y) >= LARGE_FOLD
+    saving = 3 if coarse else 2 if fitting.is_fold else 1
+    folds = sample.folds(int(np.clip(len(sample.y) // (ENOUGH_HELD_OUT if coarse else 1500), 3, 20)), rng)
     n_used = int(np.searchsorted(np.cumsum([fold.sum() for fold in folds]), ENOUGH_HELD_OUT)) + 1
     used = folds[:n_used]
     held_rows = np.concatenate([np.flatnonzero(fold) for fold in used])
@@ -176,15 +168,15 @@ def _fit_members(fitting: Fitting) -> Members:
     tamed = replace(sample, y=share_wild_residuals(sample.y, smooth)) if isinstance(sample.loss, Squared) else sample
     start = 0.0 if is_classification(sample.loss) else HEAD_START
     left, held_left = (replace(tamed, y=tamed.y - start * each) for each in (smooth, held_smooth))
-    trials = [_trial_forest(tamed.take(~fold), fitting, effort.n_trial_trees, rng) for fold in used]
+    trials = [_trial_forest(tamed.take(~fold), fitting, N_TRIAL_TREES // saving, rng) for fold in used]
     by_forest = np.vstack([each.predict(sample.train[fold]) for each, fold in zip(trials, used, strict=True)])
-    boosters = [fit_boosting(left.take(~fold), rng, held=held_left.take(fold)) for fold in used]
+    boosters = [fit_boosting(left.take(~fold), rng, coarse=coarse, held=held_left.take(fold)) for fold in used]
     by_boosting = np.vstack([each.predict(sample.train[fold]) for each, fold in zip(boosters, used, strict=True)])
-    if len(folds) < effort.enough_folds:
+    if len(folds) < 10 and not coarse:  # with ten, the trial's has seen nearly every row
         rounds = round(np.mean([booster.n_rounds for booster in boosters]))
         boosters = [*(boosters if len(boosters) > 2 else []), fit_boosting(left, rng, rounds=rounds)]
 
-    forest = Forest.fit(tamed, coef, effort.n_trees, rng)
+    forest = Forest.fit(tamed, coef, N_TREES // saving, rng)
     slopes, splitting = np.abs(coef[:-1]).sum(axis=1), forest.trees.importances[: len(coef) - 1]
     relevance = 0.3 * slopes / (slopes.sum() or 1) + 0.7 * splitting / (splitting.sum() or 1)
     return Members(

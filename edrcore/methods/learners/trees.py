@@ -94,15 +94,21 @@ class Boosting:
 
 
 def fit_boosting(
-    sample: Sample, rng: np.random.Generator, *, held: Sample | None = None, rounds: int = MAX_ROUNDS
+    sample: Sample,
+    rng: np.random.Generator,
+    *,
+    coarse: bool = False,
+    held: Sample | None = None,
+    rounds: int = MAX_ROUNDS,
 ) -> Boosting:
-    """Stops early when `held` rows no longer gain."""
+    """Stops early when `held` rows no longer gain. `coarse` trees take a third less time, and err about as much."""
     n_rows, n_outputs = sample.y.shape
+    rate, max_leaves, min_leaf = (0.2, 12, 10) if coarse else (0.15, 20, 20)
     options = {
         "max_iter": min(rounds, max(MAX_TREES // n_outputs, 20)),
-        "learning_rate": np.interp(n_rows, (500, 1000), (0.15, 0.2)),
-        "max_leaf_nodes": int(np.interp(n_rows, (240, 480, 1500, 5000), (6, 12, 12, 31))),
-        "min_samples_leaf": int(np.clip(n_rows // 40, 3, 10)),
+        "learning_rate": rate,
+        "max_leaf_nodes": int(np.clip(n_rows // 40, 6, np.clip(n_rows // 160, max_leaves, 31))),
+        "min_samples_leaf": int(np.clip(n_rows // 40, 3, min_leaf)),
         "max_features": 0.5 if sample.train.shape[1] > 4 else 1.0,
         "max_bins": 127 if n_rows < 5000 else 255,
         "early_stopping": False,
