@@ -4,6 +4,7 @@ Nothing slow is imported before `main` runs, so that Ctrl-C is handled from the 
 """
 
 import argparse
+import atexit
 import gc
 import io
 import os
@@ -87,5 +88,6 @@ def _starting_up() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
+        atexit.register(gc.freeze)  # nor need Python search the results for garbage as it ends
         if handler is signal.default_int_handler:
             signal.signal(signal.SIGINT, handler)

@@ -36,7 +36,7 @@ SHARE_GRID = np.array([each for each in product(range(11), repeat=4) if sum(each
 HEAD_START = 0.5  # the share of the curves' predictions from which boosting starts
 ENOUGH_HELD_OUT = 300  # rows, to set the shares and the boosting's length
 N_TREES, N_TRIAL_TREES = 64, 24  # in the forest, and in one that only sets its share; a fold has fewer
-# From this many rows a fold boosts once, and coarsely. That halves its time, and overstates the error by about 3%.
+# From this many rows a fold boosts once, and coarsely. That saves half its time, and overstates the error by about 4%.
 LARGE_FOLD = 1200
 FAR_LINEAR_SHARE = 0.55
 USEFUL_LINEAR = 0.7  # of what the blend explains

@@ -18,7 +18,6 @@ MAX_SPLIT_FEATURES = 30
 TRIM = 0.3  # of the trees' answers at each end, which moves a skewed target's prediction towards its median
 MAX_ROUNDS = 150
 MAX_TREES = 600  # for many classes, each of which has a tree in every round
-PATIENCE = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,9 +100,9 @@ def fit_boosting(
     held: Sample | None = None,
     rounds: int = MAX_ROUNDS,
 ) -> Boosting:
-    """Stops early when `held` rows no longer gain. `coarse` trees take a third less time, and err about as much."""
+    """Stops early when `held` rows no longer gain. `coarse` trees take half the time, and err about as much."""
     n_rows, n_outputs = sample.y.shape
-    rate, max_leaves, min_leaf = (0.2, 12, 10) if coarse else (0.15, 20, 20)
+    rate, patience, max_leaves, min_leaf = (0.25, 6, 12, 10) if coarse else (0.15, 8, 20, 20)
     options = {
         "max_iter": min(rounds, max(MAX_TREES // n_outputs, 20)),
         "learning_rate": rate,
@@ -112,7 +111,7 @@ def fit_boosting(
         "max_features": 0.5 if sample.train.shape[1] > 4 else 1.0,
         "max_bins": 127 if n_rows < 5000 else 255,
         "early_stopping": False,
-        "n_iter_no_change": PATIENCE,
+        "n_iter_no_change": patience,
         "random_state": int(rng.integers(2**31)),
     }
     if classes := is_classification(sample.loss):
