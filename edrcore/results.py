@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from edrcore.arrays import Floats, row_blocks
-from edrcore.assess.decision import Chances, Decision
+from edrcore.assess.decision import Decision, decision_in_force
 from edrcore.assess.metrics import METRICS, as_shown, mean_error
 from edrcore.assess.report import Report
 from edrcore.errors import InputError
@@ -164,10 +164,7 @@ class Results(Fitted):
     @property
     def decision(self) -> Decision | None:
         """What the threshold achieves, if there is one."""
-        assessment = self.report.assessment
-        if assessment.flag is None:
-            return None
-        return Chances(assessment, self.report.advised, assessment.flag[0]).decision(assessment.flag[1], None, None)
+        return decision_in_force(self.report.assessment, self.report.advised)
 
     def predictions_of(self, name: str) -> pd.DataFrame:
         """The same from the "reweighted", "unweighted" or "adapted" model."""

@@ -9,7 +9,6 @@ from streamlit.delta_generator import DeltaGenerator
 from edrcore import ui
 from edrcore.present.figures.cv_shift import choices_figure, curves_figure, domains_figure
 from edrcore.tables.names import counted
-from edrcore.teaching.studies.engine.scorers import known_labels
 from edrcore.teaching.studies.papers.cv_shift import QUICK_REPEATS, SWAP_BEYOND, cases_plan, draw_cases
 from edrcore.teaching.studies.papers.cv_shift_own import MAX_ROWS, halvings_plan
 from edrcore.teaching.studies.papers.penalties import SELECTORS, choices_of, penalty_text, read_choices, typical
@@ -70,7 +69,7 @@ def paper_example(controls: DeltaGenerator) -> None:
 def current_data() -> None:
     ui.data_line()
     problem, seed = ui.current_problem(), ui.current_settings().random_state
-    labels = known_labels(problem, labels_for(problem).usable(problem))
+    labels = problem.test_labels(labels_for(problem).usable(problem))
     key = seed, pd.util.hash_pandas_object(labels).sum()
     outcome = ui.background_plan("Validating", key, partial(halvings_plan, problem, labels, QUICK_REPEATS, seed))
     if (repeats := outcome.value) is None:

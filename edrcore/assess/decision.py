@@ -81,7 +81,7 @@ class Chances:
         return by_class(self.assessment.predicted[self.model].values)[:, self.at]
 
     def decision(
-        self, threshold: float | None, sensitivity: float | None, costs: tuple[float, float] | None
+        self, threshold: float | None = None, sensitivity: float | None = None, costs: tuple[float, float] | None = None
     ) -> Decision:
         threshold = self._threshold(threshold, sensitivity, costs)
         flagged, n_rows = self.on_test_rows >= threshold, len(self.on_test_rows)
@@ -173,3 +173,8 @@ class Chances:
 
     def _rows(self, evaluation: Evaluation, name: str) -> tuple[Floats, np.ndarray]:
         return by_class(evaluation.predictions[name].values)[:, self.at], np.asarray(evaluation.y == self.event, bool)
+
+
+def decision_in_force(assessment: Assessment, model: str) -> Decision | None:
+    """What the threshold that the predictions follow achieves, if there is one."""
+    return assessment.flag and Chances(assessment, model, assessment.flag[0]).decision(assessment.flag[1])

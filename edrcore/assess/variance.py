@@ -30,14 +30,13 @@ def check_variance(model: Model) -> Variance:
     weights = model.row_weights()
     A = model.projection
     resampled = model.held_out.projections
-    full_weights = model.full_weights
     heaviest = np.argsort(-weights, kind="stable")[:N_HEAVIEST]
     finished = (restart for restart in model.search.restarts if restart.stop is not Stop.BEHIND)
     restarts = [restart.result.projection for restart in finished if restart.result is not None]
     return Variance(
         n_rows=len(weights),
         ess=effective_sample_size(weights),
-        ess_all_features=effective_sample_size(full_weights) * len(weights) / len(full_weights),
+        ess_all_features=model.ess_all_features,
         heaviest_rows=tuple(heaviest.tolist()),
         heaviest_share=float(weights[heaviest].sum() / weights.sum()),
         resample_similarity=tuple(similarity(A, other) for other in resampled),

@@ -6,7 +6,7 @@ import numpy as np
 
 from edrcore.assess.advice import Advice
 from edrcore.assess.assessment import Assessment
-from edrcore.assess.decision import Chances
+from edrcore.assess.decision import decision_in_force
 from edrcore.assess.estimates import Interval
 from edrcore.assess.findings import Findings
 from edrcore.assess.means import default_event, means, training_means
@@ -42,8 +42,13 @@ def assumption(assessment: Assessment) -> str:
     return ASSUMING if assessment.same_rule else ALLOWING
 
 
+def whose(name: str) -> str:
+    """To stand before "model" or "predictions"."""
+    return "your own" if name == OWN else f"the {name}"
+
+
 def predictions_of(name: str) -> str:
-    return "your own predictions" if name == OWN else f"the {name} predictions"
+    return f"{whose(name)} predictions"
 
 
 def totals_in_words(assessment: Assessment) -> str:
@@ -156,9 +161,8 @@ class Wording:
         return ""
 
     def decision(self) -> list[str]:
-        if (flag := self.assessment.flag) is None:
+        if (decision := decision_in_force(self.assessment, self.advice.advised)) is None:
             return []
-        decision = Chances(self.assessment, self.advice.advised, flag[0]).decision(flag[1], None, None)
         return [f"{decision} The predictions follow it, and the misclassification rate does not."]
 
     def warnings(self) -> list[str]:

@@ -20,7 +20,7 @@ def read_labels_file(path: Path, test: Path, problem: Problem) -> tuple[pd.Serie
     """The labels by test row position, and a warning for each that could not be used."""
     name, notes = file_name(path), []
     if path.expanduser().resolve() == test.expanduser().resolve():  # its rows need no id or number to be matched
-        labels = pd.Series() if problem.y_test is None else problem.y_test.reset_index(drop=True).dropna()
+        labels = problem.test_labels()
     else:
         try:
             table, reading = read_table_with_notes(path)

@@ -23,7 +23,7 @@ from edrcore.methods.solver.subspaces import canonical
 from edrcore.methods.target import Predicted, Target
 from edrcore.methods.variants import REWEIGHTED, UNWEIGHTED, fit_variants
 from edrcore.methods.weights.estimate import weights_from_encoded
-from edrcore.methods.weights.kernel import mean_one
+from edrcore.methods.weights.kernel import effective_sample_size, mean_one
 from edrcore.model.encoding import EncodedTables
 from edrcore.model.held_out import Folds, HeldOut, hold_out, loss_features
 from edrcore.model.stuck import StuckColumn, stuck_columns
@@ -167,6 +167,11 @@ class Model:
     def full_weights(self) -> Floats:
         """uLSIF's on all features, for the sample's rows: what the projection is there to improve on."""
         return weights_from_encoded(self.sample.train, self.sample.test, "ulsif", self.rng("weights"))
+
+    @property
+    def ess_all_features(self) -> float:
+        """Those weights' effective sample size, for as many rows as the training table has."""
+        return effective_sample_size(self.full_weights) * self.n_train / len(self.full_weights)
 
 
 def fit_model(

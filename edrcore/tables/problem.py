@@ -48,3 +48,13 @@ class Problem:
     @property
     def target(self) -> str:
         return str(self.y.name)
+
+    def test_labels(self, handed_over: pd.Series | None = None) -> pd.Series:
+        """Those that are known, by position among the test rows. One that was handed over replaces the table's own."""
+        own = pd.Series(dtype=float) if self.y_test is None else self.y_test.reset_index(drop=True).dropna()
+        return own if handed_over is None else handed_over.astype(object).combine_first(own.astype(object))
+
+    def as_tables(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The training and the test rows, each with the target if it has one."""
+        test = self.X_test if self.y_test is None else self.X_test.assign(**{self.target: self.y_test})
+        return self.X.join(self.y), test

@@ -58,3 +58,12 @@ def free_loadings(basis: Floats) -> int:
     """The dimension of the Grassmann manifold on the features that `basis` uses."""
     k = basis.shape[1]
     return k * (int(np.count_nonzero(basis.any(axis=1))) - k)
+
+
+def projection_name(projection: Floats, columns: np.ndarray) -> str:
+    """A projection (D, K) in a few words, such as "mostly age". It is the user's text."""
+    shares, k = (projection**2).sum(axis=1) / projection.shape[1], projection.shape[1]
+    largest = np.argsort(-shares, kind="stable")[:k]
+    names, share = columns[np.sort(largest[:3])], shares[largest].sum()
+    how = "" if share > 0.98 else "mostly " if share > 0.5 else "a mix led by "
+    return f"{how}{' + '.join(names)}{' + others' * (k > 3)}"

@@ -70,8 +70,7 @@ def reproduction(contents: Contents, folder: Path | None, beside: Collection[str
     problem = results.problem
     function, arguments = "prepare", "train, test, roles"
     if isinstance(source, ExampleSource):
-        test = problem.X_test if problem.y_test is None else problem.X_test.assign(**{problem.target: problem.y_test})
-        included = {"train.csv": problem.X.join(problem.y), "test.csv": test}
+        included = dict(zip(("train.csv", "test.csv"), problem.as_tables(), strict=True))
         tables = {name: NamedTable(f"{name}.csv", name, included[f"{name}.csv"]) for name in ("train", "test")}
         roles = Roles(problem.target, problem.task)
     elif isinstance(source, OneTable):

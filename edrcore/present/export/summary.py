@@ -17,7 +17,7 @@ from edrcore.assess.change import Change
 from edrcore.assess.estimates import Interval
 from edrcore.assess.metrics import in_sentence
 from edrcore.assess.report import Report
-from edrcore.assess.wording import BLIND_SPOT, assumption
+from edrcore.assess.wording import BLIND_SPOT, assumption, whose
 from edrcore.methods.variants import OWN, REWEIGHTED, UNWEIGHTED
 from edrcore.present.export.contents import PREDICTIONS, Contents
 from edrcore.present.export.statements import PURPOSE_OF_WEIGHTS, row_columns
@@ -188,8 +188,8 @@ def summary_table(contents: Contents) -> pd.DataFrame:
 def _losses(report: Report) -> dict[str, Interval]:
     """Each error, under a name that says what it rests on. Estimates that cannot rank the models are left out."""
     basis = f"Going by {report.n_labels:,} labelled test rows" if report.n_labels else assumption(report.assessment)
-    owners = {name: "your own" if name == OWN else f"the {name}" for name in report.losses if report.can_rank}
     return {
-        f"{basis}, {owner} model's {in_sentence(report.metric)}": report.losses[name].shown(report.metric)
-        for name, owner in owners.items()
+        f"{basis}, {whose(name)} model's {in_sentence(report.metric)}": loss.shown(report.metric)
+        for name, loss in report.losses.items()
+        if report.can_rank
     }

@@ -12,6 +12,7 @@ from edrcore.assess.estimates import Interval
 from edrcore.assess.metrics import LABELS
 from edrcore.assess.report import Report
 from edrcore.assess.rounding import running_sum, span
+from edrcore.assess.wording import whose
 from edrcore.present.figures.chart import (
     DASH,
     axis,
@@ -67,10 +68,9 @@ def steps_reading(change: Change) -> str:
         unknown = " With no familiar rows, a change in it cannot be told apart from the new rows."
         if steps.rule.low < steps.rule.high:
             unknown = " Without labels its step is unknown, and its line shows the size that it usually has."
-    whose = "your own" if change.model == "own" else f"the {change.model}"
     return (
-        f"The steps add up, for {whose} model. A line is a 90% range. The rule is how the target depends on "
-        f"the features.{unknown} {NO_CAUSE}"
+        f"The steps add up, for {whose(change.model)} model. A line is a 90% range. The rule is how the target "
+        f"depends on the features.{unknown} {NO_CAUSE}"
     )
 
 

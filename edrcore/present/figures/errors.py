@@ -6,7 +6,7 @@ from edrcore.assess.estimates import Interval
 from edrcore.assess.metrics import LABELS, as_shown, better_is, in_sentence
 from edrcore.assess.report import Report
 from edrcore.assess.rounding import span
-from edrcore.assess.wording import ASSUMING, assumption
+from edrcore.assess.wording import ASSUMING, assumption, whose
 from edrcore.methods.variants import ADAPTED, OWN, REWEIGHTED, UNWEIGHTED
 from edrcore.present.figures.chart import Spec, axis, bars, chart, dots, named_rows, whiskers
 from edrcore.present.figures.style import MODEL, NEUTRAL, TEST, TEST_SYMBOL
@@ -48,8 +48,7 @@ def errors_details(report: Report) -> str:
         side = "above" if report.metric == "auc" else "below"
         if report.metric == "auc":
             difference = Interval(-difference.estimate, -difference.high, -difference.low)
-        whose = "your own" if name == OWN else f"the {name}"
-        sentence = f"{whose} model's {what} less the unweighted one's is {span(difference)}"
+        sentence = f"{whose(name)} model's {what} less the unweighted one's is {span(difference)}"
         sentences.insert(0, f"{basis}, {sentence}, and {side} zero is a gain.")
     if report.n_rows_checked < report.variance.n_rows:
         sentences.append(f"The checks used a sample of {report.n_rows_checked:,} training rows.")

@@ -5,10 +5,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from edrcore.arrays import Floats
+from edrcore.methods.solver.subspaces import projection_name
 from edrcore.present.figures.chart import axis, bars, chart, named_rows
 from edrcore.present.figures.style import MODEL, SERIES
 from edrcore.results import Fitted
-from edrcore.teaching.lessons.view import projection_name
 
 MAX_COLUMNS = 10
 MAX_BARS = 3  # directions side by side; more are shown as a grid of colours

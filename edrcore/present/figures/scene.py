@@ -11,7 +11,6 @@ from edrcore.methods.solver.subspaces import SAME_SPAN, similarity
 from edrcore.methods.variants import REWEIGHTED
 from edrcore.present.figures.smoothing import local_mean
 from edrcore.results import Fitted, Results
-from edrcore.teaching.studies.engine.scorers import known_labels
 
 MAX_POINTS = 1500  # of each table
 
@@ -42,7 +41,7 @@ class Scene:
             name, predictions, given = REWEIGHTED, result.reweighted, None
         problem, rng = result.problem, np.random.default_rng(0)
         train, test = (sample_rows(len(rows), MAX_POINTS, rng) for rows in (problem.X, problem.X_test))
-        return cls(result, name, predictions, known_labels(problem, given), train, test)
+        return cls(result, name, predictions, problem.test_labels(given), train, test)
 
     @property
     def sampled(self) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 
 from edrcore.arrays import Floats
 from edrcore.estimators import EDREstimator
+from edrcore.methods.solver.subspaces import projection_name
 from edrcore.methods.weights.kernel import effective_sample_size
 from edrcore.results import Settings
 from edrcore.tables.names import counted
@@ -112,15 +113,6 @@ class LessonFit:
     def beside_unweighted(self, first: View, second: View) -> str:
         errors = f"The test errors are {first.error:.2f} and {second.error:.2f}"
         return f"{errors}, against {self.unweighted.error:.2f} with no weights."
-
-
-def projection_name(projection: Floats, columns: np.ndarray) -> str:
-    """A projection (D, K) in a few words, such as "mostly age". It is the user's text."""
-    shares, k = (projection**2).sum(axis=1) / projection.shape[1], projection.shape[1]
-    largest = np.argsort(-shares, kind="stable")[:k]
-    names, share = columns[np.sort(largest[:3])], shares[largest].sum()
-    how = "" if share > 0.98 else "mostly " if share > 0.5 else "a mix led by "
-    return f"{how}{' + '.join(names)}{' + others' * (k > 3)}"
 
 
 def beats(error: float, baseline: float) -> bool:

@@ -54,9 +54,8 @@ def _open(file: Upload) -> None:
 
 
 def _as_two_tables(analysis: Analysis) -> TwoTables:
-    problem = analysis.problem
-    test = problem.X_test if problem.y_test is None else problem.X_test.assign(**{problem.target: problem.y_test})
-    tables = NamedTable("train.csv", "", problem.X.join(problem.y)), NamedTable("test.csv", "", test)
+    problem, (train, test) = analysis.problem, analysis.problem.as_tables()
+    tables = NamedTable("train.csv", "", train), NamedTable("test.csv", "", test)
     return TwoTables(*tables, Roles(problem.target, problem.task))
 
 

@@ -9,7 +9,6 @@ from edrcore.assess.metrics import better_is
 from edrcore.assess.report import Report
 from edrcore.assess.rounding import about, ends
 from edrcore.methods.variants import ADAPTED, REWEIGHTED, UNWEIGHTED
-from edrcore.methods.weights.kernel import effective_sample_size
 from edrcore.present.figures.loadings import loadings_caption, loadings_figure
 from edrcore.present.figures.projection import projection_caption, projection_figure
 from edrcore.results import Fitted
@@ -30,7 +29,7 @@ def show_numbers(fitted: Fitted, report: Report | None) -> None:
         _beside_baseline(
             "Effective sample size",
             f"{fitted.estimator.ess_:,.0f} of {len(problem.X):,}",
-            f"Without the projection: {_ess_on_all_features(fitted):,.0f}",
+            f"Without the projection: {fitted.core.ess_all_features:,.0f}",
             "How many equally weighted rows the weighted training rows are worth. The baseline uses all features.",
         )
         _beside_baseline(
@@ -39,11 +38,6 @@ def show_numbers(fitted: Fitted, report: Report | None) -> None:
             "Test rows",
             "Their predictions are extrapolated beyond the training rows. The Predictions page marks them.",
         )
-
-
-def _ess_on_all_features(fitted: Fitted) -> float:
-    """A large table's weights are for a sample of its rows."""
-    return effective_sample_size(fitted.core.full_weights) * len(fitted.problem.X) / len(fitted.core.full_weights)
 
 
 def _error(report: Report | None) -> tuple[str, str, str, str]:

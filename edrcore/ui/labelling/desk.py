@@ -44,12 +44,6 @@ class Desk:
     def labels(self) -> Labels:
         return labels_for(self.problem, self.data)
 
-    @property
-    def in_test_table(self) -> pd.Series:
-        """The test table's own labels, by position."""
-        known = self.problem.y_test
-        return pd.Series(dtype=float) if known is None else known.reset_index(drop=True).dropna()
-
     def keep(self, labels: Labels) -> None:
         keep_labels(labels, self.problem, self.data)
         key, last = rows_key(self.problem, self.data), LAST_SHEET.get()

@@ -51,7 +51,7 @@ def phone_link(text: str, anchor: str, icon: str) -> None:
 
 
 def _own_labels_button(desk: Desk) -> None:
-    known, labels = desk.in_test_table, desk.labels
+    known, labels = desk.problem.test_labels(), desk.labels
     if known.empty:
         return
     if len(known) < len(desk.problem.X_test):

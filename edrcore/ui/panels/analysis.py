@@ -115,8 +115,7 @@ def _adapted(checked: Analysis, measure: Metric, labels: pd.Series, data: Data) 
     if _among(labels, checked.labels) and _among(checked.labels, labels):  # as it was saved
         return checked
     # Built-in data's own labels are no one's secret, and a class that reveals them can share the work.
-    known, key = checked.problem.y_test, (checked.settings, measure, labels_key(labels))
-    typed = known is None or not _among(labels, known.reset_index(drop=True))
+    key, typed = (checked.settings, measure, labels_key(labels)), not _among(labels, checked.problem.test_labels())
 
     def work(progress: Progress) -> Analysis:
         return checked.without_labels().by(measure).with_labels(labels, progress)

@@ -76,7 +76,7 @@ def show_decision(analysis: Analysis) -> None:
 def _decision(chances: Chances, way: str, threshold: float) -> Decision:
     if way == "costs":
         cost = partial(st.number_input, min_value=0.001, step=1.0, format="%g", width=95)
-        return chances.decision(None, None, (cost("Missed case", value=5.0), cost("False alarm", value=1.0)))
+        return chances.decision(costs=(cost("Missed case", value=5.0), cost("False alarm", value=1.0)))
     if way == "sensitivity":
-        return chances.decision(None, st.number_input("Share to catch", 0.0, 1.0, 0.8, 0.05, width=160), None)
-    return chances.decision(st.number_input("Threshold", 0.0, 1.0, threshold, 0.05, width=160), None, None)
+        return chances.decision(sensitivity=st.number_input("Share to catch", 0.0, 1.0, 0.8, 0.05, width=160))
+    return chances.decision(st.number_input("Threshold", 0.0, 1.0, threshold, 0.05, width=160))

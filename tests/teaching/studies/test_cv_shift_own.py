@@ -7,7 +7,6 @@ import pytest
 
 from edrcore.errors import InputError
 from edrcore.tables.problem import Problem
-from edrcore.teaching.studies.engine.scorers import known_labels
 from edrcore.teaching.studies.papers.cv_shift_own import halvings_plan
 
 
@@ -25,7 +24,7 @@ def problem(n_rows=80, n_classes=0):
 
 
 def plan_for(problem, handed_over=None):
-    return halvings_plan(problem, known_labels(problem, handed_over), 1, 0)
+    return halvings_plan(problem, problem.test_labels(handed_over), 1, 0)
 
 
 def run(problem, handed_over=None):
@@ -82,7 +81,7 @@ def test_a_large_table_is_sampled_and_keeps_its_few_labels():
 
 def test_the_smallest_table_runs_and_a_smaller_one_is_refused():
     assert run(problem(10, n_classes=2)).notna().all(axis=None)
-    with pytest.raises(InputError, match="at least 10 training rows"):
+    with pytest.raises(InputError, match="Too few training rows"):
         run(problem(9))
 
 

@@ -135,12 +135,6 @@ def own_models(results: Results) -> dict[str, str]:
     return names | {name: name for name in (ADAPTED, OWN) if name in results.rows}
 
 
-def known_labels(problem: Problem, handed_over: pd.Series | None) -> pd.Series:
-    """By position among the test rows. A label that was handed over replaces the test table's own."""
-    own = pd.Series() if problem.y_test is None else problem.y_test.reset_index(drop=True).dropna()
-    return own if handed_over is None else handed_over.astype(object).combine_first(own.astype(object))
-
-
 def subgroup_weights(problem: Problem) -> dict[str, Floats]:
     return {} if problem.in_subgroup is None else {"subgroup": problem.in_subgroup.to_numpy(float)}
 

@@ -22,18 +22,12 @@ from edrcore.teaching.studies.engine.plan import Plan
 from edrcore.teaching.studies.papers.penalties import WEIGHTED, Ridges
 
 MAX_ROWS = 1_000  # of each table, and of the labelled test rows
-MIN_TRAIN_ROWS = 10
 
 Labelled = tuple[Floats, Floats, Floats | None]  # encoded test rows, their coded labels and any survey weights
 
 
 def halvings_plan(problem: Problem, labels: pd.Series, repeats: int, seed: int) -> Plan[pd.DataFrame, tuple]:
     """The curves of each random halving. `labels` are indexed by position among the test rows."""
-    if len(problem.X) < MIN_TRAIN_ROWS or len(problem.X_test) < MIN_ROWS:
-        raise InputError(
-            f"Comparing ridge penalties needs at least {MIN_TRAIN_ROWS} training rows and {MIN_ROWS} test rows, "
-            f"but there are {len(problem.X)} and {len(problem.X_test)}. Add more rows."
-        )
     tables, labelled = encode(thinned(problem, seed, MAX_ROWS)), None
     if tables.sample.groups is not None:
         _check_halvable(tables.sample.groups)
