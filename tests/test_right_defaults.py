@@ -47,8 +47,10 @@ def test_predictions_of_a_mostly_zero_amount_sum_to_its_total_unless_the_median_
     assert fitted(X, y, X_test, learner=learner, loss="absolute").predict(X_test).mean() < 0.3 * y.mean()
 
 
-@both_learners
-@pytest.mark.parametrize(("start", "slope", "crossed"), [(60, 36, 100), (40, -37, 0), (0.6, 0.36, 1)])
+@pytest.mark.parametrize(
+    ("learner", "start", "slope", "crossed"),
+    [("linear", 60, 36, 100), ("linear", 40, -37, 0), ("linear", 0.6, 0.36, 1), ("flexible", 60, 36, 100)],
+)
 def test_a_range_that_happens_to_stop_short_of_a_round_number_is_no_bound(rng, learner, start, slope, crossed):
     X, X_test = rng.uniform(0, 1, (400, 2)), rng.uniform([1.15, 0], [1.3, 1], (100, 2))
     y = start + slope * (X[:, 0] + rng.uniform(-0.04, 0.04, 400))

@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from tests.browser.harness import downloaded, go_to, label_boxes, picture, upload_pair
 
 
+@pytest.mark.thorough  # the page's and the command's tests take the same sheets
 def test_a_sheet_goes_out_and_comes_back_sorted_with_semicolons_and_decimal_commas(page, server):
     rng = np.random.default_rng(0)
     train, test = (pd.DataFrame(rng.normal(centre, 1, (80, 2)).round(2), columns=["a", "b"]) for centre in (0, 0.5))

@@ -7,6 +7,8 @@ from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 
+from edrcore.ui.runtime import jobs
+
 APP = Path(__file__).parents[2] / "app.py"
 
 
@@ -57,6 +59,7 @@ def visit(monkeypatch):
     """`visit("compare", example="2")` is a new visitor who follows that link. AppTest has no server for `st.App`."""
     monkeypatch.setattr(st, "App", lambda main, **_: main())
     monkeypatch.setattr(PagesManager, "is_pages_directory_enabled", False)
+    monkeypatch.setattr(jobs, "MAX_CORES", 1)  # each worker takes seconds to start
     # Each AppTest would search every installed package for components, which takes longer than most pages do.
     monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", lambda *_, **__: None)
 
