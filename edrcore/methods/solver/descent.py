@@ -12,9 +12,9 @@ from pymanopt.optimizers import ConjugateGradient
 from pymanopt.optimizers.line_search import AdaptiveLineSearcher
 
 from edrcore.arrays import Floats
-from edrcore.methods.solver.objective import Objective, ScoredProjection, Tuning
+from edrcore.methods.solver.objective import UNMOVED, Objective, ScoredProjection, Tuning
 from edrcore.methods.solver.starts import Start
-from edrcore.methods.solver.subspaces import orthonormal
+from edrcore.methods.solver.subspaces import orthonormal, similarity
 
 LEVEL = 2e-3  # a relative fall over two steps, below which a descent counts as converged
 
@@ -121,6 +121,8 @@ def _sparser(objective: Objective, dense: ScoredProjection, to_beat: float) -> l
         kept[order[: k + extra]] = 1
         if k + extra < n_features and (A := orthonormal(dense.projection * kept)) is not None:
             copies.append(objective.evaluate(A, dense.tuning, dense.coef))
+            if similarity(A, dense.projection) > UNMOVED:  # further loadings would cost more than they change
+                break
     best = min(copies, key=attrgetter("criterion"), default=None)
     return [] if best is None or best.criterion > to_beat else [objective.retuned(best.projection, dense)]
 
