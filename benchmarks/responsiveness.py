@@ -10,8 +10,8 @@ import json
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 from playwright.sync_api import sync_playwright
@@ -30,6 +30,7 @@ STREAMLIT_RUN = sys.executable, "-m", "streamlit", "run", "app.py"
 POINT = "document.querySelector('.js-plotly-plot .point')?.getAttribute('transform')"
 PAUSE = 1.5  # seconds, in which the page finishes drawing
 WARMING = 15  # seconds, in which the app's workers start
+WARM_VISITS = 4
 
 
 def write_one_chart(folder):
@@ -49,23 +50,32 @@ def until_picture_changes(page, action):
     return seconds
 
 
-def measure(browser, command, folder, warming=WARMING):
-    start = time.perf_counter()
-    with serve(command, folder) as server:
-        listening = time.perf_counter() - start
-        with browser.new_page(viewport={"width": 1366, "height": 768}) as page:
-            cold = until_picture_changes(page, lambda: page.goto(server.url))
-        time.sleep(warming)
-        with browser.new_page(viewport={"width": 1366, "height": 768}) as page:
-            warm = until_picture_changes(page, lambda: page.goto(server.url))
-            seed = page.get_by_role("spinbutton", name="Seed")
-            seed.fill("1")
-            new = until_picture_changes(page, lambda: seed.press("Enter"))
+def visit(browser, server, new_seed=False):
+    """The seconds to the first picture and, if asked, from a new seed to the next."""
+    with browser.new_page(viewport={"width": 1366, "height": 768}) as page:
+        first = until_picture_changes(page, lambda: page.goto(server.url))
+        if not new_seed:
+            return [first]
+        seed = page.get_by_role("spinbutton", name="Seed")
+        seed.fill("1")
+        return [first, until_picture_changes(page, lambda: seed.press("Enter"))]
+
+
+def measure(browser, apps):
+    """Each figure's seconds, as (visits, apps). Warm visits take turns, so that a slow spell hits the apps alike."""
+    with ExitStack() as running:
+        servers, starts = [], []
+        for command, folder in apps:
+            start = time.perf_counter()
+            servers.append(running.enter_context(serve(command, folder)))
+            starts.append([time.perf_counter() - start, *visit(browser, servers[-1])])
+        time.sleep(WARMING)
+        warm = [[visit(browser, server, new_seed=turn == 0) for server in servers] for turn in range(WARM_VISITS)]
     return {
-        "From the command to the first picture": listening + cold,
-        "First picture, cold server": cold,
-        "First picture, warm server": warm,
-        "A new seed's picture": new,
+        "From the command to the first picture": [[sum(each) for each in starts]],
+        "First picture, cold server": [[each[1] for each in starts]],
+        "First picture, warm server": [[each[0] for each in turn] for turn in warm],
+        "A new seed's picture": [[each[1] for each in warm[0]]],
     }
 
 
@@ -76,11 +86,11 @@ def main():
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser = launch_chromium(playwright)
         write_one_chart(Path(folder))
-        apps = {"one chart": ((*STREAMLIT_RUN, *FLAGS), folder, 0), "edrcore": (EDR_APP, ROOT)}
-        runs = [{name: measure(browser, *app) for name, app in apps.items()} for _ in range(args.repeats)]
+        apps = {"one chart": ((*STREAMLIT_RUN, *FLAGS), folder), "edrcore": (EDR_APP, ROOT)}
+        runs = [measure(browser, apps.values()) for _ in range(args.repeats)]
     print(f"{'Seconds, and times one chart':<40}" + "".join(f"{name:>14}" for name in apps))
-    for what in runs[0]["edrcore"]:
-        seconds = [median(run[name][what] for run in runs) for name in apps]
+    for what in runs[0]:
+        seconds = np.median([each for run in runs for each in run[what]], axis=0)
         print(f"{what:<40}" + "".join(f"{f'{each:.2f} ({each / seconds[0]:.2f})':>14}" for each in seconds))
 
 
