@@ -13,7 +13,7 @@ from edrcore.methods.outliers import share_wild_residuals
 from edrcore.methods.sample import as_probabilities
 from edrcore.methods.solver.linear import scores_of
 
-TREE_ROWS = 12_000  # trees times rows: with more rows, the linear fit averages out more of each tree's noise
+TREE_ROWS = 16_000  # trees times rows: with more rows, the linear fit averages out more of each tree's noise
 MAX_SPLIT_FEATURES = 30
 MAX_IMPUTED_ROWS = 20_000
 # The curves' held-out error over y's own spread: where they take over, and where they stop counting.
@@ -53,7 +53,8 @@ def impute(fitting: Fitting, guides: tuple[Floats, ...]) -> Imputation:
         return np.column_stack([rows, scores, *(additive.curved_part(rows).T if mostly_curved else ())])
 
     known = features(part.train, ridge.held_out_scores)
-    n_trees, min_leaf = int(np.clip(TREE_ROWS // len(y), 8, 50)), max(3, round(np.sqrt(len(y)) / 5))
+    n_trees = int(np.clip(TREE_ROWS // len(y), 8 if fitting.is_fold else 16, 50))
+    min_leaf = max(3, round(np.sqrt(len(y)) / 5))
     remaining = y - trust * trend
     forest = ExtraTrees.fit(known, remaining, n_trees, min_leaf=min_leaf, max_features=MAX_SPLIT_FEATURES, rng=rng)
     remainder = forest.predict(features(test, scores_of(test, ridge.coef)))

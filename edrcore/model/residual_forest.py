@@ -8,7 +8,7 @@ from edrcore.arrays import Floats, Ints
 from edrcore.methods.forest import ExtraTrees
 from edrcore.methods.sample import Sample
 
-TREE_ROWS = 40_000  # trees times rows: with more rows, the mean over them evens out more of each tree's noise
+TREE_ROWS = 90_000  # trees times rows: with more rows, the mean over them evens out more of each tree's noise
 N_SCALE_FOLDS, N_SCALE_TREES = 3, 20
 FLOOR = 0.2  # of the mean residual, added to every scale, so that a lucky stretch does not get an interval of no width
 
