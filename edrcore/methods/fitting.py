@@ -12,7 +12,8 @@ from edrcore.methods.sample import Sample
 from edrcore.methods.solver.ridge import Validated, Validation
 from edrcore.methods.solver.search import MAX_SEARCH_ROWS
 
-FOLD_TEST_ROWS = 1000  # for a fold's search, which takes only a few kernels' means from them
+LARGE_FOLD = 1200  # rows
+COARSE_TEST_ROWS = 1000  # for the search, which takes only a few kernels' means from them
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,11 @@ class Fitting:
     seed: int
     is_fold: bool = False  # its fits serve only to estimate errors, so a learner may save work
 
+    @property
+    def is_coarse(self) -> bool:
+        """A large fold boosts once, and grows fewer trees. That halves its time, and overstates errors by about 4%."""
+        return self.is_fold and len(self.sample.y) >= LARGE_FOLD
+
     def rng(self, purpose: str) -> np.random.Generator:
         return stream(self.seed, purpose)
 
@@ -31,7 +37,7 @@ class Fitting:
         """The training rows that the search and the evaluation use, which are all but in a large table."""
         rng = self.rng("thinning")
         rows = sample_rows(len(self.sample.y), MAX_SEARCH_ROWS, rng)
-        test_rows = sample_rows(len(self.sample.test), FOLD_TEST_ROWS if self.is_fold else MAX_SEARCH_ROWS, rng)
+        test_rows = sample_rows(len(self.sample.test), COARSE_TEST_ROWS if self.is_coarse else MAX_SEARCH_ROWS, rng)
         return rows, replace(self.sample.take(rows), test=self.sample.test[test_rows])
 
     @cached_property

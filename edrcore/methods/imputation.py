@@ -53,7 +53,7 @@ def impute(fitting: Fitting, guides: tuple[Floats, ...]) -> Imputation:
         return np.column_stack([rows, scores, *(additive.curved_part(rows).T if mostly_curved else ())])
 
     known = features(part.train, ridge.held_out_scores)
-    n_trees = int(np.clip(TREE_ROWS // len(y), 8 if fitting.is_fold else 16, 50))
+    n_trees = int(np.clip(TREE_ROWS // len(y), 8 if fitting.is_coarse else 16, 50))
     min_leaf = max(3, round(np.sqrt(len(y)) / 5))
     remaining = y - trust * trend
     forest = ExtraTrees.fit(known, remaining, n_trees, min_leaf=min_leaf, max_features=MAX_SPLIT_FEATURES, rng=rng)

@@ -5,7 +5,7 @@ import pytest
 
 from edrcore import EDRRegressor, make_example
 from edrcore.arrays import on_each
-from edrcore.methods.learners.flexible import LARGE_FOLD, Flexible
+from edrcore.methods.learners.flexible import Flexible
 from edrcore.methods.losses import Squared
 from edrcore.methods.sample import Sample
 from edrcore.model.held_out import Folds
@@ -17,7 +17,7 @@ def test_a_large_folds_quicker_fit_errs_nearly_as_little_as_a_full_one():
     y = X[:, :1] * X[:, 1:2] + np.sin(2 * X[:, 2:3]) + rng.normal(0, 0.5, (2000, 1))
     folds = Folds(Sample(X, y, X, Squared()), seed=0)
     fitting, rows = folds.split(0)
-    assert len(fitting.sample.y) >= LARGE_FOLD
+    assert fitting.is_coarse
     fits = (Flexible().fit(each, None)[0] for each in (fitting, replace(fitting, is_fold=False)))
     quick, full = (np.abs(fit.predict(rows) - y[folds.masks[0]]).mean() for fit in fits)
     assert quick == pytest.approx(full, rel=0.07)

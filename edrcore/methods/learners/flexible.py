@@ -36,8 +36,6 @@ SHARE_GRID = np.array([each for each in product(range(11), repeat=4) if sum(each
 HEAD_START = 0.5  # the share of the curves' predictions from which boosting starts
 ENOUGH_HELD_OUT = 300  # rows, to set the shares and the boosting's length
 N_TREES, N_TRIAL_TREES = 64, 24  # in the forest, and in one that only sets its share; a fold has fewer
-# From this many rows a fold boosts once, and coarsely. That saves half its time, and overstates the error by about 4%.
-LARGE_FOLD = 1200
 FAR_LINEAR_SHARE = 0.55
 USEFUL_LINEAR = 0.7  # of what the blend explains
 TOLERABLE_LINEAR = 2  # times the blend's squared error
@@ -154,7 +152,7 @@ def _blend(fitting: Fitting, members: Members, weighting: Weighting | None) -> B
 
 def _fit_members(fitting: Fitting) -> Members:
     sample, rng, coef = fitting.sample, fitting.rng("flexible"), fitting.ridge.coef
-    coarse = fitting.is_fold and len(sample.y) >= LARGE_FOLD
+    coarse = fitting.is_coarse
     saving = 3 if coarse else 2 if fitting.is_fold else 1
     folds = sample.folds(int(np.clip(len(sample.y) // (ENOUGH_HELD_OUT if coarse else 1500), 3, 20)), rng)
     n_used = int(np.searchsorted(np.cumsum([fold.sum() for fold in folds]), ENOUGH_HELD_OUT)) + 1

@@ -36,20 +36,18 @@ def fit_ulsif(train: Floats, test: Floats, centres: Floats, sigma: float, gamma:
 def choose_settings(train: Floats, test: Floats, centres: Floats, rng: np.random.Generator) -> tuple[float, float]:
     """The σ and γ with the lowest held-out value of uLSIF's own criterion, ½ E_train[w²] - E_test[w]."""
     sigmas = SIGMA_GRID * spread(train, test)
-    # Dropping a row or two makes the folds equal, so that one product serves them all.
-    train, test = (rows[rng.permutation(len(rows))[len(rows) % N_FOLDS :]] for rows in (train, test))
-    ridges = GAMMA_GRID[:, None, None] * np.eye(len(centres))
+    train, test = (rows[rng.permutation(len(rows))] for rows in (train, test))
+    ridges = GAMMA_GRID[:, None, None, None] * np.eye(len(centres))
     scores = np.zeros((len(sigmas), len(GAMMA_GRID)))
     for score, kernel in zip(scores, rough_kernels(np.vstack([train, test]), centres, sigmas), strict=True):
-        on_train, on_test = (
-            part.reshape(len(centres), N_FOLDS, -1).swapaxes(0, 1) for part in np.split(kernel.T, [len(train)], axis=1)
-        )
-        # Each is (folds, centres, rows), and the alphas are (folds, γ, centres).
-        grams, sums = (on_train @ on_train.swapaxes(1, 2)).astype(float), on_test.sum(axis=2).astype(float)
+        on_train, on_test = (np.array_split(part, N_FOLDS) for part in np.split(kernel, [len(train)]))
+        grams = np.array([part.T @ part for part in on_train], float)
+        sums = np.array([np.ones(len(part), part.dtype) @ part for part in on_test], float)
         H = (grams.sum(axis=0) - grams) / (len(train) * (1 - 1 / N_FOLDS))
         h = (sums.sum(axis=0) - sums) / (len(test) * (1 - 1 / N_FOLDS))
-        alphas = np.linalg.solve(H[:, None] + ridges, h[:, None, :, None])[..., 0].astype(np.float32)
-        score += 0.5 * (np.maximum(alphas @ on_train, 0) ** 2).sum(axis=(0, 2)) / len(train)
-        score -= np.maximum(alphas @ on_test, 0).sum(axis=(0, 2)) / len(test)
+        alphas = np.linalg.solve(H + ridges, h[None, :, :, None])[..., 0].astype(np.float32)  # (γ, fold, centre)
+        for fold in range(N_FOLDS):
+            score += 0.5 * (np.maximum(alphas[:, fold] @ on_train[fold].T, 0) ** 2).sum(axis=1) / len(train)
+            score -= np.maximum(alphas[:, fold] @ on_test[fold].T, 0).sum(axis=1) / len(test)
     best_sigma, best_gamma = np.unravel_index(scores.argmin(), scores.shape)
     return float(sigmas[best_sigma]), float(GAMMA_GRID[best_gamma])
