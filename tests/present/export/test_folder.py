@@ -64,7 +64,12 @@ def test_a_run_that_is_killed_at_any_step_mixes_nothing_and_the_next_clears_up(r
         patch.setattr(os, "replace", copying)
         runs[1].write(out)
     assert len(moments) > 15
-    assert all(name.startswith(".edr-") for moment in moments for name in strangers(moment))
+    # A file that both runs write alike is never moved, so it is there even between the two summaries.
+    first, second = (folders.result_files(run) for run in runs)
+    alike = {name for name in first if first[name] == second.get(name)}
+    for moment in moments:
+        unlisted = strangers(moment) - (set() if (moment / "summary.json").exists() else alike)
+        assert all(name.startswith(".edr-") for name in unlisted)
     runs[0].write(moments[-4])
     assert not strangers(moments[-4])
 
