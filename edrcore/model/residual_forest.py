@@ -8,7 +8,8 @@ from edrcore.arrays import Floats, Ints
 from edrcore.methods.forest import ExtraTrees
 from edrcore.methods.sample import Sample
 
-TREE_ROWS = 90_000  # trees times rows: with more rows, the mean over them evens out more of each tree's noise
+# Rows, and the trees for that many. With more rows, the mean over them evens out more of each tree's noise.
+TREES_BY_ROWS = (1500, 2000), (60, 20)
 N_SCALE_FOLDS, N_SCALE_TREES = 3, 20
 FLOOR = 0.2  # of the mean residual, added to every scale, so that a lucky stretch does not get an interval of no width
 
@@ -27,7 +28,7 @@ class LossForest:
     @classmethod
     def fit(cls, train: Floats, losses: Floats, rng: np.random.Generator) -> "LossForest":
         """`losses` is (n, models): each model's held-out loss on each row."""
-        n_trees, min_leaf = int(np.clip(TREE_ROWS // len(train), 20, 60)), max(5, len(train) // 200)
+        n_trees, min_leaf = int(np.interp(len(train), *TREES_BY_ROWS)), max(5, len(train) // 200)
         forest = ExtraTrees.fit(train, losses, n_trees, min_leaf=min_leaf, max_features=30, rng=rng)
         return cls(forest, forest.leaves(train))
 
